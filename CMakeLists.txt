@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.22)
+project(Tilewright VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+option(TILEWRIGHT_TESTS "Build the tests" ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+# Each layer links only to those listed before it.
+foreach(layer problem device families store runtime shapes measure tune bench cli)
+  add_subdirectory(src/${layer})
+endforeach()
+
+if(TILEWRIGHT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

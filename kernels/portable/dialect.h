@@ -1,0 +1,87 @@
+// The few words in which OpenCL C and CUDA C++ differ, so that one kernel file serves both.
+// `src/device/launch.hpp` is the host's side of MATRIX and SCALAR.
+
+#ifdef __OPENCL_VERSION__
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+typedef long Index;
+
+#define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define SHARED __local  // declares an array that a block shares
+#define LOCAL __local   // points into one
+
+#define thread_index() ((int)get_local_id(0))
+#define block_index() ((Index)get_group_id(0))
+#define block_count() ((Index)get_num_groups(0))
+#define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
+#define await_previous_kernel()
+
+#define MATRIX(x) \
+  GLOBAL char *x##_base, Index x##_offset, GLOBAL const Index *x##_table, Index x##_ld, Index x##_stride
+#define matrix_at(T, x, entry) \
+  ((GLOBAL T*)(x##_base + x##_offset) + (x##_table ? x##_table[entry] : (entry)*x##_stride))
+#define ld_of(x) x##_ld
+#define is_present(x) (x##_base != 0)
+
+#define SCALAR(x) Value x##_value, GLOBAL const char *x##_base, Index x##_offset, int x##_flags
+#define scalar_of(x) (x##_base ? read_scalar(x##_base + x##_offset, x##_flags) : x##_value)
+
+#else
+
+typedef long long Index;
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long long ulong;
+
+#define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define FUNCTION __device__ __forceinline__
+#define GLOBAL
+#define SHARED __shared__
+#define LOCAL
+
+#define thread_index() ((int)threadIdx.x)
+#define block_index() ((Index)blockIdx.x)
+#define block_count() ((Index)gridDim.x)
+#define sync_block() __syncthreads()
+#define as_float(bits) __uint_as_float(bits)
+#define as_uint(value) __float_as_uint(value)
+
+// From sm_90 on a kernel may start while the one before it still runs. Every kernel must call this before it
+// touches global memory; it then lets the next one start likewise.
+FUNCTION void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+struct MatrixParameter {
+  char* base;
+  char* const* table;
+  Index offset;  // bytes to add to a table's entry
+  Index ld;
+  Index stride;
+};
+#define MATRIX(x) const MatrixParameter x
+#define matrix_at(T, x, entry) (x.table ? (T*)(x.table[entry] + x.offset) : (T*)x.base + (entry)*x.stride)
+#define ld_of(x) x.ld
+#define is_present(x) (x.base != 0)
+
+template <class T>
+struct alignas(16) ScalarParameter {
+  T value;
+  alignas(16) const char* address;
+  int flags;
+};
+#define SCALAR(x) const ScalarParameter<Value> x
+#define scalar_of(x) (x.address ? read_scalar(x.address, x.flags) : x.value)
+
+#endif
+
+#define UNROLL _Pragma("unroll")

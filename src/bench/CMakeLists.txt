@@ -1,0 +1,1 @@
+tw_layer(bench LINKS tw_measure tw_shapes)

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/arithmetic.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace tw::cli {
+
+/// Exit statuses. A thrown Error gives kBadUsage for TW_INVALID_ARGUMENT, else kFailed.
+constexpr int kDone = 0;
+constexpr int kFailed = 1;
+constexpr int kBadUsage = 2;
+
+/// Options that every command takes, before or after its name.
+struct Common {
+  std::vector<std::string> devices;  ///< Each `--device`.
+  std::optional<std::string> store;
+  bool verbose = false;
+  std::vector<std::string> program;  ///< What follows `--`, untouched.
+
+  /// For `open_device`. Refuses more than one.
+  std::string device() const;
+};
+
+/// One command's flags and action. Commands describe themselves through this, which keeps CLI11's slow header
+/// in one file. Bound variables must live as long as the action, which usually owns them.
+class Command {
+ public:
+  Command(CLI::App& app, const Common& common, std::function<int()>& chosen)
+      : app_(app), common_(common), chosen_(chosen) {}
+
+  Command subcommand(const std::string& name, const std::string& summary);
+  /// Shown at the end of `--help`, one command line a line.
+  Command& examples(const std::string& text);
+
+  /// Names are as CLI11 has them: `-v,--verbose`, `--merge,!--no-merge`, or a bare word for a positional.
+  Command& flag(const std::string& name, bool& value, const std::string& help);
+  /// T is std::string, Index, double, or a std::optional of one of those.
+  template <class T>
+  Command& option(const std::string& name, const std::string& placeholder, T& value, const std::string& help);
+  /// A named list is repeatable and splits at commas; a positional one takes the remaining words whole.
+  Command& list(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                const std::string& help);
+  /// Adds `--json FILE`.
+  Command& json(std::string& path);
+  /// Allows `-- PROGRAM...`, which other commands refuse.
+  Command& takes_program();
+  /// Keeps an internal command out of `--help`.
+  Command& hidden();
+
+  /// Returns the exit status.
+  void action(std::function<int(const Common&)> body);
+
+ private:
+  CLI::App& app_;
+  const Common& common_;
+  std::function<int()>& chosen_;
+  bool takes_program_ = false;
+};
+
+/// Parses the command line with the commands that `add_commands` describes, runs the chosen one, and reports
+/// its errors.
+int run(int argc, char** argv, const std::function<void(Command&)>& add_commands);
+
+}  // namespace tw::cli

@@ -1,0 +1,17 @@
+#include "cli/command.hpp"
+
+namespace tw::cli {
+
+void add_devices(Command& root);
+
+}  // namespace tw::cli
+
+int main(int argc, char** argv) {
+  using namespace tw::cli;
+  return run(argc, argv, [](Command& root) {
+    root.examples(
+        "tilewright tune shapes.csv\n"
+        "tilewright bench shapes.csv --against cublas");
+    add_devices(root);
+  });
+}

@@ -1,0 +1,54 @@
+#include "cli/output.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
+#include "problem/error.hpp"
+#include "problem/json.hpp"
+
+namespace tw::cli {
+
+std::string Table::text() const {
+  const std::size_t columns = rows_.front().size();
+  std::vector<std::size_t> widths(columns);
+  std::vector<bool> numeric(columns, true);
+  for (const auto& row : rows_) {
+    for (std::size_t i = 0; i < std::min(columns, row.size()); ++i) {
+      widths[i] = std::max(widths[i], row[i].size());
+      const bool is_number =
+          row[i].empty() || row[i] == "-" || std::isdigit(static_cast<unsigned char>(row[i][0]));
+      if (&row != &rows_.front() && !is_number) numeric[i] = false;
+    }
+  }
+  std::string text;
+  for (const auto& row : rows_) {
+    for (std::size_t i = 0; i < std::min(columns, row.size()); ++i) {
+      text += numeric[i] ? fmt::format("{:>{}}  ", row[i], widths[i])
+                         : fmt::format("{:<{}}  ", row[i], widths[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+void write_file(const std::string& path, const std::string& contents) {
+  std::ofstream file;
+  if (path != "-") file.open(path, std::ios::binary);
+  std::ostream& out = path == "-" ? std::cout : file;
+  out << contents << std::flush;
+  require(out.good(), "cannot write {}: {}", path, std::strerror(errno));
+}
+
+void report(const std::string& text, const Json& json, const std::string& json_path) {
+  (json_path == "-" ? std::cerr : std::cout) << text << std::flush;
+  if (!json_path.empty())
+    write_file(json_path, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+void warn(const std::string& message) { fmt::print(stderr, "tilewright: {}\n", message); }
+
+}  // namespace tw::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "device/device.hpp"
+
+// How each back end is entered. No vendor header is needed to call these.
+namespace tw::cuda {
+
+std::vector<DeviceInfo> list();
+std::shared_ptr<Device> open(int index);
+/// On the caller's CUcontext; null means the thread's current one, else GPU 0's primary context.
+std::shared_ptr<Device> attach(void* context);
+/// NVRTC for a compute capability such as 90. It needs no GPU, and is opened on first use.
+std::unique_ptr<Compiler> make_compiler(int sm);
+
+}  // namespace tw::cuda
+
+namespace tw::opencl {
+
+/// The devices of every platform, in the loader's order.
+std::vector<DeviceInfo> list();
+std::shared_ptr<Device> open(int index);
+/// On the caller's cl_context and cl_device_id, which the Device retains.
+std::shared_ptr<Device> attach(void* context, void* device);
+
+}  // namespace tw::opencl

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "problem/arithmetic.hpp"
+
+namespace tw {
+
+enum class Backend : std::uint8_t { cuda, opencl };
+
+/// A device as plain data: all that planning may know. It can describe a device that is not there.
+struct DeviceInfo {
+  Backend backend = Backend::opencl;
+  bool is_cpu = false;
+  std::string name;
+  std::string vendor;
+  std::string driver;  ///< Platform and driver version.
+  int sm = 0;          ///< NVIDIA's compute capability times ten, under either back end; else 0.
+
+  int compute_units = 1;
+  double clock_ghz = 1;
+  double bandwidth_gb_s = 0;  ///< Peak memory bandwidth; a guess where the API does not tell.
+  Index memory_bytes = 0;
+  Index max_allocation_bytes = 0;
+  Index cache_bytes = 0;        ///< The last level.
+  Index shared_bytes = 0;       ///< Shared (OpenCL: local) memory that one block may have.
+  Index unit_shared_bytes = 0;  ///< The same for all the blocks on one compute unit.
+  int max_block_threads = 1;
+  int vector_bytes = 0;      ///< CPUs: the width of a vector register.
+  int vector_registers = 0;  ///< CPUs: how many there are.
+  double f64_rate = 0;       ///< f64 speed as a share of f32's; 0 where the device has no f64.
+
+  /// Devices of one kind share tuning results: `cuda/NVIDIA H100 80GB HBM3/132`.
+  std::string kind() const {
+    return (backend == Backend::cuda ? "cuda/" : "opencl/") + name + "/" + std::to_string(compute_units);
+  }
+};
+
+/// A typical device of an architecture such as `sm_80` or `sm_90a`, for planning where there is none.
+DeviceInfo described_device(std::string_view architecture);
+
+}  // namespace tw

@@ -1,0 +1,1 @@
+tw_layer(families FOLDERS portable cuda cpu LINKS tw_device)

@@ -1,0 +1,1 @@
+tw_layer(measure LINKS tw_runtime)

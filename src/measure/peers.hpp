@@ -1,0 +1,23 @@
+#pragma once
+
+#include "measure/trial.hpp"
+
+namespace tw {
+
+/// Another BLAS, opened at run time to be measured against.
+class Peer {
+ public:
+  virtual ~Peer() = default;
+  /// `cublas`, `clblast` or `cblas`.
+  virtual std::string name() const = 0;
+  /// The peer's fastest way to compute the trial's problem, or nothing where it lacks the operation.
+  virtual std::optional<Contestant> best(const Problem& problem, Trial& trial) = 0;
+};
+
+/// Throws an Error that says what to install, or that the peer does not run on this device.
+std::unique_ptr<Peer> open_peer(const std::string& name, Device& device);
+/// What users of this device would call otherwise (cuBLAS, CLBlast on a GPU, the host's BLAS on a CPU), or
+/// null where that is not installed.
+std::unique_ptr<Peer> open_vendor(Device& device);
+
+}  // namespace tw

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <tilewright/tilewright.h>
+
+#include <functional>
+#include <optional>
+
+#include "problem/arguments.hpp"
+
+namespace tw {
+
+/// A checked call in the library's own terms: column-major, with offsets in bytes.
+struct Call {
+  Problem problem;
+  Arguments arguments;
+  Submission submission;
+};
+
+/// How the back end's memory is named.
+struct Addressing {
+  /// `data` is a pointer and a table holds pointers (CUDA), rather than a buffer and a host array of offsets.
+  bool pointers = true;
+  /// The bytes in a buffer, where they can be known.
+  std::function<std::optional<Index>(void*)> size_of_buffer;
+};
+
+/// Throws an Error that names the caller's own argument, whatever the layout.
+Call checked_call(const tw_call& given, const Addressing& addressing);
+
+/// With an alpha of 0 nothing is multiplied, and A and B must not be read: the same result as a GEMM or GEMMT
+/// whose k is 0.
+void drop_product(Problem& problem, Arguments& arguments);
+
+}  // namespace tw

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "problem/arithmetic.hpp"
+#include "problem/types.hpp"
+
+namespace tw {
+
+/// The memory that a call touches. The first four are matrices.
+enum class Slot : std::uint8_t { a, b, c, d, bias, scale_a, scale_b, scratch };
+constexpr std::size_t kSlotCount = 8;
+constexpr std::array kMatrixSlots = {Slot::a, Slot::b, Slot::c, Slot::d};
+
+/// How a column-major matrix lies in memory. `normalized` fills what is left at its default.
+struct Layout {
+  static constexpr Index kDense = -1;
+
+  Index ld = kDense;
+  Index stride = kDense;          ///< Elements between the matrices of a batch.
+  int alignment = kMaxAlignment;  ///< Bytes that divide the first element's address (every one, if indirect).
+
+  bool operator==(const Layout&) const = default;
+};
+
+/// Everything that decides which kernel runs, and nothing else: no addresses and no scalars.
+/// Always column-major. Sizes are named as in BLAS, and a square result has m equal to n.
+struct Problem {
+  Op op = Op::gemm;
+  Type type = Type::f32;
+  Type out_type = Type::none;
+  Trans trans_a = Trans::n;
+  Trans trans_b = Trans::n;
+  Side side = Side::left;
+  Uplo uplo = Uplo::lower;
+  Diag diag = Diag::non_unit;
+  Index m = 0;
+  Index n = 0;
+  Index k = 0;
+  Index batch = 1;
+  Layout a;
+  Layout b;
+  Layout c;
+  Layout d;               ///< Defaults to C's. Only GEMM may keep D apart from C.
+  bool indirect = false;  ///< Some operand finds its batch through a table of pointers or offsets.
+  bool bias = false;
+  Activation activation = Activation::none;
+  Math math = Math::full;
+
+  const Layout& layout(Slot slot) const;
+  Layout& layout(Slot slot);
+  bool operator==(const Problem&) const = default;
+};
+
+struct ProblemHash {
+  std::size_t operator()(const Problem& problem) const;
+};
+
+/// Each size and leading dimension is at most this.
+constexpr Index kMaxSize = (Index{1} << 31) - 1;
+
+/// Checks a problem, fills its defaults and clears what its operation ignores, so that equal work compares
+/// equal. Throws an Error that names the bad field. Every other function here expects the result.
+Problem normalized(Problem problem);
+
+/// Which of BLAS's arguments an operation has.
+struct Signature {
+  bool m, k, trans_a, trans_b, side, uplo, diag, b, c;
+};
+Signature signature_of(Op op);
+
+struct Extent {
+  Index rows = 0;
+  Index columns = 0;
+  bool empty() const { return rows == 0 || columns == 0; }
+};
+
+/// The stored size of one matrix, before any transposition; empty for an operand that the operation lacks.
+Extent extent_of(const Problem& problem, Slot slot);
+Type type_of(const Problem& problem, Slot slot);
+/// B for TRSM and TRMM, A for TRTRI, else D.
+Slot output_of(const Problem& problem);
+/// Elements from the first to just past the last, over the whole strided batch.
+Index span_of(const Problem& problem, Slot slot);
+/// Bytes that divide the address of every column of every matrix in `slot`.
+int column_alignment(const Problem& problem, Slot slot);
+/// The type of alpha or beta in device memory.
+Type alpha_type(const Problem& problem);
+Type beta_type(const Problem& problem);
+
+/// Whether there is nothing to write.
+bool is_empty(const Problem& problem);
+/// Real operations that the textbook algorithm takes.
+double flops_of(const Problem& problem);
+/// Bytes moved if each operand is touched once and beta is 0.
+double bytes_of(const Problem& problem);
+
+}  // namespace tw

@@ -1,0 +1,1 @@
+tw_layer(shapes LINKS tw_problem)

@@ -1,0 +1,1 @@
+tw_layer(store LINKS tw_device SQLite::SQLite3)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/info.hpp"
+#include "device/kernel_source.hpp"
+#include "problem/problem.hpp"
+
+namespace tw {
+
+/// The fastest checked candidate for one problem on one kind of device.
+struct Winner {
+  Problem problem;
+  std::string candidate;  ///< Candidate::text
+  double us = 0;
+  std::optional<double> vendor_us;  ///< The vendor's BLAS in the same run, where there was one.
+  std::string fingerprint;          ///< Of the kernels that were checked; see Handle::fingerprint.
+};
+
+/// What the run time sees of a store. Thread-safe, and it never throws: a store in trouble warns once and
+/// answers as an empty one. The base class is that empty store.
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+  virtual std::optional<Winner> winner(const DeviceInfo& /*device*/, const Problem& /*problem*/) {
+    return {};
+  }
+  /// Winners with the same `kind_of` and sizes near the problem's, nearest first; a few at most.
+  virtual std::vector<Winner> neighbours(const DeviceInfo& /*device*/, const Problem& /*problem*/) {
+    return {};
+  }
+  /// By `binary_key`. A binary that fails its checksum is not there.
+  virtual std::optional<Binary> binary(const std::string& /*key*/) { return {}; }
+  virtual void keep_binary(const DeviceInfo& /*device*/, const std::string& /*key*/,
+                           const Binary& /*binary*/) {}
+};
+
+/// The store at `path`; without one, at TILEWRIGHT_STORE or the default place. An empty path means no store.
+std::shared_ptr<Catalog> open_catalog(const std::optional<std::string>& path);
+
+/// How far apart two problems of one kind are: the sum of the absolute base-2 logarithms of their size
+/// ratios.
+double distance(const Problem& one, const Problem& other);
+/// Beyond this, a winner says little about another problem.
+constexpr double kNeighbourDistance = 1.0;
+
+}  // namespace tw
