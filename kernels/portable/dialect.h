@@ -10,6 +10,7 @@
 typedef long Index;
 
 #define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+#define KERNEL_WITH_RESIDENTS(threads, blocks) KERNEL(threads)
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define SHARED __local  // declares an array that a block shares
@@ -40,6 +41,8 @@ typedef unsigned int uint;
 typedef unsigned long long ulong;
 
 #define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+// Leaves registers for so many blocks on a multiprocessor.
+#define KERNEL_WITH_RESIDENTS(threads, blocks) extern "C" __global__ void __launch_bounds__(threads, blocks)
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define SHARED __shared__
@@ -69,7 +72,13 @@ struct MatrixParameter {
   Index stride;
 };
 #define MATRIX(x) const MatrixParameter x
-#define matrix_at(T, x, entry) (x.table ? (T*)(x.table[entry] + x.offset) : (T*)x.base + (entry)*x.stride)
+// The compiler cannot see where a table's pointers lead, and would use the slower generic loads and stores.
+template <class T>
+FUNCTION T* in_global_memory(T* pointer) {
+  return (T*)__cvta_global_to_generic((size_t)pointer);
+}
+#define matrix_at(T, x, entry) \
+  in_global_memory(x.table ? (T*)(x.table[entry] + x.offset) : (T*)x.base + (entry)*x.stride)
 #define ld_of(x) x.ld
 #define is_present(x) (x.base != 0)
 

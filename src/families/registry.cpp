@@ -4,6 +4,7 @@ namespace tw {
 
 // Portable: CUDA and OpenCL.
 const Family* scale_family();
+const Family* tiled_family();
 
 // CUDA.
 
@@ -12,7 +13,7 @@ const Family* scale_family();
 std::span<const Family* const> all_families() {
   static const Family* const kFamilies[] = {
       // Portable.
-      scale_family(),
+      scale_family(), tiled_family(),
       // CUDA.
       // OpenCL CPUs.
   };
