@@ -11,7 +11,7 @@ namespace tw {
 /// The memory that a call touches. The first four are matrices.
 enum class Slot : std::uint8_t { a, b, c, d, bias, scale_a, scale_b, scratch };
 constexpr std::size_t kSlotCount = 8;
-constexpr std::array kMatrixSlots = {Slot::a, Slot::b, Slot::c, Slot::d};
+inline constexpr std::array kMatrixSlots = {Slot::a, Slot::b, Slot::c, Slot::d};
 
 /// How a column-major matrix lies in memory. `normalized` fills what is left at its default.
 struct Layout {
