@@ -46,5 +46,6 @@ std::shared_ptr<Catalog> open_catalog(const std::optional<std::string>& path);
 double distance(const Problem& one, const Problem& other);
 /// Beyond this, a winner says little about another problem.
 constexpr double kNeighbourDistance = 1.0;
+constexpr Index kMostNeighbours = 4;
 
 }  // namespace tw

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/problem.hpp"
+
+// The rows of a store. `device` is DeviceInfo::kind, `problem` is `to_key` and `candidate` is
+// Candidate::text. They stay text, so rows from a release with more columns or families pass through
+// unharmed.
+namespace tw {
+
+/// Milliseconds since 1970.
+Index current_timestamp();
+
+struct WinnerRecord {
+  std::string device;
+  std::string problem;
+  std::string candidate;
+  std::string fingerprint;
+  double us = 0;
+  std::optional<double> untuned_us;  ///< The cost model's choice, in the same run.
+  std::optional<double> vendor_us;
+  Index measured_at = 0;
+
+  bool operator==(const WinnerRecord&) const = default;
+};
+
+/// What became of a candidate.
+namespace outcome {
+constexpr std::string_view kTimed = "timed";  ///< It ran. Only would-be winners are checked.
+constexpr std::string_view kWrong = "wrong";
+constexpr std::string_view kHung = "hung";
+constexpr std::string_view kCrashed = "crashed";
+constexpr std::string_view kFailed = "failed";  ///< The compiler or the device refused it.
+}  // namespace outcome
+
+struct Measurement {
+  std::string device;
+  std::string problem;
+  std::string candidate;
+  std::string fingerprint;
+  std::string outcome;
+  std::optional<double> us;
+  std::string detail;  ///< What went wrong.
+  Index measured_at = 0;
+
+  bool is_timed() const { return outcome == outcome::kTimed && us.has_value(); }
+  bool operator==(const Measurement&) const = default;
+};
+
+/// The user's data in a store: all but the binaries.
+struct Records {
+  std::vector<WinnerRecord> winners;
+  std::vector<Measurement> measurements;
+
+  bool operator==(const Records&) const = default;
+};
+
+}  // namespace tw

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "store/catalog.hpp"
+#include "store/records.hpp"
+#include "store/store_file.hpp"
+
+namespace tw {
+
+struct StoredBinary {
+  std::string key;  ///< `binary_key`
+  std::string device;
+  Binary bytes;
+  bool intact = true;  ///< Whether it agrees with its checksum.
+};
+
+/// A binary without its bytes.
+struct BinarySummary {
+  std::string key;
+  std::string device;
+  Index bytes = 0;
+};
+
+/// Measurements, winners and compiled kernels in one SQLite file. Each call is one transaction, and trouble
+/// throws an Error. Lists come sorted by their keys. The run time sees it through `open_catalog` instead.
+class Store {
+ public:
+  explicit Store(std::string path) : file_(std::move(path)) {}
+  const std::string& path() const { return file_.path(); }
+  /// Makes the store, or throws now if later writes would.
+  void require_writable() const;
+
+  std::optional<WinnerRecord> winner(const std::string& device, const Problem& problem) const;
+  /// As Catalog::neighbours.
+  std::vector<WinnerRecord> neighbours(const std::string& device, const Problem& problem) const;
+  std::vector<WinnerRecord> winners() const;
+  void set_winner(const WinnerRecord& winner) const;
+  void drop_winner(const std::string& device, const Problem& problem) const;
+
+  std::vector<Measurement> measurements(const std::string& device, const Problem& problem) const;
+  std::vector<Measurement> measurements() const;
+  /// Replaces an earlier measurement of the same candidate and fingerprint.
+  void record(const Measurement& measurement) const;
+
+  std::optional<StoredBinary> binary(const std::string& key) const;
+  std::vector<BinarySummary> binaries() const;
+  void keep_binaries(const std::vector<StoredBinary>& binaries) const;
+  void drop_binaries(const std::vector<std::string>& keys) const;
+
+  Records records() const { return {winners(), measurements()}; }
+  /// Adds records. Of two winners the faster stays, and of two measurements a failure, else the faster. So
+  /// the result does not depend on the order of merges, or on their repetition.
+  void merge(const Records& records) const;
+  /// The same for a whole store, with its intact binaries.
+  void merge(const Store& other) const;
+
+  /// Removes all that belongs to a kind of device.
+  void drop_device(const std::string& device) const;
+  void compact() const { file_.compact(); }
+  /// What is wrong with the file, its keys and its binaries, a line each.
+  std::vector<std::string> check() const;
+
+ private:
+  StoreFile file_;
+};
+
+}  // namespace tw

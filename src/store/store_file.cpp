@@ -1,0 +1,133 @@
+#include "store/store_file.hpp"
+
+#include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <mutex>
+
+#include "problem/error.hpp"
+#include "problem/text.hpp"
+#include "store/schema.hpp"
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// SQLite's record of its file locks must not cross a fork, so a fork waits for the open connection to close.
+std::mutex& connection_mutex() {
+  static std::mutex* const mutex = [] {
+    const auto unlock = [] { connection_mutex().unlock(); };
+    pthread_atfork([] { connection_mutex().lock(); }, unlock, unlock);
+    return new std::mutex;
+  }();
+  return *mutex;
+}
+
+/// Equal before and after a read only if no writer was at work in between.
+struct FileState {
+  bool has_journal = false;
+  ino_t inode = 0;
+  off_t bytes = 0;
+  std::pair<time_t, long> modified;
+
+  explicit FileState(const std::string& path) {
+    std::error_code ignored;
+    has_journal = fs::exists(fs::canonical(path, ignored) += "-journal", ignored);
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) return;
+    inode = status.st_ino;
+    bytes = status.st_size;
+    modified = {status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+  }
+  bool operator==(const FileState&) const = default;
+};
+
+Database connect_to_store(const std::string& path, Database::Access access) {
+  // SQLite would take a file of one byte for an empty one, and write over it.
+  if (FileState(path).bytes == 1) fail(TW_INTERNAL_ERROR, "file is not a database");
+  return {path, access};
+}
+
+/// Runs `body` on a store that has tables, and returns what it threw.
+std::optional<std::string> try_reading(const std::string& path, Database::Access access,
+                                       const std::function<void(Database&)>& body) {
+  try {
+    Database database = connect_to_store(path, access);
+    database.script("BEGIN");
+    if (schema_version(database) > 0) body(database);
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+bool can_create(const fs::path& file) {
+  std::error_code ignored;
+  fs::path folder = file.parent_path();
+  while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
+  return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK | X_OK) == 0;
+}
+
+/// Others could plant kernels in a folder that is theirs, or open to them.
+fs::path private_temporary_folder() {
+  const fs::path folder =
+      fs::path(environment("TMPDIR").value_or("/tmp")) / fmt::format("tilewright-{}", geteuid());
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat status {};
+  if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+      (status.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
+    fail(TW_INTERNAL_ERROR, "there is no home folder for the store, and {} is not a private folder",
+         folder.string());
+  }
+  return folder;
+}
+
+}  // namespace
+
+std::string store_path(const std::optional<std::string>& given) {
+  if (given) return *given;
+  if (const auto named = environment("TILEWRIGHT_STORE")) return *named;
+  fs::path data = environment("XDG_DATA_HOME").value_or("");
+  if (!data.is_absolute()) data = fs::path(environment("HOME").value_or("")) / ".local/share";
+  const fs::path file = data / "tilewright/store.db";
+  std::error_code ignored;
+  if (file.is_absolute() && (fs::exists(file, ignored) || can_create(file))) return file;
+  return private_temporary_folder() / "store.db";
+}
+
+void StoreFile::inspect(const std::function<void(Database&)>& body) const {
+  if (access(path_.c_str(), F_OK) != 0 && errno != EACCES) return;
+  const std::lock_guard lock(connection_mutex());
+  const FileState before(path_);
+  const auto unlocked_failure = try_reading(path_, Database::Access::unlocked, body);
+  if (!unlocked_failure && !before.has_journal && before == FileState(path_)) return;
+
+  // A writer is at work, or died. Where no lock is to be had, an unlocked read that made sense has to do.
+  const auto failure = try_reading(path_, Database::Access::locked, body);
+  if (failure && unlocked_failure) fail(TW_INTERNAL_ERROR, "cannot read the store {}: {}", path_, *failure);
+}
+
+void StoreFile::write(const std::function<void(Database&)>& body) const {
+  const std::lock_guard lock(connection_mutex());
+  try {
+    std::error_code ignored;  // opening reports it
+    fs::create_directories(fs::path(path_).parent_path(), ignored);
+    Database database = connect_to_store(path_, Database::Access::create);
+    database.script("BEGIN IMMEDIATE");
+    migrate(database);
+    body(database);
+    database.script("COMMIT");
+  } catch (const Error& error) {
+    fail(error.status(), "cannot write to the store {}: {}", path_, error.what());
+  }
+}
+
+void StoreFile::compact() const {
+  const std::lock_guard lock(connection_mutex());
+  connect_to_store(path_, Database::Access::create).script("VACUUM");
+}
+
+}  // namespace tw
