@@ -3,6 +3,7 @@
 namespace tw::cli {
 
 void add_devices(Command& root);
+void add_shapes(Command& root);
 
 }  // namespace tw::cli
 
@@ -13,5 +14,6 @@ int main(int argc, char** argv) {
         "tilewright tune shapes.csv\n"
         "tilewright bench shapes.csv --against cublas");
     add_devices(root);
+    add_shapes(root);
   });
 }

@@ -21,6 +21,7 @@ using Warn = std::function<void(const std::string&)>;
 
 /// The distinct problems in files of any supported format, in order of first appearance. `-` is standard
 /// input. Bad input throws an Error with TW_INVALID_ARGUMENT that gives the file, the line and the cause.
+/// So does finding no problem in any of the files.
 std::vector<Shape> read_shapes(const std::vector<std::string>& paths, const Warn& warn);
 
 /// The shape CSV with its header: the main columns, and any other that some row needs.

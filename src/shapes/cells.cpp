@@ -1,0 +1,92 @@
+#include "shapes/cells.hpp"
+
+#include <algorithm>
+
+#include "problem/error.hpp"
+#include "problem/text.hpp"
+
+namespace tw::formats {
+namespace {
+
+/// Spreadsheets pad cells and group digits with these.
+std::string with_plain_spaces(std::string text) {
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    for (std::size_t at = 0; (at = text.find(space, at)) != std::string::npos;) {
+      text.replace(at, space.size(), " ");
+    }
+  }
+  return text;
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool is_grouped_in_threes(const std::vector<std::string_view>& groups) {
+  return groups.size() > 1 && groups[0].size() <= 3 && !groups[0].starts_with('0') &&
+         std::ranges::all_of(groups, is_digits) &&
+         std::all_of(groups.begin() + 1, groups.end(), [](auto group) { return group.size() == 3; });
+}
+
+/// A leading apostrophe is how a spreadsheet is told that a cell is text.
+bool needs_apostrophe(std::string_view text) {
+  const std::size_t first = text.find_first_not_of('\'');
+  return first != std::string_view::npos && text.find_first_of("=+-@") == first;
+}
+
+}  // namespace
+
+std::optional<std::vector<std::string>> split_cells(std::string_view record, char separator) {
+  if (separator == ' ') record = trimmed(record);
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (std::size_t i = 0; i < record.size(); ++i) {
+    const char c = record[i];
+    if (quoted && record.substr(i).starts_with("\"\"")) {
+      cells.back() += record[i++];
+    } else if (c == '"' && (quoted || trimmed(cells.back()).empty())) {
+      quoted = !quoted;
+    } else if (quoted || c != separator) {
+      cells.back() += c;
+    } else if (separator != ' ' || record[i - 1] != ' ') {
+      cells.emplace_back();
+    }
+  }
+  if (quoted) return std::nullopt;
+  for (std::string& cell : cells) cell = trimmed(with_plain_spaces(cell));
+  return cells;
+}
+
+std::string plain_number(const std::string& cell, char separator, std::string_view column) {
+  if (is_digits(cell)) return cell;
+  std::string_view number = cell;
+  if (number.starts_with('+') || number.starts_with('\'')) number.remove_prefix(1);
+  const std::size_t point = number.find_last_of(".,");
+  if (point != std::string_view::npos && number.find_first_not_of('0', point + 1) == std::string_view::npos &&
+      !is_grouped_in_threes(split(number, number[point]))) {
+    number = number.substr(0, point);
+  }
+  for (const char mark : {',', '.', ' ', '\'', '_'}) {
+    const std::vector<std::string_view> groups = split(number, mark);
+    if (!is_grouped_in_threes(groups)) continue;
+    std::string digits(number);
+    std::erase(digits, mark);
+    const bool may_be_decimal = groups.size() == 2 && (mark == '.' || (mark == ',' && separator != ','));
+    require(!may_be_decimal, "{} is '{}', where '{}' may mark decimals or thousands: write {} or {}", column,
+            cell, mark, groups[0], digits);
+    return digits;
+  }
+  return is_digits(number) ? std::string(number) : cell;
+}
+
+std::string to_text_cell(std::string_view text) {
+  std::string cell = needs_apostrophe(text) ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell.find_first_of(",;\"#\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+std::string_view from_text_cell(std::string_view cell) {
+  return cell.starts_with('\'') && needs_apostrophe(cell) ? cell.substr(1) : cell;
+}
+
+}  // namespace tw::formats

@@ -1,0 +1,211 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "problem/columns.hpp"
+#include "problem/text.hpp"
+#include "shapes/cells.hpp"
+#include "shapes/formats.hpp"
+#include "shapes/spelling.hpp"
+
+namespace tw {
+namespace formats {
+namespace {
+
+constexpr std::string_view kSeparators = ",;\t ";
+constexpr std::size_t kMaxHeaderBytes = 64 * kKiB;
+constexpr int kMaxLinesInRow = 100;
+
+struct CsvHeader {
+  char separator = ',';
+  std::vector<std::string> headings;      ///< As written.
+  std::vector<std::string_view> columns;  ///< Our names; empty for a heading that is not ours.
+
+  bool has(std::string_view column) const { return std::ranges::find(columns, column) != columns.end(); }
+  Index known() const { return std::ssize(columns) - std::ranges::count(columns, ""); }
+
+  /// A file that names its operations may hold only ones that lack m or k.
+  std::string_view missing() const {
+    if (!has("n")) return "n";
+    if (!has("m") && !(has("op") && has("k"))) return "m";
+    return has("k") || has("op") ? "" : "k";
+  }
+};
+
+/// The line as a header, split at whichever separator reveals the most columns.
+CsvHeader parse_header(std::string_view line) {
+  CsvHeader best;
+  if (line.size() > kMaxHeaderBytes) return best;
+  for (const char separator : kSeparators) {
+    CsvHeader header{separator, split_cells(line, separator).value_or(std::vector<std::string>{})};
+    while (!header.headings.empty() && header.headings.back().empty()) header.headings.pop_back();
+    for (const std::string& heading : header.headings)
+      header.columns.push_back(column_named(heading).value_or(""));
+    const bool is_prose = separator == ' ' && header.has("");
+    if (!is_prose && header.known() > best.known()) best = std::move(header);
+  }
+  return best;
+}
+
+/// `set_column`, for the spellings that other tools use too.
+void set_cell(Problem& problem, std::string_view column, std::string_view text) {
+  const std::optional<Type> type = column.ends_with("type") ? type_named(text) : std::nullopt;
+  if (type) text = name(*type);
+  if (column.starts_with("trans")) {
+    const std::string word = lowercase(text);
+    if (word == "true" || word == "yes" || word == "1") text = "T";
+    if (word == "false" || word == "no" || word == "0") text = "N";
+  }
+  set_column(problem, column, text);
+}
+
+bool fits_column(std::string_view column, std::string_view text) {
+  try {
+    Problem unused;
+    if (column != "group" && column != "calls") set_cell(unused, column, text);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+class CsvReader {
+ public:
+  explicit CsvReader(Source& source) : source_(source) { start_table(); }
+
+  void read() {
+    while (source_.lines.next()) {
+      const std::string_view line = trimmed(source_.lines.text());
+      if (line.starts_with('#') || line.find_first_not_of(",;\t \"") == std::string_view::npos) continue;
+      if (line.find_first_of("0123456789") == std::string_view::npos && is_csv_header(line)) {
+        start_table();  // files joined end to end
+      } else {
+        add_row(read_cells());
+      }
+    }
+  }
+
+ private:
+  void start_table() {
+    header_ = parse_header(source_.lines.text());
+    suspects_.clear();
+    for (std::size_t i = 0; i < header_.columns.size(); ++i) {
+      const std::string_view column = header_.columns[i];
+      require(column.empty() || std::ranges::count(header_.columns, column) == 1,
+              "the header has the column {} twice", column);
+      if (!column.empty()) continue;
+      for (const std::string_view meant : columns_resembling(header_.headings[i])) {
+        if (!header_.has(meant)) suspects_.try_emplace(i, meant);
+      }
+    }
+    header_line_ = source_.lines.number();
+  }
+
+  std::vector<std::string> read_cells() {
+    const Index first_line = source_.lines.number();
+    std::string record(source_.lines.text());
+    for (int lines = 1;; ++lines) {
+      if (auto cells = split_cells(record, header_.separator)) return std::move(*cells);
+      if (lines == kMaxLinesInRow || !source_.lines.next())
+        throw ErrorAtLine(first_line, "a quote is never closed");
+      record.append("\n").append(source_.lines.text());
+    }
+  }
+
+  void add_row(std::vector<std::string> cells) {
+    const std::size_t width = header_.columns.size();
+    while (cells.size() > width && cells.back().empty()) cells.pop_back();
+    require(cells.size() == width, "the row has {} cells, but the header on line {} has {}", cells.size(),
+            header_line_, width);
+    Problem problem{.m = -1, .n = -1, .k = -1};
+    std::string_view group;
+    Index calls = 0;
+    for (std::size_t i = 0; i < width; ++i) {
+      const std::string_view column = header_.columns[i];
+      if (cells[i].empty()) continue;
+      if (column.empty()) {
+        skip_cell(i, cells[i]);
+      } else if (column == "group") {
+        group = from_text_cell(cells[i]);
+      } else if (const std::string text = plain_number(cells[i], header_.separator, column);
+                 column == "calls") {
+        calls = parse_count(text, column);
+      } else {
+        set_cell(problem, column, text);
+      }
+    }
+    const Signature has = signature_of(problem.op);
+    require(problem.m >= 0 || !has.m, "m is missing");
+    require(problem.n >= 0, "n is missing");
+    require(problem.k >= 0 || !has.k, "k is missing");
+    require(has.m || problem.m <= 0 || problem.m == problem.n,
+            "m is {} and n is {}, but {} has a square result", problem.m, problem.n, name(problem.op));
+    source_.shapes.add_calls(source_.shapes.add(problem, group), calls);
+  }
+
+  /// A heading that is nearly ours, above values that would suit it, is a typing error.
+  void skip_cell(std::size_t i, std::string_view text) {
+    const std::string& heading = header_.headings[i];
+    if (const auto suspect = suspects_.find(i); suspect != suspects_.end()) {
+      if (fits_column(suspect->second, text)) {
+        throw ErrorAtLine(header_line_,
+                          fmt::format("there is no column '{}': did you mean {}?", heading, suspect->second));
+      }
+      suspects_.erase(suspect);
+    }
+    source_.ignore(heading.empty() ? fmt::format("column {}", i + 1) : fmt::format("column '{}'", heading));
+  }
+
+  Source& source_;
+  CsvHeader header_;
+  Index header_line_ = 0;
+  std::map<std::size_t, std::string_view> suspects_;  ///< The column that an unknown heading resembles.
+};
+
+}  // namespace
+
+bool is_csv_header(std::string_view line) { return parse_header(line).missing().empty(); }
+
+std::optional<std::string> csv_header_fault(std::string_view line) {
+  const CsvHeader header = parse_header(line);
+  if (header.known() < 2 || header.missing().empty()) return std::nullopt;
+  return fmt::format("the header has no column {} (it has: {})", header.missing(),
+                     fmt::join(header.headings, ", "));
+}
+
+bool resembles_csv_row(std::string_view line) {
+  return !line.starts_with('#') && std::ranges::any_of(kSeparators.substr(0, 3), [&](char separator) {
+    const auto is_number = [](std::string_view cell) { return parse_integer(trimmed(cell)).has_value(); };
+    return std::ranges::count_if(split(line, separator), is_number) >= 3;
+  });
+}
+
+void read_csv(Source& source) { CsvReader(source).read(); }
+
+}  // namespace formats
+
+std::string to_csv(const std::vector<Shape>& shapes) {
+  std::set<std::string_view> needed(column_names().begin(), column_names().begin() + kMainColumns);
+  for (const Shape& shape : shapes) {
+    for (const Column& column : to_columns(shape.problem)) needed.insert(column.name);
+  }
+  std::vector<std::string_view> header(column_names().begin(), column_names().end());
+  std::erase_if(header, [&](std::string_view column) { return !needed.contains(column); });
+  const bool counted = std::ranges::any_of(shapes, [](const Shape& shape) { return shape.calls != 1; });
+
+  std::string text = fmt::format("group,{}{}\n", fmt::join(header, ","), counted ? ",calls" : "");
+  for (const Shape& shape : shapes) {
+    const std::vector<Column> columns = to_columns(shape.problem);
+    auto column = columns.begin();
+    text += formats::to_text_cell(shape.group);
+    for (const std::string_view heading : header) {
+      text += ',';
+      if (column != columns.end() && column->name == heading) text += (column++)->text();
+    }
+    text += counted ? fmt::format(",{}\n", shape.calls) : "\n";
+  }
+  return text;
+}
+
+}  // namespace tw

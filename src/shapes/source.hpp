@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "problem/error.hpp"
+#include "shapes/shapes.hpp"
+
+// What every reader works with: lines that come in, and distinct problems that go out.
+namespace tw::formats {
+
+constexpr Index kMaxProblems = 1'000'000;
+
+/// A text file read a line at a time, in bounded memory. Lines end with LF, CRLF or CR.
+class Lines {
+ public:
+  /// `-` is standard input.
+  explicit Lines(const std::string& path);
+
+  /// Moves to the next line, or returns false at the end.
+  bool next();
+  /// Valid until `next`. Has no line ending and no byte-order mark.
+  std::string_view text() const { return text_; }
+  /// From 1.
+  Index number() const { return number_; }
+  /// Whether the file ends in the middle of this line.
+  bool unfinished() const { return unfinished_; }
+
+ private:
+  bool refill();
+
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::string buffer_;
+  std::size_t position_ = 0;
+  std::string_view text_;
+  Index number_ = 0;
+  bool unfinished_ = false;
+  bool after_carriage_return_ = false;
+};
+
+/// The distinct problems seen so far, in order of first appearance.
+class ShapeSet {
+ public:
+  /// Normalizes and adds a problem, with no calls yet. Returns its place in the set.
+  std::size_t add(const Problem& problem, std::string_view group = "");
+  void add_calls(std::size_t place, Index calls);
+  void add_hints(std::size_t place, const std::vector<std::string>& hints);
+  std::vector<Shape> take();
+
+ private:
+  std::vector<Shape> shapes_;
+  std::unordered_map<Problem, std::size_t, ProblemHash> places_;
+};
+
+/// One file being read. An Error that escapes its reader is reported at the current line.
+struct Source {
+  Lines lines;
+  ShapeSet& shapes;
+  /// What the file holds that has no meaning here. One warning lists it all.
+  std::set<std::string> ignored;
+
+  void ignore(std::string what);
+};
+
+/// An Error about some other line than the current one.
+class ErrorAtLine : public Error {
+ public:
+  ErrorAtLine(Index line, const std::string& message) : Error(TW_INVALID_ARGUMENT, message), line_(line) {}
+  /// 0 stands for the whole file.
+  Index line() const { return line_; }
+
+ private:
+  Index line_;
+};
+
+}  // namespace tw::formats

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "problem/problem.hpp"
+
+// The many ways in which people and other tools spell columns, types and numbers.
+namespace tw::formats {
+
+/// Our name for a heading such as `Trans A` or `batch_count`, which may also be `group` or `calls`.
+std::optional<std::string_view> column_named(std::string_view heading);
+/// The columns that an unknown heading is one slip of the hand away from.
+std::vector<std::string_view> columns_resembling(std::string_view heading);
+
+/// `bf16`, `BFloat16`, `bf16_r` and so on.
+std::optional<Type> type_named(std::string_view word);
+
+std::optional<Index> parse_integer(std::string_view text);
+/// Throws an Error that names `what`, unless the text is a whole number, 0 or more.
+Index parse_count(std::string_view text, std::string_view what);
+
+}  // namespace tw::formats
