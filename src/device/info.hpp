@@ -23,6 +23,7 @@ struct DeviceInfo {
   Index memory_bytes = 0;
   Index max_allocation_bytes = 0;
   Index cache_bytes = 0;        ///< The last level.
+  Index unit_cache_bytes = 0;   ///< CPUs: the second level, which a core has to itself.
   Index shared_bytes = 0;       ///< Shared (OpenCL: local) memory that one block may have.
   Index unit_shared_bytes = 0;  ///< The same for all the blocks on one compute unit.
   int max_block_threads = 1;

@@ -74,6 +74,7 @@ struct Launch {
 struct Schedule {
   std::vector<Launch> launches;
   Index scratch_bytes = 0;
+  Index batch = 1;  ///< The length of an Address's table.
 };
 
 /// The scratch slot's address, and every region in it, is a multiple of this.

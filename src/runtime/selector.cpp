@@ -105,7 +105,7 @@ Plan Selector::plan(const Problem& problem, const Candidate& candidate, Index sc
 Schedule Selector::schedule(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
   Plan own = plan(problem, candidate, scratch_limit);
   const Index child_limit = scratch_limit - own.scratch_bytes;
-  Schedule whole{.scratch_bytes = own.scratch_bytes};
+  Schedule whole{.scratch_bytes = own.scratch_bytes, .batch = problem.batch};
   std::unordered_map<Problem, Schedule, ProblemHash> children;
   for (Step& step : own.steps) {
     if (auto* launch = std::get_if<Launch>(&step)) {

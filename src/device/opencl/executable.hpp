@@ -1,0 +1,12 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "device/opencl/memory.hpp"
+
+namespace tw::opencl {
+
+/// `kernels` are LoadedKernels, one for each launch.
+std::unique_ptr<Executable> make_executable(Context context, ScratchPool& pool, Schedule schedule,
+                                            std::vector<std::shared_ptr<Kernel>> kernels);
+
+}  // namespace tw::opencl

@@ -1,0 +1,70 @@
+#include "device/opencl/memory.hpp"
+
+#include <algorithm>
+
+namespace tw::opencl {
+namespace {
+
+constexpr std::size_t kMostBlocks = 16;
+constexpr Index kMostPooledBytes = 512 * kMiB;
+
+bool is_idle(const Block& block) {
+  return query<cl_int>(clGetEventInfo, block.last_use.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) ==
+         CL_COMPLETE;
+}
+
+bool has_failed(const Block& block) {
+  return query<cl_int>(clGetEventInfo, block.last_use.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) < 0;
+}
+
+}  // namespace
+
+Block allocate_block(cl_context context, cl_command_queue queue, Index bytes) {
+  cl_int status = CL_SUCCESS;
+  cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE, std::max<Index>(bytes, 1), nullptr, &status);
+  Block block{Owned<cl_mem>(memory), bytes, queue};
+  cl_event placed = nullptr;
+  if (status == CL_SUCCESS) {
+    status = clEnqueueMigrateMemObjects(queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                        nullptr, &placed);
+  }
+  block.last_use.reset(placed);
+  check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
+        fmt::format("allocating {} bytes", bytes));
+  return block;
+}
+
+bool ScratchPool::has_room_for(std::size_t blocks, Index bytes) const {
+  for (const Block& block : blocks_) bytes += block.bytes;
+  return blocks_.size() + blocks <= kMostBlocks && bytes <= kMostPooledBytes;
+}
+
+Block ScratchPool::take(cl_command_queue queue, bool in_order, Index bytes) {
+  {
+    const std::lock_guard lock(mutex_);
+    blocks_.remove_if(has_failed);  // waiting for one would fail this call too
+    // Calls on an out-of-order queue are independent, and wait for each other only to keep memory bounded.
+    const bool may_wait = in_order || !has_room_for(1, bytes);
+    const auto is_usable = [&](const Block& block) {
+      return (may_wait && block.queue == queue) || is_idle(block);
+    };
+    const auto found = std::ranges::find_if(
+        blocks_, [&](const Block& block) { return block.bytes >= bytes && is_usable(block); });
+    if (found != blocks_.end()) {
+      Block block = std::move(*found);
+      blocks_.erase(found);
+      block.queue = queue;
+      return block;
+    }
+    blocks_.remove_if(is_usable);  // outgrown
+  }
+  return allocate_block(context_, queue, round_up(bytes, 64 * kKiB));
+}
+
+void ScratchPool::give_back(Block block) {
+  const std::lock_guard lock(mutex_);
+  blocks_.push_front(std::move(block));
+  while (blocks_.size() > 1 && !has_room_for(0, 0)) blocks_.pop_back();
+}
+
+}  // namespace tw::opencl

@@ -1,0 +1,65 @@
+#include "device/opencl/pocl.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+
+#include "problem/text.hpp"
+
+namespace tw::opencl {
+namespace {
+
+bool has_usable_cache_folder() {
+  std::optional<std::string> base = environment("XDG_CACHE_HOME");
+  if (const auto home = environment("HOME"); home && !base) base = *home + "/.cache";
+  if (!base) return false;  // PoCL would take a folder in /tmp that all users share
+  std::error_code error;
+  std::filesystem::create_directories(*base, error);
+  for (const std::string& folder : {*base + "/pocl/kcache", *base + "/pocl", *base}) {
+    if (std::filesystem::is_directory(folder, error)) return access(folder.c_str(), W_OK | X_OK) == 0;
+  }
+  return false;
+}
+
+/// The cache holds code, so nobody else may be able to write there.
+std::optional<std::string> private_cache_folder() {
+  std::string folder =
+      fmt::format("{}/tilewright-pocl-{}", environment("TMPDIR").value_or("/tmp"), geteuid());
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat found {};
+  if (lstat(folder.c_str(), &found) == 0 && found.st_uid == geteuid() &&
+      (found.st_mode & (S_IFMT | ACCESSPERMS)) == (S_IFDIR | S_IRWXU)) {
+    return folder;
+  }
+  folder += "-XXXXXX";
+  return mkdtemp(folder.data()) != nullptr ? std::optional(folder) : std::nullopt;
+}
+
+}  // namespace
+
+void ensure_pocl_cache() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    if (environment("POCL_CACHE_DIR") || has_usable_cache_folder()) return;
+    if (const auto folder = private_cache_folder()) setenv("POCL_CACHE_DIR", folder->c_str(), 1);
+  });
+}
+
+Binary without_pocl_bitcode(Binary binary) {
+  // The binary is an archive that PoCL unpacks into its cache. Its header names the folder, as `AB/CDE...`
+  // in the letters A to P, and the files follow under their names.
+  constexpr std::size_t kFolderName = 36;
+  constexpr std::string_view kBitcode = "/program.bc";
+  const std::size_t bitcode = binary.find(kBitcode, kFolderName + 2);
+  if (!binary.starts_with("poclbin") || bitcode == Binary::npos || binary[kFolderName + 2] != '/')
+    return binary;
+  binary.replace(bitcode, kBitcode.size(), "/ignored.bc");
+  binary[kFolderName] = 'T';  // away from the folder where the build left its bitcode
+  return binary;
+}
+
+}  // namespace tw::opencl

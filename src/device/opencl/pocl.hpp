@@ -1,0 +1,16 @@
+#pragma once
+
+#include "device/kernel_source.hpp"
+
+// What PoCL needs beyond the standard. Both functions are harmless under other drivers.
+namespace tw::opencl {
+
+/// PoCL lists no device unless it can write its cache. Where the user's cache folder is missing or read-only,
+/// this points it to a private temporary one. Call it before the first OpenCL call.
+void ensure_pocl_cache();
+
+/// A PoCL binary holds machine code for any launch, and the bitcode too. Given bitcode, PoCL ignores that
+/// code and compiles again at the first launch of each class of grid. This hides the bitcode.
+Binary without_pocl_bitcode(Binary binary);
+
+}  // namespace tw::opencl

@@ -1,0 +1,60 @@
+#include "device/opencl/program.hpp"
+
+#include <algorithm>
+
+#include "device/opencl/pocl.hpp"
+#include "problem/text.hpp"
+
+namespace tw::opencl {
+namespace {
+
+/// Without -w, some drivers count their warnings on the program's standard error.
+constexpr const char* kBuildOptions = "-cl-std=CL1.2 -w";
+
+void build_program(cl_program program, cl_device_id device, const KernelSource& source) {
+  const cl_int status = clBuildProgram(program, 1, &device, kBuildOptions, nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    const auto log = query<std::string>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+    fail(TW_COMPILE_FAILED, "OpenCL cannot build {} of {}:\n{}", source.entry, source.file, trimmed(log));
+  }
+  check(status, "building " + source.file);
+}
+
+/// A program has a binary for each device of its context, empty where it was not built.
+Binary binary_of(cl_program program, cl_device_id device) {
+  const auto devices = query<std::vector<cl_device_id>>(clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+  std::vector<Binary> binaries;
+  for (const auto bytes : query<std::vector<std::size_t>>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES))
+    binaries.emplace_back(bytes, '\0');
+  std::vector<char*> places(binaries.size());
+  std::ranges::transform(binaries, places.begin(), [](Binary& binary) { return binary.data(); });
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, places.size() * sizeof(char*), places.data(), nullptr),
+        "reading a program's binary");
+  return binaries.at(binaries.size() == 1 ? 0 : std::ranges::find(devices, device) - devices.begin());
+}
+
+}  // namespace
+
+ProgramCompiler::ProgramCompiler(Context context, const DeviceInfo& info)
+    : context_(context),
+      identity_(fmt::format("opencl; {}; {}; {}", info.name, info.driver, kBuildOptions)) {}
+
+Binary ProgramCompiler::compile(const KernelSource& source) const {
+  const std::string text = source.text();
+  const char* start = text.c_str();
+  const auto program =
+      create("creating a program", clCreateProgramWithSource, context_.context, 1, &start, nullptr);
+  build_program(program.get(), context_.device, source);
+  return without_pocl_bitcode(binary_of(program.get(), context_.device));
+}
+
+LoadedKernel::LoadedKernel(Context context, const KernelSource& source, const Binary& binary) {
+  const std::size_t bytes = binary.size();
+  const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
+  program = create("loading " + source.file, clCreateProgramWithBinary, context.context, 1, &context.device,
+                   &bytes, &start, nullptr);
+  build_program(program.get(), context.device, source);
+  kernel = create("finding " + source.entry, clCreateKernel, program.get(), source.entry.c_str());
+}
+
+}  // namespace tw::opencl
