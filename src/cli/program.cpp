@@ -1,0 +1,147 @@
+#include "cli/program.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <thread>
+
+#include "problem/error.hpp"
+#include "problem/text.hpp"
+
+namespace tw::cli {
+namespace {
+
+/// While it lives, the signals that would end us go to the child instead.
+class SignalRelay {
+ public:
+  SignalRelay() {
+    struct sigaction relay = {};
+    relay.sa_sigaction = pass_on;
+    relay.sa_flags = SA_SIGINFO | SA_RESTART;
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2}) {
+      sigaction(signal, nullptr, &before_[signal]);
+      // What is ignored, as under nohup, stays so for the child too.
+      if (before_[signal].sa_handler != SIG_IGN) sigaction(signal, &relay, nullptr);
+    }
+  }
+  ~SignalRelay() {
+    for (const auto& [signal, action] : before_) sigaction(signal, &action, nullptr);
+    child_ = 0;
+  }
+  SignalRelay(const SignalRelay&) = delete;
+  SignalRelay& operator=(const SignalRelay&) = delete;
+
+  void aim_at(pid_t child) {
+    child_ = child;
+    if (const int signal = early_.exchange(0)) kill(child, signal);
+  }
+
+ private:
+  static void pass_on(int signal, siginfo_t* info, void* /*context*/) {
+    // A terminal's keys reach the whole process group, so the child has those already.
+    const bool from_keyboard = info->si_code == SI_KERNEL && signal != SIGHUP;
+    if (child_ == 0) {
+      early_ = signal;
+    } else if (!from_keyboard && info->si_pid != child_) {
+      kill(child_, signal);
+    }
+  }
+
+  static inline std::atomic<pid_t> child_ = 0;
+  static inline std::atomic<int> early_ = 0;
+  std::map<int, struct sigaction> before_;
+};
+
+std::vector<char*> null_terminated(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
+pid_t start_program(const Program& program) {
+  std::vector<std::string> command = program.command;
+  std::vector<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!program.variables.contains({*entry, std::strcspn(*entry, "=")})) variables.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : program.variables) variables.push_back(fmt::format("{}={}", name, value));
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (program.output != STDOUT_FILENO)
+    posix_spawn_file_actions_adddup2(&actions, program.output, STDOUT_FILENO);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, command[0].c_str(), &actions, nullptr,
+                                   null_terminated(command).data(), null_terminated(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  require(failure == 0, "cannot run {}: {}", command[0], std::strerror(failure));
+  return child;
+}
+
+/// The child shares our process group, so that it can read the terminal; its descendants must be looked up.
+std::vector<pid_t> with_descendants(pid_t root) {
+  std::vector<pid_t> tree = {root};
+  for (std::size_t i = 0; i < tree.size(); ++i) {
+    std::error_code gone;
+    for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", tree[i]), gone), end;
+         thread != end; thread.increment(gone)) {
+      std::ifstream children(thread->path() / "children");
+      for (pid_t child = 0; children >> child;) tree.push_back(child);
+    }
+  }
+  return tree;
+}
+
+/// Leaves the child unreaped, so that its id stays its own.
+bool ends_within(pid_t child, double seconds) {
+  const auto start = std::chrono::steady_clock::now();
+  do {
+    siginfo_t info = {};
+    if (waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  } while (std::chrono::steady_clock::now() - start < std::chrono::duration<double>(seconds));
+  return false;
+}
+
+void stop_program(pid_t child) {
+  constexpr double kGraceSeconds = 3;
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    for (const pid_t process : with_descendants(child)) kill(process, signal);
+    if (ends_within(child, kGraceSeconds)) return;
+  }
+}
+
+}  // namespace
+
+void Program::prepend(const std::string& variable, const std::string& item) {
+  std::string& list =
+      variables.try_emplace(variable, environment(variable.c_str()).value_or("")).first->second;
+  list = list.empty() ? item : item + ':' + list;
+}
+
+Ending run_to_end(const Program& program) {
+  require(!program.command.empty(), "name a program after --");
+  SignalRelay relay;
+  const pid_t child = start_program(program);
+  relay.aim_at(child);
+
+  const bool timed_out = program.limit_seconds && !ends_within(child, *program.limit_seconds);
+  if (timed_out) stop_program(child);
+  int status = 0;
+  while (waitpid(child, &status, 0) != child) {
+    if (errno != EINTR)
+      throw std::system_error(errno, std::generic_category(), "cannot wait for the program");
+  }
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), timed_out};
+}
+
+std::filesystem::path library_folder() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+}
+
+}  // namespace tw::cli

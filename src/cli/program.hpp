@@ -1,0 +1,37 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tw::cli {
+
+/// The user's program, for the commands that take `-- PROGRAM...`.
+struct Program {
+  std::vector<std::string> command;
+  std::map<std::string, std::string> variables;  ///< Set on top of our own environment.
+  /// After this, the program and its descendants get SIGTERM, and a little later SIGKILL.
+  std::optional<double> limit_seconds;
+  int output = STDOUT_FILENO;  ///< Its standard output: STDERR_FILENO keeps ours free for `--json -`.
+
+  /// Puts `item` in front of a colon-separated list such as LD_PRELOAD, keeping what the user had there.
+  void prepend(const std::string& variable, const std::string& item);
+};
+
+struct Ending {
+  int status = 0;  ///< As a shell has it: 128 plus the signal, for a program that was killed.
+  bool timed_out = false;
+};
+
+/// Runs a program on our standard streams, and passes on the signals that we are sent meanwhile.
+/// Throws an Error with TW_INVALID_ARGUMENT if it cannot be started.
+Ending run_to_end(const Program& program);
+
+/// Where our shared libraries lie, in a build or an installation.
+std::filesystem::path library_folder();
+
+}  // namespace tw::cli
