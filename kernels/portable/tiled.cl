@@ -21,6 +21,12 @@ typedef struct __attribute__((aligned(PACK * sizeof(Out)))) {
   Out at[PACK];
 } OutPack;
 
+#if IS_COMPLEX
+#define IN_ZERO ZERO
+#else
+#define IN_ZERO ((In)0)
+#endif
+
 // A stage holds TILE_K lines of `width` elements. One pack of padding spreads a transposed write over the
 // banks.
 #define LINE_PACKS(width) ((width) / PACK + 1)
@@ -67,9 +73,8 @@ FUNCTION void fetch(InPack* packs, Panel* panel, int depth, int width, bool k_ma
     UNROLL for (int load = 0; load < LOADS(width); ++load) {
       const bool exists =
           has_load(load, width) && run_of(load, width, k_major) < (k_major ? panel->count : depth);
-      const In zero = {0};
       UNROLL for (int i = 0; i < PACK; ++i) {
-        packs[load].at[i] = exists && i < run_left ? panel->next[load * step + i] : zero;
+        packs[load].at[i] = exists && i < run_left ? panel->next[load * step + i] : IN_ZERO;
       }
     }
   }
