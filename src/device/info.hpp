@@ -26,6 +26,7 @@ struct DeviceInfo {
   Index unit_cache_bytes = 0;   ///< CPUs: the second level, which a core has to itself.
   Index shared_bytes = 0;       ///< Shared (OpenCL: local) memory that one block may have.
   Index unit_shared_bytes = 0;  ///< The same for all the blocks on one compute unit.
+  Index stack_bytes = 0;        ///< CPUs: the stack of a driver's thread, which holds private memory.
   int max_block_threads = 1;
   int vector_bytes = 0;      ///< CPUs: the width of a vector register.
   int vector_registers = 0;  ///< CPUs: how many there are.

@@ -9,13 +9,16 @@ const Family* tiled_family();
 // CUDA.
 
 // OpenCL CPUs.
+const Family* cpu_packed_family();
 
 std::span<const Family* const> all_families() {
   static const Family* const kFamilies[] = {
       // Portable.
-      scale_family(), tiled_family(),
+      scale_family(),
+      tiled_family(),
       // CUDA.
       // OpenCL CPUs.
+      cpu_packed_family(),
   };
   return kFamilies;
 }

@@ -1,6 +1,7 @@
 #include "device/opencl/platforms.hpp"
 
 #include <CL/cl_ext.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,6 +21,15 @@ std::string text_property(cl_device_id device, cl_device_info name) {
   return std::string(trimmed(property<std::string>(device, name)));
 }
 
+Index default_stack_bytes() {
+  pthread_attr_t attributes;
+  std::size_t bytes = 0;
+  pthread_attr_init(&attributes);
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return static_cast<Index>(bytes);
+}
+
 /// A CPU device is the host, so the host can tell what OpenCL does not.
 void describe_cpu(cl_device_id device, DeviceInfo& info) {
   const auto lanes = property<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
@@ -33,6 +43,7 @@ void describe_cpu(cl_device_id device, DeviceInfo& info) {
   info.unit_cache_bytes = level_2 > 0 ? level_2 : 512 * kKiB;
   info.cache_bytes =
       std::max<Index>({info.cache_bytes, info.unit_cache_bytes, sysconf(_SC_LEVEL3_CACHE_SIZE)});
+  info.stack_bytes = default_stack_bytes();
   info.bandwidth_gb_s = std::min(14.0 * info.compute_units, 60.0 + 2.0 * info.compute_units);
   info.f64_rate = 0.5;
 }

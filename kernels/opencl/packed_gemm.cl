@@ -1,0 +1,106 @@
+// GEMM for CPUs, in one launch and with no scratch. A work-item is a core, and computes one block of D.
+//
+// For each stretch of K it packs its rows of A into panels, which stay in the second-level cache. It then
+// packs one strip of B at a time, which stays in the first, and multiplies every panel by it. Sums wait in
+// private memory until the last stretch, so the epilogue runs once.
+//
+// Constants: those of tile.h, and PRIVATE_BYTES for the panels and the sums together.
+#define TRANS_PANEL TRANS_A
+#define CONJ_PANEL CONJ_A
+#define TRANS_STRIP TRANS_B
+#define CONJ_STRIP CONJ_B
+#include "opencl/tile.h"
+#include "portable/gemm.h"
+
+FUNCTION bool is_all_kept(Index row, Index column, int rows, int columns) {
+  return is_kept(row, column + columns - 1) && is_kept(row + rows - 1, column);
+}
+
+FUNCTION void store_whole_tile(const Epilogue* e, const Tile* tile, Index row, Index column) {
+  UNROLL for (int j = 0; j < TILE_N; ++j) {
+    UNROLL for (int v = 0; v < VECTORS; ++v) {
+      store_out(e->d + row + v * WIDTH + (column + j) * e->ldd, times(e->alpha, tile->at[j][v]));
+    }
+  }
+}
+
+FUNCTION void store_tile(const Epilogue* e, const Tile* tile, Index row, Index column, int rows,
+                         int columns) {
+  ROLLED for (int j = 0; j < columns; ++j) {
+    int i = 0;
+    ROLLED for (; i + WIDTH <= rows && is_all_kept(row + i, column + j, WIDTH, 1); i += WIDTH) {
+      store_out(e->d + row + i + (column + j) * e->ldd,
+                results_of(e, tile->at[j][i / WIDTH], row + i, column + j));
+    }
+    ROLLED for (; i < rows; ++i) store_result(e, ((const Value*)tile->at[j])[i], row + i, column + j);
+  }
+}
+
+FUNCTION void fetch_tile(GLOBAL const Out* first, Index ld) {
+  UNROLL for (int j = 0; j < TILE_N; ++j) {
+    UNROLL for (int i = TILE_M - 1; i >= 0; i -= LINE_BYTES / sizeof(Out)) fetch_soon(first + j * ld + i);
+  }
+}
+
+KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block_k) {
+  Vector panels[PRIVATE_BYTES / sizeof(Vector)] __attribute__((aligned(LINE_BYTES)));
+  Value strip[STRIP_VALUES] __attribute__((aligned(LINE_BYTES)));
+  Tile* const waiting = (Tile*)(panels + block_m / TILE_M * panel_pitch(block_k));
+
+  const Index blocks_down = (m + block_m - 1) / block_m, blocks_across = (n + block_n - 1) / block_n;
+  const Index output = block_index() / (blocks_down * blocks_across);
+  const Index top = block_index() % blocks_down * block_m;
+  const Index left = block_index() / blocks_down % blocks_across * block_n;
+  const int rows = min(block_m, m - top), columns = min(block_n, n - left);
+  if (!is_tile_kept(top, left, rows, columns)) return;
+
+  GLOBAL const In* const a = matrix_at(const In, a, output / slices);
+  GLOBAL const In* const b = matrix_at(const In, b, output / slices);
+  const Epilogue epilogue = epilogue_of(output);
+  const bool only_scales = !HAS_BIAS && !ACTIVATION && is_zero(epilogue.beta) && !is_zero(epilogue.alpha);
+  const Index first = output % slices * slice_k, end = min(first + slice_k, k);
+  const int panel_count = (rows + TILE_M - 1) / TILE_M;
+
+  ROLLED for (Index p = first; p < end; p += block_k) {
+    const int depth = min(block_k, end - p);
+    const bool is_last = p + depth == end;
+    const int fetch_steps =
+        (depth + panel_count * LINE_VALUES - 1) / (panel_count * LINE_VALUES) * LINE_VALUES;
+    pack_panels(panels, a + a_index(top, p, ld_of(a)), ld_of(a), rows, depth);
+
+    ROLLED for (int j = 0; j < columns; j += TILE_N) {
+      const Index column = left + j;
+      if (!is_tile_kept(top, column, rows, TILE_N)) continue;
+      pack_strip(strip, b + b_index(p, column, ld_of(b)), ld_of(b), n - column, depth);
+      GLOBAL const In* const next_strip = b + (j + TILE_N < columns ? b_index(p, column + TILE_N, ld_of(b))
+                                                                    : b_index(p + depth, left, ld_of(b)));
+
+      ROLLED for (int panel = 0; panel < panel_count; ++panel) {
+        const Index row = top + panel * TILE_M;
+        fetch_strip(next_strip, ld_of(b), panel * fetch_steps, min((panel + 1) * fetch_steps, depth));
+        if (!is_tile_kept(row, column, TILE_M, TILE_N)) continue;
+        Tile* const sums = waiting + (slice_k > block_k ? j / TILE_N * panel_count + panel : 0);
+        UNROLL for (int byte = 0; byte < sizeof(Tile); byte += LINE_BYTES) fetch_soon((char*)sums + byte);
+        if (is_last) fetch_tile(epilogue.d + row + column * epilogue.ldd, epilogue.ldd);
+
+        Tile tile;
+        multiply(&tile, panels + panel * panel_pitch(depth), strip, depth);
+        if (p > first) {
+          UNROLL for (int t = 0; t < TILE_N; ++t) {
+            UNROLL for (int v = 0; v < VECTORS; ++v) tile.at[t][v] += sums->at[t][v];
+          }
+        }
+        const int tile_rows = min(rows - panel * TILE_M, TILE_M), tile_columns = min(columns - j, TILE_N);
+        if (is_last && only_scales && tile_rows == TILE_M && tile_columns == TILE_N &&
+            is_all_kept(row, column, TILE_M, TILE_N)) {
+          store_whole_tile(&epilogue, &tile, row, column);
+          continue;
+        }
+        UNROLL for (int t = 0; t < TILE_N; ++t) {
+          UNROLL for (int v = 0; v < VECTORS; ++v) sums->at[t][v] = tile.at[t][v];
+        }
+        if (is_last) store_tile(&epilogue, sums, row, column, tile_rows, tile_columns);
+      }
+    }
+  }
+}

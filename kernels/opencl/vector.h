@@ -1,0 +1,142 @@
+// A CPU's vector register, and how it is loaded from and stored to each element type.
+// Constant: LANES, the Reals in a register. Complex values lie in it as they do in memory.
+#include "portable/epilogue.h"
+
+#define PARTS (IS_COMPLEX ? 2 : 1)
+#define WIDTH (LANES / PARTS)  // Values in a Vector
+#define LINE_BYTES 64
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+#define WIDE(name) JOIN(name, LANES)
+
+#if IS_INTEGER
+typedef WIDE(int) Vector;
+#elif IS_DOUBLE
+typedef WIDE(double) Vector;
+#else
+typedef WIDE(float) Vector;
+#endif
+// The caller's memory is aligned to its elements only. This does what vloadn does, and compiles faster.
+typedef Vector __attribute__((aligned(sizeof(Real)))) LooseVector;
+typedef WIDE(ushort) __attribute__((aligned(2))) LooseShorts;
+
+typedef union {
+  Vector whole;
+  Value at[WIDTH];
+} Lanes;
+
+// Keeps a loop as it is written: for edges, and where more code would only take longer to compile.
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+
+// OpenCL's own prefetch does nothing on PoCL. Any address will do: none is dereferenced.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define fetch_soon(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)
+#else
+#define fetch_soon(address)
+#endif
+
+#if IS_COMPLEX
+FUNCTION Vector conjugates(Vector v) {
+  v.odd = -v.odd;
+  return v;
+}
+FUNCTION Vector times_i(Vector v) {
+  Vector turned;
+  turned.even = -v.odd;
+  turned.odd = v.even;
+  return turned;
+}
+FUNCTION Vector times(Value factor, Vector v) {
+  return factor.y == 0 ? factor.x * v : factor.x * v + factor.y * times_i(v);
+}
+// The sums of x y, from the sums of x times y's real part and of x times its imaginary part.
+FUNCTION Vector join_parts(Vector by_real, Vector by_imaginary, bool conjugate_x, bool conjugate_y) {
+  const Vector turned = times_i(by_imaginary);
+  const Vector sums = conjugate_x == conjugate_y ? by_real + turned : by_real - turned;
+  return conjugate_x ? conjugates(sums) : sums;
+}
+#else
+#define join_parts(by_real, by_imaginary, conjugate_x, conjugate_y) (by_real)
+FUNCTION Vector conjugates(Vector v) { return v; }
+FUNCTION Vector times(Value factor, Vector v) { return factor * v; }
+#endif
+
+#define widen_bf16(from) WIDE(as_float)(WIDE(convert_uint)(*(GLOBAL const LooseShorts*)(from)) << 16)
+#define widen_f16(from) WIDE(vload_half)(0, (GLOBAL const half*)(from))
+
+FUNCTION Vector load_in(GLOBAL const In* from) {
+#if IN_TYPE == TYPE_F16
+  return widen_f16(from);
+#elif IN_TYPE == TYPE_BF16
+  return widen_bf16(from);
+#elif IN_TYPE == TYPE_I8
+  return WIDE(convert_int)(WIDE(vload)(0, (GLOBAL const char*)from));
+#elif IN_TYPE == TYPE_E4M3
+  const WIDE(int) bits = WIDE(convert_int)(WIDE(vload)(0, from));
+  const WIDE(int) size = bits & 0x7f;
+  const Vector normal = WIDE(as_float)((size << 20) + (120 << 23));  // the exponent's bias goes from 7 to 127
+  const Vector value = size == 0x7f ? (Vector)NAN : size < 8 ? WIDE(convert_float)(size) * 0x1p-9f : normal;
+  return bits == size ? value : -value;
+#else
+  return *(GLOBAL const LooseVector*)from;
+#endif
+}
+
+FUNCTION Vector load_out(GLOBAL const Out* from) {
+#if OUT_TYPE == TYPE_F16
+  return widen_f16(from);
+#elif OUT_TYPE == TYPE_BF16
+  return widen_bf16(from);
+#else
+  return *(GLOBAL const LooseVector*)from;
+#endif
+}
+
+FUNCTION void store_out(GLOBAL Out* to, Vector v) {
+#if OUT_TYPE == TYPE_F16
+  JOIN(WIDE(vstore_half), _rte)(v, 0, (GLOBAL half*)to);
+#elif OUT_TYPE == TYPE_BF16
+  const WIDE(uint) bits = WIDE(as_uint)(v);
+  const WIDE(uint) rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+  *(GLOBAL LooseShorts*)to = WIDE(convert_ushort)(v != v ? (WIDE(uint))0x7fff : rounded);
+#else
+  *(GLOBAL LooseVector*)to = v;
+#endif
+}
+
+// `result_of` for WIDTH elements down a column.
+FUNCTION Vector results_of(const Epilogue* e, Vector sums, Index row, Index column) {
+  Lanes v = {is_zero(e->alpha) ? (Vector)0 : times(e->alpha, sums)};
+  if (!is_zero(e->beta)) v.whole += times(e->beta, load_out(e->c + row + column * e->ldc));
+  if (HAS_BIAS) v.whole += load_out(e->bias + row);
+#if ACTIVATION == ACTIVATION_RELU
+  v.whole = v.whole < 0 ? (Vector)0 : v.whole;
+#elif ACTIVATION
+  ROLLED for (int i = 0; i < WIDTH; ++i) v.at[i] = activate(v.at[i]);
+#endif
+  return v.whole;
+}
+
+// Transposes a square of WIDTH Vectors.
+FUNCTION void transpose(Vector* square) {
+#if IS_COMPLEX
+  Lanes rows[WIDTH];
+  UNROLL for (int i = 0; i < WIDTH; ++i) rows[i].whole = square[i];
+  UNROLL for (int i = 0; i < WIDTH; ++i) {
+    Lanes column;
+    UNROLL for (int j = 0; j < WIDTH; ++j) column.at[j] = rows[j].at[i];
+    square[i] = column.whole;
+  }
+#else
+  // Each round moves one bit of an element's lane into its Vector's number.
+  UNROLL for (int round = 1; round < LANES; round *= 2) {
+    Vector next[LANES];
+    UNROLL for (int i = 0; i < LANES / 2; ++i) {
+      next[i] = (Vector)(square[2 * i].even, square[2 * i + 1].even);
+      next[i + LANES / 2] = (Vector)(square[2 * i].odd, square[2 * i + 1].odd);
+    }
+    UNROLL for (int i = 0; i < LANES; ++i) square[i] = next[i];
+  }
+#endif
+}
