@@ -10,6 +10,7 @@
 #define TRANS_STRIP TRANS_B
 #define CONJ_STRIP CONJ_B
 #include "opencl/tile.h"
+#include "opencl/vector_epilogue.h"
 #include "portable/gemm.h"
 
 FUNCTION bool is_all_kept(Index row, Index column, int rows, int columns) {
@@ -64,8 +65,6 @@ KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block
   ROLLED for (Index p = first; p < end; p += block_k) {
     const int depth = min(block_k, end - p);
     const bool is_last = p + depth == end;
-    const int fetch_steps =
-        (depth + panel_count * LINE_VALUES - 1) / (panel_count * LINE_VALUES) * LINE_VALUES;
     pack_panels(panels, a + a_index(top, p, ld_of(a)), ld_of(a), rows, depth);
 
     ROLLED for (int j = 0; j < columns; j += TILE_N) {
@@ -77,7 +76,7 @@ KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block
 
       ROLLED for (int panel = 0; panel < panel_count; ++panel) {
         const Index row = top + panel * TILE_M;
-        fetch_strip(next_strip, ld_of(b), panel * fetch_steps, min((panel + 1) * fetch_steps, depth));
+        fetch_strip(next_strip, ld_of(b), depth, panel, panel_count);
         if (!is_tile_kept(row, column, TILE_M, TILE_N)) continue;
         Tile* const sums = waiting + (slice_k > block_k ? j / TILE_N * panel_count + panel : 0);
         UNROLL for (int byte = 0; byte < sizeof(Tile); byte += LINE_BYTES) fetch_soon((char*)sums + byte);

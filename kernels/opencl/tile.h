@@ -17,6 +17,10 @@ typedef struct {
 
 // The spare step keeps panels from starting in the same cache set.
 FUNCTION int panel_pitch(int depth) { return (depth + 1) * VECTORS; }
+// The Vector that holds a row at step p.
+FUNCTION int panel_index(uint row, int p, int depth) {
+  return row / TILE_M * panel_pitch(depth) + p * VECTORS + row % TILE_M / WIDTH;
+}
 
 #if TRANS_STRIP
 #define STRIP_PITCH ((TILE_N + WIDTH - 1) / WIDTH * WIDTH)
@@ -30,12 +34,11 @@ FUNCTION int panel_pitch(int depth) { return (depth + 1) * VECTORS; }
 
 // Packs a `rows` by `depth` matrix into panels.
 FUNCTION void pack_panels(Vector* panels, GLOBAL const In* from, Index ld, int rows, int depth) {
-  const int pitch = panel_pitch(depth);
   const int whole_rows = rows / WIDTH * WIDTH;
   const int whole_depth = TRANS_PANEL ? depth / WIDTH * WIDTH : depth;
 #if TRANS_PANEL
   ROLLED for (int row = 0; row < whole_rows; row += WIDTH) {
-    Vector* to = panels + row / TILE_M * pitch + row % TILE_M / WIDTH;
+    Vector* to = panels + panel_index(row, 0, depth);
     ROLLED for (int p = 0; p < whole_depth; p += WIDTH) {
       Vector square[WIDTH];
       UNROLL for (int i = 0; i < WIDTH; ++i) {
@@ -52,7 +55,7 @@ FUNCTION void pack_panels(Vector* panels, GLOBAL const In* from, Index ld, int r
     GLOBAL const In* column = from + p * ld;
     Vector* to = panels + p * VECTORS;
     int row = 0;
-    ROLLED for (; row + TILE_M <= rows; row += TILE_M, to += pitch) {
+    ROLLED for (; row + TILE_M <= rows; row += TILE_M, to += panel_pitch(depth)) {
       UNROLL for (int i = 0; i < TILE_M; i += LINE_VALUES) fetch_soon(column + ahead * ld + row + i);
       UNROLL for (int v = 0; v < VECTORS; ++v) to[v] = load_in(column + row + v * WIDTH);
     }
@@ -63,7 +66,7 @@ FUNCTION void pack_panels(Vector* panels, GLOBAL const In* from, Index ld, int r
 
   const int padded_rows = (rows + TILE_M - 1) / TILE_M * TILE_M;
   ROLLED for (int row = whole_depth < depth ? 0 : whole_rows; row < padded_rows; ++row) {
-    Value* to = (Value*)(panels + row / TILE_M * pitch) + row % TILE_M;
+    Value* to = (Value*)(panels + panel_index(row, 0, depth)) + row % WIDTH;
     const Index source = min(row, rows - 1);
     ROLLED for (int p = row < whole_rows ? whole_depth : 0; p < depth; ++p) {
       to[p * TILE_M] = from_in(from[TRANS_PANEL ? p + source * ld : source + p * ld]);
@@ -97,8 +100,10 @@ FUNCTION void pack_strip(Value* strip, GLOBAL const In* from, Index ld, Index co
   }
 }
 
-// Starts to fetch steps `first` to `last` of the strip that will be packed from `from`.
-FUNCTION void fetch_strip(GLOBAL const In* from, Index ld, int first, int last) {
+// Starts to fetch one of several shares of the strip that will be packed from `from`.
+FUNCTION void fetch_strip(GLOBAL const In* from, Index ld, int depth, int share, int shares) {
+  const int steps = (depth + shares * LINE_VALUES - 1) / (shares * LINE_VALUES) * LINE_VALUES;
+  const int first = share * steps, last = min(first + steps, depth);
 #if TRANS_STRIP
   ROLLED for (int p = first; p < last; ++p) {
     UNROLL for (int j = STRIP_PITCH - 1; j >= 0; j -= LINE_VALUES) fetch_soon(from + p * ld + j);

@@ -1,6 +1,6 @@
 // A CPU's vector register, and how it is loaded from and stored to each element type.
 // Constant: LANES, the Reals in a register. Complex values lie in it as they do in memory.
-#include "portable/epilogue.h"
+#include "portable/types.h"
 
 #define PARTS (IS_COMPLEX ? 2 : 1)
 #define WIDTH (LANES / PARTS)  // Values in a Vector
@@ -37,6 +37,7 @@ typedef union {
 #endif
 
 #if IS_COMPLEX
+FUNCTION Real part_of(Value v, int part) { return part == 0 ? v.x : v.y; }
 FUNCTION Vector conjugates(Vector v) {
   v.odd = -v.odd;
   return v;
@@ -47,9 +48,9 @@ FUNCTION Vector times_i(Vector v) {
   turned.odd = v.even;
   return turned;
 }
-FUNCTION Vector times(Value factor, Vector v) {
-  return factor.y == 0 ? factor.x * v : factor.x * v + factor.y * times_i(v);
-}
+FUNCTION Vector product_of(Value factor, Vector v) { return factor.x * v + factor.y * times_i(v); }
+// As `scaled`: a real factor scales each part alone.
+FUNCTION Vector times(Value factor, Vector v) { return factor.y == 0 ? factor.x * v : product_of(factor, v); }
 // The sums of x y, from the sums of x times y's real part and of x times its imaginary part.
 FUNCTION Vector join_parts(Vector by_real, Vector by_imaginary, bool conjugate_x, bool conjugate_y) {
   const Vector turned = times_i(by_imaginary);
@@ -58,7 +59,8 @@ FUNCTION Vector join_parts(Vector by_real, Vector by_imaginary, bool conjugate_x
 }
 #else
 #define join_parts(by_real, by_imaginary, conjugate_x, conjugate_y) (by_real)
-FUNCTION Vector conjugates(Vector v) { return v; }
+#define part_of(v, part) (v)
+#define product_of(factor, v) ((factor) * (v))
 FUNCTION Vector times(Value factor, Vector v) { return factor * v; }
 #endif
 
@@ -103,19 +105,6 @@ FUNCTION void store_out(GLOBAL Out* to, Vector v) {
 #else
   *(GLOBAL LooseVector*)to = v;
 #endif
-}
-
-// `result_of` for WIDTH elements down a column.
-FUNCTION Vector results_of(const Epilogue* e, Vector sums, Index row, Index column) {
-  Lanes v = {is_zero(e->alpha) ? (Vector)0 : times(e->alpha, sums)};
-  if (!is_zero(e->beta)) v.whole += times(e->beta, load_out(e->c + row + column * e->ldc));
-  if (HAS_BIAS) v.whole += load_out(e->bias + row);
-#if ACTIVATION == ACTIVATION_RELU
-  v.whole = v.whole < 0 ? (Vector)0 : v.whole;
-#elif ACTIVATION
-  ROLLED for (int i = 0; i < WIDTH; ++i) v.at[i] = activate(v.at[i]);
-#endif
-  return v.whole;
 }
 
 // Transposes a square of WIDTH Vectors.

@@ -10,6 +10,8 @@ const Family* tiled_family();
 
 // OpenCL CPUs.
 const Family* cpu_packed_family();
+const Family* cpu_small_family();
+const Family* cpu_trsm_family();
 
 std::span<const Family* const> all_families() {
   static const Family* const kFamilies[] = {
@@ -19,6 +21,8 @@ std::span<const Family* const> all_families() {
       // CUDA.
       // OpenCL CPUs.
       cpu_packed_family(),
+      cpu_small_family(),
+      cpu_trsm_family(),
   };
   return kFamilies;
 }

@@ -8,19 +8,6 @@
 namespace tw {
 namespace {
 
-/// Block sizes that cut `size` evenly, in whole tiles: the largest up to `limit`, and smaller ones that give
-/// more cores a share.
-std::set<Index> even_blocks(Index size, Index tile, Index limit, int cores) {
-  const Index tiles = ceil_div(size, tile);
-  const Index fewest = ceil_div(tiles, std::max<Index>(limit / tile, 1));
-  std::set<Index> blocks;
-  for (const Index count : {fewest, fewest + 1, 2 * fewest, round_up(fewest, cores)})
-    blocks.insert(ceil_div(tiles, count) * tile);
-  for (Index parts = 2; parts <= 2 * cores; parts += (parts + 3) / 4)
-    blocks.insert(ceil_div(tiles, round_up(fewest, parts)) * tile);
-  return blocks;
-}
-
 /// See `kernels/opencl/packed_gemm.cl`. Only the tile is compiled in, so most candidates share a kernel.
 struct PackedGemmConfig {
   int vectors = 2;
@@ -62,7 +49,7 @@ struct PackedGemmConfig {
                                                  const cpu::Tile& tile) {
     const Index value = size_of(accumulator_of(p.type));
     const Index room = cpu::private_bytes(device);
-    const Index panel_room = std::min(device.unit_cache_bytes * 17 / 32, room / 2);
+    const Index panel_room = cpu::panel_room(device);
     std::set<Index> slice_counts = {1};
     if (p.m * p.n < Index{device.compute_units} * 128 * 128 / p.batch && p.k >= 1024)
       slice_counts.insert(
@@ -79,10 +66,10 @@ struct PackedGemmConfig {
       }
       for (const Index depth : depths) {
         for (const Index rows :
-             even_blocks(p.m, tile.rows(), panel_room / ((depth + 1) * value), device.compute_units)) {
+             cpu::even_blocks(p.m, tile.rows(), panel_room / ((depth + 1) * value), device.compute_units)) {
           const Index widest =
               depth >= slice_k ? 1 << 16 : (room - tile.panel_bytes(rows, depth)) / (rows * value);
-          for (const Index width : even_blocks(p.n, tile.columns(), widest, device.compute_units)) {
+          for (const Index width : cpu::even_blocks(p.n, tile.columns(), widest, device.compute_units)) {
             configs.push_back({tile.vectors(), tile.columns(), static_cast<int>(rows),
                                static_cast<int>(width), static_cast<int>(depth), static_cast<int>(slices)});
           }

@@ -52,9 +52,24 @@ void Tile::define(KernelSource& kernel) const {
   kernel.define("MAX_DEPTH", kMaxDepth).define("PRIVATE_BYTES", private_bytes(*device_));
 }
 
+std::set<Index> even_blocks(Index size, Index tile, Index limit, int cores) {
+  const Index tiles = ceil_div(size, tile);
+  const Index fewest = ceil_div(tiles, std::max<Index>(limit / tile, 1));
+  std::set<Index> blocks;
+  for (const Index count : {fewest, fewest + 1, 2 * fewest, round_up(fewest, cores)})
+    blocks.insert(ceil_div(tiles, count) * tile);
+  for (Index parts = 2; parts <= 2 * cores; parts += (parts + 3) / 4)
+    blocks.insert(ceil_div(tiles, round_up(fewest, parts)) * tile);
+  return blocks;
+}
+
 Index private_bytes(const DeviceInfo& device) {
   // A quarter of the stack at most, and few distinct values, since each is another kernel.
   return device.stack_bytes >= 8 * kMiB ? 2 * kMiB : device.stack_bytes >= 2 * kMiB ? 512 * kKiB : 32 * kKiB;
+}
+
+Index panel_room(const DeviceInfo& device) {
+  return std::min(device.unit_cache_bytes * 17 / 32, private_bytes(device) / 2);
 }
 
 double pack_cycles(const DeviceInfo& device, Type type, bool transposing) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "families/family.hpp"
 
 // The host's side of `kernels/opencl/tile.h`, and the terms of the CPU families' cost models.
@@ -38,8 +40,13 @@ class Tile {
   int columns_;
 };
 
+/// Block sizes that cut `size` evenly, in whole tiles: the largest up to `limit`, and smaller ones that give
+/// more cores a share.
+std::set<Index> even_blocks(Index size, Index tile, Index limit, int cores);
 /// The private memory that a kernel declares for its panels and sums.
 Index private_bytes(const DeviceInfo& device);
+/// The part of it that panels should keep to, so that they stay in a core's own cache.
+Index panel_room(const DeviceInfo& device);
 /// Cycles to pack one element that the cache holds.
 double pack_cycles(const DeviceInfo& device, Type type, bool transposing);
 /// A launch of `tasks` equal work-items that take `cycles` each and move `bytes` in all, in microseconds.
