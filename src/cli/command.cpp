@@ -55,6 +55,12 @@ Command& Command::list(const std::string& name, const std::string& placeholder,
   return *this;
 }
 
+Command& Command::repeated(const std::string& name, const std::string& placeholder,
+                           std::vector<std::string>& values, const std::string& help) {
+  app_.add_option(name, values, help)->type_name(placeholder)->allow_extra_args(false);
+  return *this;
+}
+
 Command& Command::json(std::string& path) {
   return option("--json", "FILE", path, "Write the report as JSON; - is standard output");
 }
@@ -79,7 +85,7 @@ void Command::action(std::function<int(const Common&)> body) {
 
 int run(int argc, char** argv, const std::function<void(Command&)>& add_commands) {
   CLI::App app("Finds the fastest correct matrix kernels for your shapes on your device.", "tilewright");
-  app.fallthrough().set_version_flag("--version", "tilewright " TILEWRIGHT_VERSION);
+  app.fallthrough()->set_version_flag("--version", "tilewright " TILEWRIGHT_VERSION);
 
   Common common;
   char** const separator = std::find(argv, argv + argc, std::string_view("--"));

@@ -48,6 +48,9 @@ class Command {
   /// A named list is repeatable and splits at commas; a positional one takes the remaining words whole.
   Command& list(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                 const std::string& help);
+  /// A repeatable option whose values may hold commas.
+  Command& repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
+                    const std::string& help);
   /// Adds `--json FILE`.
   Command& json(std::string& path);
   /// Allows `-- PROGRAM...`, which other commands refuse.

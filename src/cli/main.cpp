@@ -4,6 +4,8 @@ namespace tw::cli {
 
 void add_devices(Command& root);
 void add_shapes(Command& root);
+void add_explain(Command& root);
+void add_bench(Command& root);
 
 }  // namespace tw::cli
 
@@ -15,5 +17,7 @@ int main(int argc, char** argv) {
         "tilewright bench shapes.csv --against cublas");
     add_devices(root);
     add_shapes(root);
+    add_explain(root);
+    add_bench(root);
   });
 }

@@ -1,1 +1,1 @@
-tw_layer(measure LINKS tw_runtime)
+tw_layer(measure FOLDERS peers LINKS tw_runtime)

@@ -4,7 +4,7 @@
 
 namespace tw {
 
-/// Another BLAS, opened at run time to be measured against.
+/// Another BLAS, opened at run time to be measured against. It must outlive its contestants.
 class Peer {
  public:
   virtual ~Peer() = default;

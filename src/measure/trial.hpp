@@ -31,17 +31,23 @@ struct Effort {
   double sample_us = 2000;  ///< A sample repeats the call for about this long, and at least once.
 };
 
-/// Checks and times contestants on one problem, on buffers of its own.
+/// Checks and times contestants on one problem, which is normalized and not empty, on buffers of its own.
+/// On CUDA, contestants get a workspace as large as the handle's scratch limit.
 class Trial {
  public:
   /// Throws TW_OUT_OF_MEMORY, with the bytes needed, where the problem is too large for the device.
   Trial(Handle& handle, const Problem& problem);
   ~Trial();
 
+  /// Throws as the constructor would for a problem that the device cannot hold, without allocating.
+  static void require_room(const DeviceInfo& device, const Problem& problem);
+
   /// Nothing if the whole output is right, else what is wrong and where.
   std::optional<std::string> check(const Contestant& contestant);
   /// Interleaves the contestants, on random data rotated past the last-level cache, with alpha 1 and beta 0.
   std::vector<Timing> time(std::span<const Contestant> contestants, Effort effort = {});
+  /// Runs a contestant once. False if it throws TW_UNSUPPORTED, as peers do for a case that they lack.
+  bool supports(const Contestant& contestant);
 
  private:
   struct State;

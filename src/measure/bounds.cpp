@@ -1,0 +1,47 @@
+#include "measure/bounds.hpp"
+
+#include <cmath>
+
+#include "measure/reference.hpp"
+
+namespace tw {
+namespace {
+
+/// The roundings after the sum: alpha, beta, the bias, the activation, and the store.
+Bound epilogue_bound(const Problem& problem) {
+  return {problem.out_type == Type::f16 ? 0x1p-25 : 0,
+          unit_roundoff(problem.out_type) + 16 * unit_roundoff(accumulator_of(problem.type))};
+}
+
+}  // namespace
+
+double unit_roundoff(Type type) {
+  if (type == Type::i8 || type == Type::i32) return 0;
+  if (is_16_bit(type)) return type == Type::f16 ? 0x1p-11 : 0x1p-8;
+  return is_double(type) ? 0x1p-53 : 0x1p-24;
+}
+
+Bound random_bound(const Problem& problem, double alpha) {
+  const bool two_sided = problem.op == Op::syr2k || problem.op == Op::her2k;
+  const double terms =
+      1.0 * check::depth_of(problem) * (is_complex(problem.type) ? 2 : 1) * (two_sided ? 2 : 1);
+  const double root = std::sqrt(terms);
+  const double unit = unit_roundoff(accumulator_of(problem.type));
+  if (problem.op == Op::trsm || problem.op == Op::trtri) return {alpha * 16 * unit * (root + 4)};
+
+  const double rounding = 8 * unit * (terms + 4);
+  const double truncation = unit * terms * root / 2;
+  double sum = rounding + truncation;
+  if (problem.type == Type::tf32) sum += 0x1p-8 * root;
+  if (problem.type == Type::e4m3) sum += 0x1p-11 * (terms + 4);
+  constexpr double kSteepestGelu = 1.13;
+  Bound bound = epilogue_bound(problem);
+  bound.absolute += alpha * sum * (problem.activation == Activation::gelu ? kSteepestGelu : 1);
+  return bound;
+}
+
+Bound exact_bound(const Problem& problem) {
+  return problem.activation == Activation::gelu ? epilogue_bound(problem) : Bound{};
+}
+
+}  // namespace tw

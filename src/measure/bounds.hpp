@@ -1,0 +1,23 @@
+#pragma once
+
+#include "problem/problem.hpp"
+
+// How far a right result may be from the exact one. `docs/accuracy.md` derives these.
+namespace tw {
+
+/// Half the distance from 1 to the next number of this type; 0 for integers.
+double unit_roundoff(Type type);
+
+/// An element may be off by `absolute + relative (|alpha S| + |beta C| + |bias|)`, where S is its exact sum.
+struct Bound {
+  double absolute = 0;
+  double relative = 0;
+};
+
+/// For factors drawn uniformly from [-1, 1]; `alpha` is |re| + |im|, times any scales.
+/// For TRSM and TRTRI it bounds the residual of a system with a diagonal near 1 and rows of norm below 2.
+Bound random_bound(const Problem& problem, double alpha);
+/// For small integers: nothing, but for the rounding in GELU.
+Bound exact_bound(const Problem& problem);
+
+}  // namespace tw

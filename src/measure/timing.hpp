@@ -1,0 +1,20 @@
+#pragma once
+
+#include "measure/trial.hpp"
+
+namespace tw {
+
+/// The median of times, and their spread.
+Timing summarize(std::vector<double> samples);
+
+/// A contestant as the clock sees it.
+struct Timed {
+  std::function<void(Index copy)> call;  ///< Runs it on one copy of the operands.
+  bool on_host = false;
+};
+
+/// Takes samples of each in turn, starting each round with the next one, on `copies` copies in rotation.
+std::vector<Timing> time_interleaved(const DeviceInfo& device, Stream& stream, std::span<const Timed> timed,
+                                     Index copies, Effort effort);
+
+}  // namespace tw
