@@ -60,6 +60,12 @@ FUNCTION Value times_alpha(const Epilogue* e, Value sum) {
   return is_zero(e->alpha) ? ZERO : scaled(e->alpha, sum);
 }
 
+// For a kernel that loads C ahead of time. Where beta is 0, `c` must be 0.
+FUNCTION Value result_given_c(const Epilogue* e, Value sum, Out c, Index row) {
+  const Value v = add(times_alpha(e, sum), scaled(e->beta, from_out(c)));
+  return activate(HAS_BIAS ? add(v, from_out(e->bias[row])) : v);
+}
+
 // C is read only where beta is not 0.
 FUNCTION Value result_of(const Epilogue* e, Value sum, Index row, Index column) {
   Value v = times_alpha(e, sum);

@@ -36,6 +36,10 @@ bool is_product(const Problem& problem) {
   return (problem.op == Op::gemm || problem.op == Op::gemmt) && problem.k > 0;
 }
 
+bool is_k_contiguous(const Problem& problem, Slot slot) {
+  return slot == Slot::a ? problem.trans_a != Trans::n : problem.trans_b == Trans::n;
+}
+
 KernelSource epilogue_kernel(const Problem& problem, std::string file, std::string entry) {
   KernelSource kernel{std::move(file), std::move(entry)};
   kernel.define("IN_TYPE", problem.type).define("OUT_TYPE", problem.out_type);

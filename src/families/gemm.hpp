@@ -9,6 +9,8 @@ namespace tw {
 
 /// GEMM or GEMMT with something to multiply. The epilogue masks GEMMT, so a family need only skip tiles.
 bool is_product(const Problem& problem);
+/// Whether K is the contiguous dimension of A or B.
+bool is_k_contiguous(const Problem& problem, Slot slot);
 
 /// One launch's share of a product: all of it, or partial sums over `slices` equal stretches of K.
 struct Product {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "device/info.hpp"
 #include "problem/types.hpp"
 
@@ -17,6 +19,11 @@ inline double launch_us(const DeviceInfo& device) {
 inline double memory_us(const DeviceInfo& device, double bytes) {
   constexpr double kAttainableShare = 0.9;
   return bytes / (device.bandwidth_gb_s * 1e3 * kAttainableShare);
+}
+
+/// Two things that happen at once: the longer, and a little more the closer they are.
+inline double overlapped_us(double one, double other) {
+  return std::sqrt(std::hypot(one * one, other * other));
 }
 
 /// Multiply-adds of `type` that one compute unit finishes in a microsecond, without matrix instructions.

@@ -1,0 +1,171 @@
+// From a warp's sums to D. Results pass through the warp's own patch of shared memory a piece at a time, so
+// that lanes store neighbouring addresses, as wide as D's alignment (OUT_ALIGNMENT) allows.
+#include "cuda/hopper/scheduler.cuh"
+
+struct Element {
+  int row, column;  // of D
+};
+
+// Where a thread's sum number `i` of one row block belongs.
+FUNCTION Element element_of(const Work& work, int block, int i) {
+  const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  const int row = work.row + (warp / 4 * ROW_BLOCKS + block) * 64 + warp % 4 * 16 + i / 2 % 2 * 8 + lane / 4;
+  const int column = work.column + i / 4 * 8 + lane % 4 * 2 + i % 2;
+  return SWAP ? Element{column, row} : Element{row, column};
+}
+
+FUNCTION uint bits_of(Value v) { return reinterpret_cast<const uint&>(v); }
+
+FUNCTION uint pack_pair(float low, float high) {
+  uint pair;
+  if constexpr (OUT_TYPE == TYPE_F16) {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  } else {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  }
+  return pair;
+}
+
+class TileWriter {
+  static constexpr bool NARROW = sizeof(Out) == 2;
+  // A piece is 16 rows by this many octets of the tile: 16 registers a thread.
+  static constexpr int PIECE_OCTETS = NARROW ? 8 : 4;
+  static constexpr int BLOCK_PIECES = (OCTETS + PIECE_OCTETS - 1) / PIECE_OCTETS;
+  static constexpr int PIECES = ROW_BLOCKS * BLOCK_PIECES;
+  // In the patch it lies as in D: LINES columns of RUN elements, padded against bank conflicts.
+  static constexpr int RUN = SWAP ? 8 * PIECE_OCTETS : 16;
+  static constexpr int LINES = SWAP ? 16 : 8 * PIECE_OCTETS;
+  static constexpr int PITCH = RUN * sizeof(Out) + (SWAP && !NARROW ? 32 : 16);
+  static constexpr int PATCH_BYTES = 3072;
+  static_assert(LINES * PITCH <= PATCH_BYTES);
+
+  typedef uint Piece[16];
+
+ public:
+  FUNCTION TileWriter(int m, int n) : m_(m), n_(n) {}
+
+  // Takes a finished tile. With OVERLAP its results wait in registers, and `write_next_piece` sends them off
+  // between the next tile's multiplies.
+  FUNCTION void take(Sums& sums, const Work& work, const Epilogue& epilogue) {
+    flush();
+    const Value factor = apply_beta(sums, work, epilogue);
+    const int warp = threadIdx.x / 32;
+    const int row = work.row + warp / 4 * ROW_BLOCKS * 64 + warp % 4 * 16;
+    corner_ = SWAP ? Element{work.column, row} : Element{row, work.column};
+    d_ = epilogue.d;
+    ldd_ = epilogue.ldd;
+    UNROLL for (int piece = 0; piece < PIECES; ++piece) {
+      Piece& results = waiting_[OVERLAP ? piece : 0];
+      convert(results, sums, piece, factor, work, epilogue.bias);
+      if constexpr (!OVERLAP) {
+        stage(results, piece);
+        copy_out(piece);
+      }
+    }
+    if constexpr (OVERLAP) next_ = 0;
+  }
+
+  FUNCTION void write_next_piece() {
+    if (!OVERLAP || next_ == PIECES) return;
+    UNROLL for (int piece = 0; piece < PIECES; ++piece) {
+      if (piece == next_)
+        stage(waiting_[OVERLAP ? piece : 0], piece);  // registers take only constant indices
+    }
+    copy_out(next_++);
+  }
+
+  FUNCTION void flush() { _Pragma("unroll 1") while (OVERLAP && next_ < PIECES) write_next_piece(); }
+
+ private:
+  static constexpr FUNCTION int octets_in(int piece) {
+    const int left = OCTETS - piece % BLOCK_PIECES * PIECE_OCTETS;
+    return left < PIECE_OCTETS ? left : PIECE_OCTETS;
+  }
+  static FUNCTION char* patch() { return dynamic_shared + EPILOGUE_OFFSET + threadIdx.x / 32 * PATCH_BYTES; }
+
+  // Returns what the sums must still be multiplied by. The usual call leaves them alone.
+  FUNCTION Value apply_beta(Sums& sums, const Work& work, const Epilogue& epilogue) const {
+    if (is_zero(epilogue.beta) && !is_zero(epilogue.alpha)) return epilogue.alpha;
+    const int columns_read = is_zero(epilogue.beta) ? 0 : n_;
+    UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
+      UNROLL for (int i = 0; i < 4 * OCTETS; ++i) {
+        const Element at = element_of(work, block, i);
+        const Out c =
+            at.row < m_ && at.column < columns_read ? epilogue.c[at.row + at.column * epilogue.ldc] : 0;
+        sums[block][i] = multiply_add(epilogue.beta, from_out(c), times_alpha(&epilogue, sums[block][i]));
+      }
+    }
+    return ONE;
+  }
+
+  FUNCTION void convert(Piece& results, const Sums& sums, int piece, Value factor, const Work& work,
+                        const Out* bias) const {
+    const int block = piece / BLOCK_PIECES;
+    const auto result = [&](int index) {
+      const int i = piece % BLOCK_PIECES * PIECE_OCTETS * 4 + index;
+      if constexpr (!HAS_BIAS) return activate(factor * sums[block][i]);
+      return activate(
+          multiply_add(factor, sums[block][i], from_out(bias[min(element_of(work, block, i).row, m_ - 1)])));
+    };
+    UNROLL for (int word = 0; word < 16; ++word) {
+      if (word >= octets_in(piece) * 16 / PIECE_OCTETS) break;
+      results[word] = NARROW ? pack_pair(result(2 * word), result(2 * word + 1)) : bits_of(result(word));
+    }
+  }
+
+  FUNCTION void stage(const Piece& results, int piece) const {
+    const int lane = threadIdx.x % 32;
+    UNROLL for (int octet = 0; octet < PIECE_OCTETS; ++octet) {
+      if (octet >= octets_in(piece)) break;
+      if constexpr (NARROW) {
+        const int offset =
+            SWAP ? lane % 16 * PITCH + octet * 16 : (octet * 8 + lane % 8) * PITCH + lane / 8 % 2 * 16;
+        store_matrices<!SWAP>(shared_address(patch()) + offset, results[2 * octet], results[2 * octet + 1]);
+      } else {
+        UNROLL for (int i = 0; i < 4; ++i) {
+          const int row = i / 2 * 8 + lane / 4, column = octet * 8 + lane % 4 * 2 + i % 2;
+          *(uint*)(patch() + (SWAP ? row * PITCH + column * 4 : column * PITCH + row * 4)) =
+              results[4 * octet + i];
+        }
+      }
+    }
+  }
+
+  FUNCTION void copy_out(int piece) const {
+    const int down = piece / BLOCK_PIECES * 64, across = piece % BLOCK_PIECES * PIECE_OCTETS * 8;
+    const int row = corner_.row + (SWAP ? across : down), column = corner_.column + (SWAP ? down : across);
+    const int run = min(SWAP ? 8 * octets_in(piece) : RUN, m_ - row);
+    const int lines = min(SWAP ? LINES : 8 * octets_in(piece), n_ - column);
+    Out* const to = d_ + row + column * ldd_;
+    __syncwarp();
+    if (run * sizeof(Out) % OUT_ALIGNMENT == 0) {
+      copy_lines<OUT_ALIGNMENT, 8>(to, run, lines);
+    } else {
+      copy_lines<sizeof(Out), 1>(to, run, lines);
+    }
+    __syncwarp();
+  }
+
+  template <int BYTES, int UNROLLED>
+  FUNCTION void copy_lines(Out* to, int run, int lines) const {
+    constexpr int ELEMENTS = BYTES / sizeof(Out), CHUNKS = RUN / ELEMENTS;
+    constexpr int LANES = CHUNKS < 32 ? CHUNKS : 32;  // on one line
+    const int lane = threadIdx.x % 32;
+#pragma unroll UNROLLED
+    for (int first = 0; first < LINES; first += 32 / LANES) {
+      UNROLL for (int chunk = 0; chunk < CHUNKS; chunk += LANES) {
+        const int line = first + lane / LANES, position = (chunk + lane % LANES) * ELEMENTS;
+        const auto data = *(const Chunk<BYTES>*)(patch() + line * PITCH + position * sizeof(Out));
+        if (line < lines && position < run)
+          *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
+      }
+    }
+  }
+
+  const int m_, n_;
+  Piece waiting_[OVERLAP ? PIECES : 1];
+  int next_ = PIECES;
+  Element corner_;  // of this warp's rows of the tile
+  Out* d_;
+  Index ldd_;
+};

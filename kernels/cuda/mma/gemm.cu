@@ -1,0 +1,124 @@
+// GEMM with mma.sync, for sm_80 and later: f16, bf16 and tf32, and f32, f64, c32 and c64 on the f64 tensor
+// cores.
+//
+// A block computes one TILE_M x TILE_N tile. cp.async keeps a ring of STAGES tiles of A and B in flight, and
+// each warp loads its next fragments while it multiplies the present ones.
+#include "cuda/mma/atom.cuh"
+
+constexpr int WARP_M = TILE_M / WARPS_M, WARP_N = TILE_N / WARPS_N;
+constexpr int ATOMS_M = WARP_M / 16, ATOMS_N = WARP_N / 8;
+constexpr int SUBSTEPS = TILE_K / MMA_K;
+static_assert(SUBSTEPS % 2 == 0, "the two sets of fragments alternate");
+
+FUNCTION In* a_stage(int stage) { return (In*)dynamic_shared + stage * (ATile::ELEMENTS + BTile::ELEMENTS); }
+FUNCTION In* b_stage(int stage) { return a_stage(stage) + ATile::ELEMENTS; }
+FUNCTION int next_stage(int stage) { return stage + 1 < STAGES ? stage + 1 : 0; }
+
+FUNCTION int warp_row() { return threadIdx.x / 32 % WARPS_M * WARP_M; }
+FUNCTION int warp_column() { return threadIdx.x / 32 / WARPS_M * WARP_N; }
+
+struct Fragments {
+  AFragment a[ATOMS_M];
+  BFragment b[ATOMS_N];
+
+  FUNCTION void load(int stage, int substep) {
+    UNROLL for (int i = 0; i < ATOMS_M; ++i)
+        load_a(a[i], a_stage(stage), warp_row() + 16 * i, substep * MMA_K);
+    UNROLL for (int j = 0; j < ATOMS_N; ++j)
+        load_b(b[j], b_stage(stage), warp_column() + 8 * j, substep * MMA_K);
+  }
+};
+
+// Walks along K, a stage at a time. Past the end it commits empty groups, so that waits count the same.
+struct Fetcher {
+  const In *a, *b;
+  Index lda, ldb;
+  int rows, columns, depth;
+  int stage = 0;
+
+  FUNCTION void fetch() {
+    if (depth > 0) {
+      ATile::fetch(a_stage(stage), a, lda, rows, depth);
+      BTile::fetch(b_stage(stage), b, ldb, columns, depth);
+    }
+    commit_copies();
+    a += a_index(0, TILE_K, lda);
+    b += b_index(TILE_K, 0, ldb);
+    depth -= TILE_K;
+    stage = next_stage(stage);
+  }
+};
+
+typedef Accumulator WarpSums[ATOMS_M][ATOMS_N];
+
+FUNCTION void multiply(WarpSums& sums, Fetcher fetcher) {
+  const int steps = (fetcher.depth - 1) / TILE_K + 1;
+  _Pragma("unroll 1") for (int i = 0; i < STAGES - 1; ++i) fetcher.fetch();
+  await_copies<STAGES - 2>();
+  __syncthreads();
+
+  Fragments fragments[2];
+  fragments[0].load(0, 0);
+  int stage = 0;
+  _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
+    UNROLL for (int substep = 0; substep < SUBSTEPS; ++substep) {
+      if (substep == SUBSTEPS - 1) {
+        await_copies<STAGES - 2>();
+        __syncthreads();
+        stage = next_stage(stage);
+      }
+      fragments[(substep + 1) % 2].load(stage, (substep + 1) % SUBSTEPS);
+      const Fragments& now = fragments[substep % 2];
+      UNROLL for (int i = 0; i < ATOMS_M; ++i) {
+        UNROLL for (int j = 0; j < ATOMS_N; ++j) mma(sums[i][j], now.a[i], now.b[j]);
+      }
+      if (substep == 0) fetcher.fetch();  // into the stage that every warp left at the last barrier
+    }
+  }
+}
+
+// C may be D, so a load never moves past a store: each strip of 8 columns is read whole, then written.
+FUNCTION void write_results(const WarpSums& sums, const Epilogue& epilogue, int row, int column, int m,
+                            int n) {
+  const bool reads_c = !is_zero(epilogue.beta);
+  const int first_row = row + warp_row() + threadIdx.x % 32 / 4;
+  UNROLL for (int j = 0; j < ATOMS_N; ++j) {
+    const int first_column = column + warp_column() + 8 * j + threadIdx.x % 4 * 2;
+    const Out* c = epilogue.c + first_row + first_column * epilogue.ldc;
+    Out* d = epilogue.d + first_row + first_column * epilogue.ldd;
+    const auto is_written = [&](int i) {
+      const int r = first_row + i / 2 * 8, s = first_column + i % 2;
+      return r < m && s < n && is_kept(r, s);
+    };
+    Out old[4 * ATOMS_M] = {};
+    UNROLL for (int i = 0; i < 4 * ATOMS_M; ++i) {
+      if (reads_c && is_written(i)) old[i] = c[i / 2 * 8 + i % 2 * epilogue.ldc];
+    }
+    UNROLL for (int i = 0; i < 4 * ATOMS_M; ++i) {
+      const Value result =
+          result_given_c(&epilogue, sums[i / 4][j].value(i % 4), old[i], min(first_row + i / 2 * 8, m - 1));
+      if (is_written(i)) d[i / 2 * 8 + i % 2 * epilogue.ldd] = to_out(result);
+    }
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT) mma_gemm(GEMM_PARAMETERS) {
+  // Tiles go down bands of BAND tile rows, so that those in flight share their operands in the L2 cache.
+  constexpr uint BAND = 8;
+  const uint tile_rows = (uint)(m - 1) / TILE_M + 1, tile_columns = (uint)(n - 1) / TILE_N + 1;
+  const uint output = blockIdx.x / (tile_rows * tile_columns), tile = blockIdx.x % (tile_rows * tile_columns);
+  const uint band = min(BAND, tile_rows);
+  const uint band_row = tile / (band * tile_columns) * band, in_band = tile % (band * tile_columns);
+  const uint height = min(band, tile_rows - band_row);
+  const int row = (band_row + in_band % height) * TILE_M, column = in_band / height * TILE_N;
+  const uint entry = output / (uint)slices;
+  const Index first_k = output % (uint)slices * slice_k;
+
+  await_previous_kernel();
+  if (!is_tile_kept(row, column, TILE_M, TILE_N)) return;
+  WarpSums sums = {};
+  multiply(sums, {matrix_at(const In, a, entry) + a_index(row, first_k, a.ld),
+                  matrix_at(const In, b, entry) + b_index(first_k, column, b.ld), a.ld, b.ld, (int)(m - row),
+                  (int)(n - column), (int)min(slice_k, k - first_k)});
+  write_results(sums, epilogue_of(output), row, column, m, n);
+}

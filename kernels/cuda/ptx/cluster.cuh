@@ -1,0 +1,99 @@
+// Hopper's clusters, transaction barriers and bulk tensor copies (TMA).
+#include "cuda/ptx/shared.cuh"
+
+FUNCTION int cluster_rank() {
+  int rank;
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+  return rank;
+}
+
+// The same shared address in another block of the cluster.
+FUNCTION uint in_block(uint address, int rank) {
+  uint remote;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(remote) : "r"(address), "r"(rank));
+  return remote;
+}
+
+FUNCTION void store_remote(uint address, uint x, uint y, uint z, uint w) {
+  asm volatile("st.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(x), "r"(y), "r"(z),
+               "r"(w)
+               : "memory");
+}
+
+// The two halves of a barrier for all threads of the cluster. PUBLISH makes earlier writes visible.
+template <bool PUBLISH>
+FUNCTION void cluster_arrive() {
+  if constexpr (PUBLISH) {
+    asm volatile("barrier.cluster.arrive.release;" ::: "memory");
+  } else {
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+  }
+}
+FUNCTION void cluster_wait() { asm volatile("barrier.cluster.wait.acquire;" ::: "memory"); }
+
+// True in one lane of a converged warp.
+FUNCTION bool elect_one() {
+  uint elected;
+  asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p; }" : "=r"(elected));
+  return elected;
+}
+
+// An mbarrier in shared memory. A phase ends when all arrivals, and all expected bytes, have come.
+struct Barrier {
+  uint address;
+
+  FUNCTION void init(int arrivals) const {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address), "r"(arrivals) : "memory");
+  }
+  FUNCTION void arrive() const {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory");
+  }
+  FUNCTION void arrive_in_block(int rank) const {
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(in_block(address, rank)) : "memory");
+  }
+  FUNCTION void arrive_expecting(int bytes) const {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(bytes)
+                 : "memory");
+  }
+  FUNCTION void wait(uint parity) const {
+    asm volatile(
+        "{ .reg .pred done;\n"
+        "retry: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+        "@!done bra retry; }" ::"r"(address),
+        "r"(parity)
+        : "memory");
+  }
+};
+
+// Lets the copy engine and the rest of the cluster see newly initialised barriers.
+FUNCTION void publish_barriers() {
+  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+struct alignas(64) TensorMap {
+  ulong opaque[16];
+};
+
+FUNCTION void prefetch_map(const TensorMap& map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
+
+// Copies the box at (x, y, z), with zeros beyond the tensor's edges, and counts its bytes on `landed`.
+FUNCTION void load_box(uint to, const TensorMap& map, int x, int y, int z, Barrier landed) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], "
+      "[%5];" ::"r"(to),
+      "l"(&map), "r"(x), "r"(y), "r"(z), "r"(landed.address)
+      : "memory");
+}
+
+// The same into every block whose bit is set in `ranks`, each counting on its own barrier.
+FUNCTION void multicast_box(uint to, const TensorMap& map, int x, int y, int z, Barrier landed,
+                            ushort ranks) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+      "l"(&map), "r"(x), "r"(y), "r"(z), "r"(landed.address), "h"(ranks)
+      : "memory");
+}

@@ -1,0 +1,58 @@
+// Copies A, B or both into scratch whose columns start on 16-byte boundaries. A thread makes CHUNKS aligned
+// chunks, each from the two aligned chunks of the source that it straddles.
+#include "portable/types.h"
+
+constexpr int WIDTH = 16 / sizeof(In);
+
+FUNCTION uint4 straddling_chunk(const In* from) {
+  const uint skew = (ulong)from % 16;
+  const uint4* aligned = in_global_memory((const uint4*)((const char*)from - skew));
+  const uint4 low = aligned[0], high = aligned[1];
+  uint words[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+  UNROLL for (int i = 0; i < 6; ++i) words[i] = skew & 8 ? words[i + 2] : words[i];
+  UNROLL for (int i = 0; i < 5; ++i) words[i] = skew & 4 ? words[i + 1] : words[i];
+  UNROLL for (int i = 0; i < 4; ++i) words[i] = __funnelshift_r(words[i], words[i + 1], skew % 4 * 8);
+  return {words[0], words[1], words[2], words[3]};
+}
+
+// At a column's ends, where the aligned chunks would reach outside the operand.
+FUNCTION uint4 edge_chunk(const In* from, int count) {
+  alignas(16) In elements[WIDTH];
+  UNROLL for (int i = 0; i < WIDTH; ++i) elements[i] = i < count ? from[i] : 0;
+  return *(const uint4*)elements;
+}
+
+struct Copy {
+  Index rows, columns, blocks;  // for one matrix of the batch
+  MatrixParameter from, to;
+};
+
+KERNEL(THREADS)
+realign(Index a_blocks, Index a_rows, Index a_columns, Index a_each, MATRIX(a), MATRIX(a_copy), Index b_rows,
+        Index b_columns, Index b_each, MATRIX(b), MATRIX(b_copy)) {
+  const bool is_a = blockIdx.x < a_blocks;
+  const Copy copy =
+      is_a ? Copy{a_rows, a_columns, a_each, a, a_copy} : Copy{b_rows, b_columns, b_each, b, b_copy};
+  const uint block = is_a ? blockIdx.x : blockIdx.x - a_blocks;
+  const uint entry = block / (uint)copy.blocks;
+  const uint first = block % (uint)copy.blocks * THREADS * CHUNKS + threadIdx.x;
+  const uint column_chunks = (uint)(copy.rows - 1) / WIDTH + 1;
+  await_previous_kernel();
+
+  const In* from = matrix_at(const In, copy.from, entry);
+  uint4 chunks[CHUNKS];
+  uint rows[CHUNKS], columns[CHUNKS];
+  UNROLL for (int i = 0; i < CHUNKS; ++i) {
+    const uint row = rows[i] = (first + i * THREADS) % column_chunks * WIDTH;
+    const uint column = columns[i] = (first + i * THREADS) / column_chunks;
+    const bool inner = column < copy.columns && row > 0 && row + 2 * WIDTH <= copy.rows;
+    if (inner) chunks[i] = straddling_chunk(from + row + column * copy.from.ld);
+  }
+  UNROLL for (int i = 0; i < CHUNKS; ++i) {
+    const uint row = rows[i], column = columns[i];
+    if (column >= copy.columns) return;
+    if (row == 0 || row + 2 * WIDTH > copy.rows)
+      chunks[i] = edge_chunk(from + row + column * copy.from.ld, copy.rows - row);
+    *(uint4*)(matrix_at(In, copy.to, entry) + row + column * copy.to.ld) = chunks[i];
+  }
+}

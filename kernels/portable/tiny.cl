@@ -1,0 +1,103 @@
+// Batches of tiny products on a GPU, at the speed of its memory. M, N and K are constants.
+//
+// A block takes GROUP consecutive entries. It reads their operands into shared memory as one long run,
+// computes THREAD_M x THREAD_N sums a thread, and sends the results back through shared memory as one run
+// too.
+#include "portable/gemm.h"
+
+#define A_ROWS (TRANS_A ? K : M)
+#define A_COLUMNS (TRANS_A ? M : K)
+#define B_ROWS (TRANS_B ? N : K)
+#define B_COLUMNS (TRANS_B ? K : N)
+#define WIDTH (16 / (int)sizeof(In))
+#define THREADS_M ((M + THREAD_M - 1) / THREAD_M)
+#define THREADS_N ((N + THREAD_N - 1) / THREAD_N)
+
+// A dense, aligned batch moves in 16-byte chunks, all of a thread's loads ahead of its first store.
+#define ROUNDS(size) ((GROUP * (size) + WIDTH * THREADS - 1) / (WIDTH * THREADS))
+#define MOST_ROUNDS ROUNDS(M > N ? M * K : N * K)
+
+FUNCTION void read_chunks(uint4* chunks, GLOBAL const In* from, int size, int count) {
+  UNROLL for (int round = 0; round < ROUNDS(size); ++round) {
+    const int chunk = round * THREADS + thread_index();
+    if (chunk < count * size / WIDTH) chunks[round] = ((GLOBAL const uint4*)from)[chunk];
+  }
+}
+
+FUNCTION void keep_chunks(LOCAL In* to, const uint4* chunks, GLOBAL const In* from, int rows, int pitch,
+                          int size, int count) {
+  const int whole = count * size / WIDTH * WIDTH;
+  UNROLL for (int round = 0; round < ROUNDS(size); ++round) {
+    const int i = (round * THREADS + thread_index()) * WIDTH;
+    if (i < whole) *(LOCAL uint4*)(to + i / rows * pitch + i % rows) = chunks[round];
+  }
+  const int i = whole + thread_index();
+  if (i < count * size) to[i / rows * pitch + i % rows] = from[i];
+}
+
+// Any other batch moves an element at a time.
+#define GATHER(to, x, rows, columns, pitch)                                                           \
+  _Pragma("unroll 4") for (uint i = thread_index(); i < count * (rows) * (columns); i += THREADS) {   \
+    const uint column = i / (rows);                                                                   \
+    to[column * (pitch) + i % (rows)] =                                                               \
+        matrix_at(const In, x, first + column / (columns))[i % (rows) + column % (columns)*ld_of(x)]; \
+  }
+
+KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
+  SHARED uint4 memory[SHARED_CHUNKS];
+  LOCAL In* const a_tiles = (LOCAL In*)memory;
+  LOCAL In* const b_tiles = a_tiles + (GROUP * A_PITCH * A_COLUMNS + WIDTH - 1) / WIDTH * WIDTH;
+  LOCAL Value* const results = (LOCAL Value*)memory;
+  const Index first = block_index() * GROUP;
+  const int count = min((Index)GROUP, batch - first);
+  await_previous_kernel();
+
+  uint4 a_chunks[MOST_ROUNDS], b_chunks[MOST_ROUNDS];
+  if (A_DENSE) read_chunks(a_chunks, matrix_at(const In, a, first), M * K, count);
+  if (B_DENSE) read_chunks(b_chunks, matrix_at(const In, b, first), N * K, count);
+  if (!A_DENSE) GATHER(a_tiles, a, A_ROWS, A_COLUMNS, A_PITCH)
+  if (!B_DENSE) GATHER(b_tiles, b, B_ROWS, B_COLUMNS, B_PITCH)
+  if (A_DENSE) keep_chunks(a_tiles, a_chunks, matrix_at(const In, a, first), A_ROWS, A_PITCH, M * K, count);
+  if (B_DENSE) keep_chunks(b_tiles, b_chunks, matrix_at(const In, b, first), B_ROWS, B_PITCH, N * K, count);
+  sync_block();
+
+  // A thread's rows and columns are interleaved with its neighbours', which spreads them over the banks.
+  const int mine = thread_index() / (THREADS_M * THREADS_N);
+  const int row = thread_index() % THREADS_M, column = thread_index() / THREADS_M % THREADS_N;
+  Value sums[THREAD_M][THREAD_N];
+  UNROLL for (int i = 0; i < THREAD_M * THREAD_N; ++i) sums[i / THREAD_N][i % THREAD_N] = ZERO;
+  if (mine < count) {
+    LOCAL const In* my_a = a_tiles + mine * A_PITCH * A_COLUMNS;
+    LOCAL const In* my_b = b_tiles + mine * B_PITCH * B_COLUMNS;
+#pragma unroll 12
+    for (int p = 0; p < K; ++p) {
+      UNROLL for (int j = 0; j < THREAD_N; ++j) {
+        const Value y = b_value(my_b[(int)b_index(p, min(column + j * THREADS_N, N - 1), B_PITCH)]);
+        UNROLL for (int i = 0; i < THREAD_M; ++i) {
+          sums[i][j] = multiply_add(a_value(my_a[(int)a_index(min(row + i * THREADS_M, M - 1), p, A_PITCH)]),
+                                    y, sums[i][j]);
+        }
+      }
+    }
+  }
+  sync_block();
+
+  UNROLL for (int i = 0; i < THREAD_M * THREAD_N; ++i) {
+    const int r = row + i / THREAD_N * THREADS_M, s = column + i % THREAD_N * THREADS_N;
+    if (mine < count && r < M && s < N) results[(mine * N + s) * M + r] = sums[i / THREAD_N][i % THREAD_N];
+  }
+  sync_block();
+
+  Epilogue epilogue = epilogue_of(first);
+#pragma unroll 4
+  for (uint i = thread_index(); i < count * M * N; i += THREADS) {
+#if D_DENSE  // the group's results are the columns of one wide matrix
+    epilogue.ldc = epilogue.ldd = M;
+    store_result(&epilogue, results[i], i % M, i / M);
+#else
+    epilogue.c = matrix_at(const Out, c, first + i / (M * N));
+    epilogue.d = matrix_at(Out, d, first + i / (M * N));
+    store_result(&epilogue, results[i], i % M, i / M % N);
+#endif
+  }
+}

@@ -1,0 +1,66 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "device/backends.hpp"
+#include "problem/columns.hpp"
+#include "problem/error.hpp"
+#include "runtime/selector.hpp"
+
+// NVRTC needs no GPU, so a sample of every family is at least compiled everywhere.
+namespace tw {
+namespace {
+
+struct CompileSample {
+  std::string name;
+  int sm;
+  std::string problem;
+  std::string family;
+};
+
+void PrintTo(const CompileSample& sample, std::ostream* out) { *out << sample.name; }
+
+class SlowCudaCompile : public testing::TestWithParam<CompileSample> {};
+
+TEST_P(SlowCudaCompile, GivesACubin) {
+  const CompileSample& sample = GetParam();
+  std::unique_ptr<Compiler> compiler;
+  try {
+    compiler = cuda::make_compiler(sample.sm);
+    compiler->identity();
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  Selector selector(described_device("sm_" + std::to_string(sample.sm)), std::make_shared<Catalog>());
+  const Problem problem = from_key(sample.problem);
+  const std::vector<Estimate> ranking = selector.rank(problem, kDefaultScratchLimit);
+  const auto best =
+      std::ranges::find(ranking, sample.family, [](const Estimate& e) { return e.candidate.family->name(); });
+  ASSERT_NE(best, ranking.end());
+  for (const Launch& launch : selector.schedule(problem, best->candidate, kDefaultScratchLimit).launches) {
+    EXPECT_TRUE(compiler->compile(launch.kernel).starts_with("\177ELF")) << launch.kernel.file;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , SlowCudaCompile,
+    testing::Values(CompileSample{"hopper_large", 90,
+                                  "type=bf16 trans_b=T m=4096 n=4096 k=4096 bias=1 activation=gelu",
+                                  "hopper"},
+                    CompileSample{"hopper_few_columns", 90, "type=f16 trans_a=T m=2048 n=5 k=8192", "hopper"},
+                    CompileSample{"hopper_deep", 90, "type=e4m3 trans_a=T m=64 n=48 k=400000", "hopper"},
+                    CompileSample{"repack_realign", 90, "type=f16 out_type=f32 m=301 n=203 k=1005", "repack"},
+                    CompileSample{"repack_transpose", 90, "type=i8 trans_b=T m=512 n=512 k=512", "repack"},
+                    CompileSample{"split_f32", 90, "type=f32 m=512 n=512 k=512 math=split", "split_f32"},
+                    CompileSample{"mma_widened", 90, "type=c32 trans_a=C m=500 n=500 k=500", "mma"},
+                    CompileSample{"mma_f64_sm80", 80, "op=gemmt type=f64 n=500 k=500", "mma"},
+                    CompileSample{"mma_f16_sm80", 80, "type=f16 m=999 n=1000 k=1000", "mma"},
+                    CompileSample{"mma_tf32_sm80", 80, "type=tf32 trans_b=T m=500 n=500 k=500", "mma"},
+                    CompileSample{"tiled", 80, "type=i8 m=100 n=100 k=100", "tiled"},
+                    CompileSample{"tiny", 90, "type=c64 m=3 n=5 k=4 batch=1000 indirect=1", "tiny"},
+                    CompileSample{"tall", 90, "type=bf16 m=100000 n=7 k=20", "tall"},
+                    CompileSample{"scale", 80, "type=f16 m=10 n=10 k=0", "scale"}),
+    [](const auto& test) { return test.param.name; });
+
+}  // namespace
+}  // namespace tw
