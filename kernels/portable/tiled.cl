@@ -90,7 +90,8 @@ FUNCTION void deposit(LOCAL Pack* stage, const InPack* packs, int width, bool k_
     UNROLL for (int i = 0; i < PACK; ++i) {
       const Value value = from_in(packs[load].at[i]);
       pack.at[i] = conjugated ? conjugate(value) : value;
-      if (k_major) ((LOCAL Value*)stage)[(along + i) * LINE_PACKS(width) * PACK + run] = pack.at[i];
+      if (k_major)
+        stage[(along + i) * LINE_PACKS(width) + (uint)run / PACK].at[(uint)run % PACK] = pack.at[i];
     }
     if (!k_major) stage[run * LINE_PACKS(width) + along / PACK] = pack;
   }

@@ -1,0 +1,1 @@
+tw_test(opencl LINKS tw_measure GTest::gmock)
