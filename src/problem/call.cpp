@@ -65,6 +65,8 @@ class CallChecker {
             "ld{0} ({0}.ld) is {1}, but must be from {2} to {3}", argument, given.ld, extent.rows, kMaxSize);
     const bool strided = given.table == nullptr && problem.batch > 1;
     require(!strided || given.stride >= 0, "{}.stride is {}, but cannot be negative", argument, given.stride);
+    require(!strided || given.stride > 0 || slot != output_of(problem),
+            "{}.stride is 0, so the results of the batch would overwrite each other", argument);
     const double last = 1.0 * given.ld * extent.columns + (strided ? 1.0 * given.stride * problem.batch : 0);
     require(last < kLargestOffset, "{} spans more than 2^56 elements", argument);
     Layout& layout = problem.layout(slot);

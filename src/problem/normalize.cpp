@@ -25,11 +25,10 @@ void normalize_types(Problem& p) {
   if (p.out_type == Type::none || (p.type == Type::tf32 && p.out_type == Type::tf32)) {
     p.out_type = default_output_of(p.type);
   }
-  require(p.out_type == default_output_of(p.type) || p.out_type == accumulator_of(p.type) ||
-              (p.type == Type::e4m3 && p.out_type == Type::f16),
-          "out_type {} does not go with type {}", name(p.out_type), name(p.type));
+  require(is_output_of(p.type, p.out_type), "out_type {} does not go with type {}", name(p.out_type),
+          name(p.type));
 
-  const bool fusable = p.op == Op::gemm && !is_complex(p.type) && p.type != Type::i8;
+  const bool fusable = can_fuse(p.op, p.type);
   require(fusable || !p.bias, "bias needs a GEMM of real floating-point type");
   require(fusable || p.activation == Activation::none, "activation needs a GEMM of real floating-point type");
   if (p.op != Op::gemm || p.type != Type::f32) p.math = Math::full;

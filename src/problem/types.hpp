@@ -51,6 +51,14 @@ constexpr Type default_output_of(Type type) {
   return is_16_bit(type) ? type : accumulator_of(type);
 }
 
+constexpr bool is_output_of(Type type, Type out_type) {
+  return out_type == default_output_of(type) || out_type == accumulator_of(type) ||
+         (type == Type::e4m3 && out_type == Type::f16);
+}
+
+/// Whether a bias and an activation are allowed.
+constexpr bool can_fuse(Op op, Type type) { return op == Op::gemm && !is_complex(type) && type != Type::i8; }
+
 constexpr Side flipped(Side side) { return side == Side::left ? Side::right : Side::left; }
 constexpr Uplo flipped(Uplo uplo) { return uplo == Uplo::lower ? Uplo::upper : Uplo::lower; }
 

@@ -1,1 +1,1 @@
-tw_layer(shapes LINKS tw_problem)
+tw_layer(shapes LINKS tw_problem PkgConfig::yaml)

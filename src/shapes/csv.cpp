@@ -50,12 +50,16 @@ CsvHeader parse_header(std::string_view line) {
 
 /// `set_column`, for the spellings that other tools use too.
 void set_cell(Problem& problem, std::string_view column, std::string_view text) {
-  const std::optional<Type> type = column.ends_with("type") ? type_named(text) : std::nullopt;
-  if (type) text = name(*type);
-  if (column.starts_with("trans")) {
-    const std::string word = lowercase(text);
-    if (word == "true" || word == "yes" || word == "1") text = "T";
-    if (word == "false" || word == "no" || word == "0") text = "N";
+  static const std::map<std::string_view, std::string_view> kTranspositions = {
+      {"true", "T"},  {"yes", "T"}, {"1", "T"}, {"trans", "T"},   {"transpose", "T"},
+      {"false", "N"}, {"no", "N"},  {"0", "N"}, {"notrans", "N"}, {"conjtrans", "C"}};
+  static const std::map<std::string_view, std::string_view> kTriangles = {
+      {"left", "L"}, {"right", "R"}, {"lower", "L"}, {"upper", "U"}, {"unit", "U"}, {"nonunit", "N"}};
+  if (column.ends_with("type")) {
+    if (const std::optional<Type> type = type_named(text)) text = name(*type);
+  } else if (column.starts_with("trans") || column == "side" || column == "uplo" || column == "diag") {
+    const auto& words = column.starts_with("trans") ? kTranspositions : kTriangles;
+    if (const auto word = words.find(letters_and_digits(text)); word != words.end()) text = word->second;
   }
   set_column(problem, column, text);
 }
@@ -72,14 +76,16 @@ bool fits_column(std::string_view column, std::string_view text) {
 
 class CsvReader {
  public:
-  explicit CsvReader(Source& source) : source_(source) { start_table(); }
+  CsvReader(Source& source, std::string_view header, Index line) : source_(source) {
+    start_table(header, line);
+  }
 
   void read() {
     while (source_.lines.next()) {
       const std::string_view line = trimmed(source_.lines.text());
       if (line.starts_with('#') || line.find_first_not_of(",;\t \"") == std::string_view::npos) continue;
       if (line.find_first_of("0123456789") == std::string_view::npos && is_csv_header(line)) {
-        start_table();  // files joined end to end
+        start_table(line, source_.lines.number());  // files joined end to end
       } else {
         add_row(read_cells());
       }
@@ -87,8 +93,9 @@ class CsvReader {
   }
 
  private:
-  void start_table() {
-    header_ = parse_header(source_.lines.text());
+  void start_table(std::string_view header, Index line) {
+    header_ = parse_header(header);
+    header_line_ = line;
     suspects_.clear();
     for (std::size_t i = 0; i < header_.columns.size(); ++i) {
       const std::string_view column = header_.columns[i];
@@ -99,7 +106,6 @@ class CsvReader {
         if (!header_.has(meant)) suspects_.try_emplace(i, meant);
       }
     }
-    header_line_ = source_.lines.number();
   }
 
   std::vector<std::string> read_cells() {
@@ -118,7 +124,7 @@ class CsvReader {
     while (cells.size() > width && cells.back().empty()) cells.pop_back();
     require(cells.size() == width, "the row has {} cells, but the header on line {} has {}", cells.size(),
             header_line_, width);
-    Problem problem{.m = -1, .n = -1, .k = -1};
+    Problem problem = kWithoutSizes;
     std::string_view group;
     Index calls = 0;
     for (std::size_t i = 0; i < width; ++i) {
@@ -135,12 +141,7 @@ class CsvReader {
         set_cell(problem, column, text);
       }
     }
-    const Signature has = signature_of(problem.op);
-    require(problem.m >= 0 || !has.m, "m is missing");
-    require(problem.n >= 0, "n is missing");
-    require(problem.k >= 0 || !has.k, "k is missing");
-    require(has.m || problem.m <= 0 || problem.m == problem.n,
-            "m is {} and n is {}, but {} has a square result", problem.m, problem.n, name(problem.op));
+    require_sizes(problem);
     source_.shapes.add_calls(source_.shapes.add(problem, group), calls);
   }
 
@@ -181,7 +182,9 @@ bool resembles_csv_row(std::string_view line) {
   });
 }
 
-void read_csv(Source& source) { CsvReader(source).read(); }
+void read_csv(Source& source, std::string_view header, Index header_line) {
+  CsvReader(source, header, header_line).read();
+}
 
 }  // namespace formats
 

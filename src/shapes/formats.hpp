@@ -6,17 +6,38 @@
 
 #include "shapes/source.hpp"
 
-// Each format has a test for the line that gives it away, and a reader that starts at that line.
+// Each format has a test for the line that gives it away, and a reader for the lines from there on.
 namespace tw::formats {
+
+/// A row or record starts as this, and must then give each size that its operation has.
+constexpr Problem kWithoutSizes{.m = -1, .n = -1, .k = -1};
+
+inline void require_sizes(const Problem& problem) {
+  const Signature has = signature_of(problem.op);
+  require(problem.m >= 0 || !has.m, "m is missing");
+  require(problem.n >= 0, "n is missing");
+  require(problem.k >= 0 || !has.k, "k is missing");
+  require(has.m || problem.m <= 0 || problem.m == problem.n,
+          "m is {} and n is {}, but {} has a square result", problem.m, problem.n, name(problem.op));
+}
 
 bool is_csv_header(std::string_view line);
 /// What keeps a line that names some columns from being a header, or nothing for any other line.
 std::optional<std::string> csv_header_fault(std::string_view line);
 /// Whether the line holds sizes, as opposed to a title.
 bool resembles_csv_row(std::string_view line);
-void read_csv(Source& source);
+void read_csv(Source& source, std::string_view header, Index header_line);
 
 bool is_log_record(std::string_view line);
 void read_log(Source& source);
+
+/// rocBLAS, hipBLASLt and PyTorch's TunableOp.
+bool is_vendor_record(std::string_view line);
+void read_vendor_log(Source& source);
+
+/// Benchmark configs and logic files.
+bool is_tensile_key(std::string_view line);
+/// `text` is the file so far.
+void read_tensile(Source& source, std::string text);
 
 }  // namespace tw::formats

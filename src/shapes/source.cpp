@@ -4,6 +4,9 @@
 #include <cerrno>
 #include <cstring>
 #include <limits>
+#include <utility>
+
+#include "problem/text.hpp"
 
 namespace tw::formats {
 namespace {
@@ -11,6 +14,8 @@ namespace {
 constexpr std::size_t kChunkBytes = 64 * kKiB;
 constexpr std::size_t kMaxLineBytes = 16 * kMiB;
 constexpr std::size_t kMaxHints = 64;
+constexpr std::size_t kMaxHintsInAll = 1 << 20;
+constexpr std::size_t kMaxRememberedBytes = 16 * kMiB;
 constexpr std::size_t kMaxIgnored = 256;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -37,6 +42,7 @@ bool Lines::refill() {
 }
 
 bool Lines::next() {
+  if (std::exchange(held_, false)) return true;
   const auto rest = [this] { return std::string_view(buffer_).substr(position_); };
   if (rest().empty()) refill();
   if (after_carriage_return_ && rest().starts_with('\n')) ++position_;
@@ -68,11 +74,13 @@ void ShapeSet::add_calls(std::size_t place, Index calls) {
   total += std::min(calls, std::numeric_limits<Index>::max() - total);
 }
 
-void ShapeSet::add_hints(std::size_t place, const std::vector<std::string>& hints) {
+bool ShapeSet::add_hints(std::size_t place, const std::vector<std::string>& hints) {
+  if ((hints_offered_ += hints.size()) > kMaxHintsInAll) return hints.empty();
   std::vector<std::string>& known = shapes_[place].hints;
   for (const std::string& hint : hints) {
     if (known.size() < kMaxHints && std::ranges::find(known, hint) == known.end()) known.push_back(hint);
   }
+  return true;
 }
 
 std::vector<Shape> ShapeSet::take() {
@@ -83,6 +91,31 @@ std::vector<Shape> ShapeSet::take() {
 
 void Source::ignore(std::string what) {
   ignored.insert(ignored.size() < kMaxIgnored || ignored.contains(what) ? std::move(what) : "others");
+}
+
+void read_records(Source& source, const std::function<std::optional<Record>(std::string_view)>& parse) {
+  std::unordered_map<std::string, std::pair<std::size_t, Index>> remembered;
+  std::size_t remembered_bytes = 0;
+  std::string line;
+  while (source.lines.next()) {
+    line = trimmed(source.lines.text());
+    while (line.ends_with('\\') && line.size() < kMaxLineBytes && source.lines.next()) {
+      line.back() = ' ';
+      line += trimmed(source.lines.text());
+    }
+    auto known = remembered.find(line);
+    if (known == remembered.end()) {
+      const std::optional<Record> record = line.empty() || line[0] == '#' ? std::nullopt : parse(line);
+      if (!record) continue;
+      if ((remembered_bytes += line.size()) > kMaxRememberedBytes) {
+        remembered.clear();
+        remembered_bytes = line.size();
+      }
+      known = remembered.try_emplace(line, source.shapes.add(record->problem, record->group), record->calls)
+                  .first;
+    }
+    source.shapes.add_calls(known->second.first, known->second.second);
+  }
 }
 
 }  // namespace tw::formats

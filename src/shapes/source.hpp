@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -24,6 +26,8 @@ class Lines {
 
   /// Moves to the next line, or returns false at the end.
   bool next();
+  /// Makes `next` stay on this line once.
+  void hold() { held_ = true; }
   /// Valid until `next`. Has no line ending and no byte-order mark.
   std::string_view text() const { return text_; }
   /// From 1.
@@ -39,6 +43,7 @@ class Lines {
   std::size_t position_ = 0;
   std::string_view text_;
   Index number_ = 0;
+  bool held_ = false;
   bool unfinished_ = false;
   bool after_carriage_return_ = false;
 };
@@ -48,13 +53,16 @@ class ShapeSet {
  public:
   /// Normalizes and adds a problem, with no calls yet. Returns its place in the set.
   std::size_t add(const Problem& problem, std::string_view group = "");
+  const Shape& operator[](std::size_t place) const { return shapes_[place]; }
   void add_calls(std::size_t place, Index calls);
-  void add_hints(std::size_t place, const std::vector<std::string>& hints);
+  /// A problem keeps a few dozen hints. Returns false once the set as a whole has been offered too many.
+  bool add_hints(std::size_t place, const std::vector<std::string>& hints);
   std::vector<Shape> take();
 
  private:
   std::vector<Shape> shapes_;
   std::unordered_map<Problem, std::size_t, ProblemHash> places_;
+  std::size_t hints_offered_ = 0;
 };
 
 /// One file being read. An Error that escapes its reader is reported at the current line.
@@ -66,6 +74,17 @@ struct Source {
 
   void ignore(std::string what);
 };
+
+/// The calls that one line of a log stands for.
+struct Record {
+  Problem problem;
+  Index calls = 1;
+  std::string group;
+};
+
+/// Adds a record for each remaining line that `parse` makes one of. A line that ends with a backslash goes on
+/// in the next. A program repeats a few calls many times, so most lines are only looked up.
+void read_records(Source& source, const std::function<std::optional<Record>(std::string_view)>& parse);
 
 /// An Error about some other line than the current one.
 class ErrorAtLine : public Error {

@@ -12,12 +12,6 @@
 namespace tw::formats {
 namespace {
 
-std::string letters_and_digits(std::string_view text) {
-  std::string word = lowercase(text);
-  std::erase_if(word, [](unsigned char c) { return std::isalnum(c) == 0; });
-  return word;
-}
-
 const std::map<std::string, std::string_view>& headings() {
   static const auto all = [] {
     std::map<std::string, std::string_view> known = {
@@ -40,6 +34,12 @@ bool one_slip_apart(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::string letters_and_digits(std::string_view text) {
+  std::string word = lowercase(text);
+  std::erase_if(word, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return word;
+}
+
 std::optional<std::string_view> column_named(std::string_view heading) {
   const auto found = headings().find(letters_and_digits(heading));
   if (found == headings().end()) return std::nullopt;
@@ -59,13 +59,13 @@ std::optional<Type> type_named(std::string_view word) {
   static constexpr std::pair<Type, std::string_view> kSpellings[] = {
       {Type::f16, " f16 fp16 float16 half h f16r "},
       {Type::bf16, " bf16 bfloat16 b bf16r "},
-      {Type::tf32, " tf32 xfloat32 x xf32r "},
+      {Type::tf32, " tf32 xfloat32 x xf32r cxf32r "},
       {Type::f32, " f32 fp32 float32 float single s f32r "},
       {Type::f64, " f64 fp64 float64 double d f64r "},
       {Type::c32, " c32 complexsingle c f32c c10complexfloat "},
       {Type::c64, " c64 complexdouble z f64c c10complexdouble "},
       {Type::i8, " i8 int8 i8r int8x4 4xi8 "},
-      {Type::e4m3, " e4m3 fp8 f8 float8 f8r f8fnuzr float8e4m3fn float8e4m3fnuz "},
+      {Type::e4m3, " e4m3 fp8 f8 float8 f8n f8r f8fnuzr float8e4m3fn float8e4m3fnuz "},
       {Type::i32, " i32 int32 i i32r "}};
   const std::string wanted = ' ' + letters_and_digits(word) + ' ';
   for (const auto& [type, spellings] : kSpellings) {

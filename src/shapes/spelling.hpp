@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -8,6 +9,9 @@
 
 // The many ways in which people and other tools spell columns, types and numbers.
 namespace tw::formats {
+
+/// In lower case, and with nothing else.
+std::string letters_and_digits(std::string_view text);
 
 /// Our name for a heading such as `Trans A` or `batch_count`, which may also be `group` or `calls`.
 std::optional<std::string_view> column_named(std::string_view heading);
