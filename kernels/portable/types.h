@@ -75,9 +75,9 @@ FUNCTION Value multiply_add(Value a, Value b, Value c) { return fma(a, b, c); }
 #define ONE make_value(1, 0)
 
 FUNCTION Value read_scalar(GLOBAL const char* address, int flags) {
-  const int conjugated = 1, real = 2;
-  if (flags & real) return make_value(*(GLOBAL const Real*)address, 0);
-  const Value v = *(GLOBAL const Value*)address;
+  const int conjugated = 1, real = 2, nonzero = 4;
+  const Value v = flags & real ? make_value(*(GLOBAL const Real*)address, 0) : *(GLOBAL const Value*)address;
+  if (flags & nonzero && !is_zero(v)) return ONE;
   return flags & conjugated ? conjugate(v) : v;
 }
 

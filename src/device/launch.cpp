@@ -12,9 +12,11 @@ BoundScalar bind(const ScalarArgument& scalar, const Arguments& arguments) {
   BoundScalar bound{.device = given.device};
   if (scalar.conjugate) bound.flags |= BoundScalar::kConjugate;
   if (scalar.real) bound.flags |= BoundScalar::kReal;
+  if (scalar.nonzero) bound.flags |= BoundScalar::kNonzero;
 
   std::complex<double> value = scalar.conjugate ? std::conj(given.value) : given.value;
   if (scalar.real) value.imag(0);
+  if (scalar.nonzero && value != 0.0) value = 1;
   const auto put = [&](const auto& typed) { std::memcpy(bound.value.data(), &typed, sizeof typed); };
   if (scalar.type == Type::i32) {
     put(static_cast<std::int32_t>(value.real()));

@@ -32,12 +32,13 @@ struct ScalarArgument {
   Source source = Source::constant;
   double constant = 0;
   bool conjugate = false;
-  bool real = false;  ///< In device memory the scalar is real, although `type` is complex.
+  bool real = false;     ///< In device memory the scalar is real, although `type` is complex.
+  bool nonzero = false;  ///< The kernel gets 1 in place of any value but 0.
 };
 
 /// A ScalarArgument as one call's kernels receive it.
 struct BoundScalar {
-  enum Flag : std::int32_t { kConjugate = 1, kReal = 2 };
+  enum Flag : std::int32_t { kConjugate = 1, kReal = 2, kNonzero = 4 };
 
   alignas(8) std::array<std::byte, 16> value{};  ///< In the argument's type.
   Address device;

@@ -77,8 +77,12 @@ void rebase(Launch& launch, const Child& child, Index scratch_offset) {
     if (scalar != nullptr && scalar->source != ScalarArgument::Source::constant) {
       const ScalarArgument& given =
           scalar->source == ScalarArgument::Source::alpha ? child.alpha : child.beta;
-      *scalar = {scalar->type, given.source, given.constant, scalar->conjugate != given.conjugate,
-                 scalar->real || given.real};
+      *scalar = {scalar->type,
+                 given.source,
+                 given.constant,
+                 scalar->conjugate != given.conjugate,
+                 scalar->real || given.real,
+                 scalar->nonzero || given.nonzero};
     }
   }
 }

@@ -8,6 +8,14 @@ const Family* tiled_family();
 const Family* tiny_family();
 const Family* tall_family();
 
+// Level 3 beyond GEMM.
+const Family* triangle_small_family();
+const Family* triangle_vector_family();
+const Family* recursive_family();
+const Family* symm_mirror_family();
+const Family* symm_direct_family();
+const Family* rank_update_family();
+
 // CUDA.
 const Family* hopper_family();
 const Family* mma_family();
@@ -26,6 +34,13 @@ std::span<const Family* const> all_families() {
       tiled_family(),
       tiny_family(),
       tall_family(),
+      // Level 3 beyond GEMM.
+      triangle_small_family(),
+      triangle_vector_family(),
+      recursive_family(),
+      symm_mirror_family(),
+      symm_direct_family(),
+      rank_update_family(),
       // CUDA.
       hopper_family(),
       mma_family(),

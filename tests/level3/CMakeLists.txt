@@ -1,0 +1,1 @@
+tw_test(level3)
