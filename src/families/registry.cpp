@@ -11,6 +11,7 @@ const Family* tall_family();
 // Level 3 beyond GEMM.
 const Family* triangle_small_family();
 const Family* triangle_vector_family();
+const Family* triangle_chain_family();
 const Family* recursive_family();
 const Family* symm_mirror_family();
 const Family* symm_direct_family();
@@ -37,6 +38,7 @@ std::span<const Family* const> all_families() {
       // Level 3 beyond GEMM.
       triangle_small_family(),
       triangle_vector_family(),
+      triangle_chain_family(),
       recursive_family(),
       symm_mirror_family(),
       symm_direct_family(),
