@@ -4,10 +4,8 @@
 
 constexpr int WIDTH = 16 / sizeof(In);
 
-FUNCTION uint4 straddling_chunk(const In* from) {
-  const uint skew = (ulong)from % 16;
-  const uint4* aligned = in_global_memory((const uint4*)((const char*)from - skew));
-  const uint4 low = aligned[0], high = aligned[1];
+// The 16 bytes that start `skew` bytes into `low`.
+FUNCTION uint4 shifted(uint4 low, uint4 high, uint skew) {
   uint words[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
   UNROLL for (int i = 0; i < 6; ++i) words[i] = skew & 8 ? words[i + 2] : words[i];
   UNROLL for (int i = 0; i < 5; ++i) words[i] = skew & 4 ? words[i + 1] : words[i];
@@ -40,19 +38,29 @@ realign(Index a_blocks, Index a_rows, Index a_columns, Index a_each, MATRIX(a), 
   await_previous_kernel();
 
   const In* from = matrix_at(const In, copy.from, entry);
-  uint4 chunks[CHUNKS];
-  uint rows[CHUNKS], columns[CHUNKS];
+  // An aligned chunk may run into the next column where there is no gap before it.
+  const bool gapless = copy.from.ld == copy.rows && copy.rows >= 2 * WIDTH;
+  struct {
+    uint row, column;
+    bool inner;
+    const In* start;
+    uint4 low, high;
+  } chunks[CHUNKS];
   UNROLL for (int i = 0; i < CHUNKS; ++i) {
-    const uint row = rows[i] = (first + i * THREADS) % column_chunks * WIDTH;
-    const uint column = columns[i] = (first + i * THREADS) / column_chunks;
-    const bool inner = column < copy.columns && row > 0 && row + 2 * WIDTH <= copy.rows;
-    if (inner) chunks[i] = straddling_chunk(from + row + column * copy.from.ld);
+    auto& [row, column, inner, start, low, high] = chunks[i];
+    row = (first + i * THREADS) % column_chunks * WIDTH;
+    column = (first + i * THREADS) / column_chunks;
+    start = from + row + column * copy.from.ld;
+    inner = column < copy.columns && (row > 0 || (gapless && column > 0)) &&
+            (row + 2 * WIDTH <= copy.rows || (gapless && column + 1 < copy.columns));
+    const uint4* aligned = in_global_memory((const uint4*)((ulong)start & ~15ull));
+    if (inner) low = aligned[0];
+    if (inner) high = aligned[1];
   }
-  UNROLL for (int i = 0; i < CHUNKS; ++i) {
-    const uint row = rows[i], column = columns[i];
+  In* to = matrix_at(In, copy.to, entry);
+  UNROLL for (const auto& [row, column, inner, start, low, high] : chunks) {
     if (column >= copy.columns) return;
-    if (row == 0 || row + 2 * WIDTH > copy.rows)
-      chunks[i] = edge_chunk(from + row + column * copy.from.ld, copy.rows - row);
-    *(uint4*)(matrix_at(In, copy.to, entry) + row + column * copy.to.ld) = chunks[i];
+    *(uint4*)(to + row + column * copy.to.ld) =
+        inner ? shifted(low, high, (ulong)start % 16) : edge_chunk(start, copy.rows - row);
   }
 }

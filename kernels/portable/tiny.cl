@@ -69,7 +69,7 @@ KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
   if (mine < count) {
     LOCAL const In* my_a = a_tiles + mine * A_PITCH * A_COLUMNS;
     LOCAL const In* my_b = b_tiles + mine * B_PITCH * B_COLUMNS;
-#pragma unroll 12
+#pragma unroll 4
     for (int p = 0; p < K; ++p) {
       UNROLL for (int j = 0; j < THREAD_N; ++j) {
         const Value y = b_value(my_b[(int)b_index(p, min(column + j * THREADS_N, N - 1), B_PITCH)]);

@@ -9,16 +9,17 @@
 // With CONSUMER_REGISTERS, the producer is a whole warpgroup so that it can hand its registers over.
 constexpr int THREADS = CONSUMER_THREADS + (CONSUMER_REGISTERS ? 128 : 32);
 
-FUNCTION void set_up_barriers() {
+FUNCTION void set_up_barriers(const Seat& seat) {
   if (threadIdx.x < STAGES) {
     const Stage stage{(int)threadIdx.x};
     stage.full().init(1);
     stage.empty().init(CONSUMER_WARPS * PLANE);
+    if (CLUSTER_K > 1 && threadIdx.x == 0) open_inbox(seat);
     publish_barriers();
   }
   __syncthreads();
   if constexpr (CLUSTER > 1) {
-    cluster_arrive<false>();
+    cluster_arrive();
     cluster_wait();
   }
 }
@@ -32,7 +33,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     prefetch_map(a_map);
     prefetch_map(b_map);
   }
-  set_up_barriers();
+  set_up_barriers(scheduler.seat);
 
   // Both branches end in one barrier of the cluster: no block may leave while another can still write to it.
   if (warpgroup == WARPGROUPS) {
@@ -42,33 +43,28 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
       produce(scheduler, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
     }
     __syncwarp();
-    if constexpr (CLUSTER > 1) {
-      cluster_arrive<false>();
-      cluster_wait();
-    }
+    if constexpr (CLUSTER > 1) cluster_arrive();
   } else {
     if constexpr (CONSUMER_REGISTERS > 0) grow_registers<CONSUMER_REGISTERS>();
-    await_previous_kernel();
     Sums sums = {};
     Stage stage;
     TileWriter writer(m, n);
-    if constexpr (CLUSTER_K > 1) {  // a cluster has one tile
-      const Work work = scheduler.at(scheduler.first());
-      const Epilogue epilogue = epilogue_of(work.output);
-      multiply_tile(sums, stage, work.steps, warpgroup, scheduler.seat, writer);
-      send_sums(sums, scheduler.seat);
-      cluster_arrive<true>();
-      cluster_wait();
-      finish_owned_sums(sums, scheduler.seat, work, epilogue, m, n);
-    } else {
-      for (uint item = scheduler.first(); item < scheduler.count; item = scheduler.next(item)) {
-        const Work work = scheduler.at(item);
-        multiply_tile(sums, stage, work.steps, warpgroup, scheduler.seat, writer);
-        writer.take(sums, work, epilogue_of(work.output));
-      }
-      if constexpr (CLUSTER > 1) cluster_arrive<false>();
-      writer.flush();
-      if constexpr (CLUSTER > 1) cluster_wait();
-    }
+    uint item = scheduler.first();
+    Work next = scheduler.at(item);
+    await_previous_kernel();
+    do {
+      const Work work = next;
+      Epilogue epilogue;
+      multiply_tile(sums, stage, work.steps, warpgroup, scheduler.seat, writer, [&] {
+        epilogue = epilogue_of(work.output);
+        item = scheduler.next(item);
+        if (CLUSTER_K == 1 && item < scheduler.count) next = scheduler.at(item);
+      });
+      const bool is_whole = CLUSTER_K == 1 || add_across_planes(sums, scheduler.seat);
+      if (CLUSTER > 1 && (CLUSTER_K > 1 || item >= scheduler.count)) cluster_arrive();
+      if (is_whole) writer.take(sums, work, epilogue);
+    } while (CLUSTER_K == 1 && item < scheduler.count);  // a cluster that splits K has one tile
+    writer.flush();
   }
+  if constexpr (CLUSTER > 1) cluster_wait();
 }

@@ -61,8 +61,10 @@ FUNCTION void multiply_stage(BlockSums& sums, const Stage& stage, int block, boo
 
 // The tensor cores truncate as they add, e4m3's to about 14 bits. So each stage starts from zero, and its
 // sums are added in ordinary f32, while another warpgroup keeps the tensor cores busy.
-FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const Seat& seat,
-                            TileWriter&) {
+template <class Meanwhile>
+FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const Seat& seat, TileWriter&,
+                            Meanwhile meanwhile) {
+  meanwhile();
   BlockSums fresh = {};
   UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
     UNROLL for (int i = 0; i < 4 * OCTETS; ++i) sums[block][i] = 0;
@@ -84,9 +86,11 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, 
 
 #else
 
-// One stage's multiplies are always in flight; in their shadow the last tile's results go out.
+// One stage's multiplies are always in flight. In their shadow the last tile's results go out, and in the
+// last one's, `meanwhile` runs.
+template <class Meanwhile>
 FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const Seat& seat,
-                            TileWriter& writer) {
+                            TileWriter& writer, Meanwhile meanwhile) {
   Stage previous = stage;
   UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) pin(sums[block]);
   _Pragma("unroll 1") for (int step = 0; step < steps; ++step, stage.advance()) {
@@ -101,6 +105,8 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, 
     previous = stage;
     writer.write_next_piece();
   }
+  writer.flush();
+  meanwhile();
   wgmma_await<0>();
   UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) pin(sums[block]);
   if (steps > 0) release(previous, seat);

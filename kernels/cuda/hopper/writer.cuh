@@ -6,15 +6,35 @@ struct Element {
   int row, column;  // of D
 };
 
-// Where a thread's sum number `i` of one row block belongs.
-FUNCTION Element element_of(const Work& work, int block, int i) {
+constexpr FUNCTION Element in_d(int tile_row, int tile_column) {
+  return SWAP ? Element{tile_column, tile_row} : Element{tile_row, tile_column};
+}
+
+// Where a thread's first sum belongs, and how far from there its sum number `i` of a row block does.
+FUNCTION Element first_element(const Work& work) {
   const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
-  const int row = work.row + (warp / 4 * ROW_BLOCKS + block) * 64 + warp % 4 * 16 + i / 2 % 2 * 8 + lane / 4;
-  const int column = work.column + i / 4 * 8 + lane % 4 * 2 + i % 2;
-  return SWAP ? Element{column, row} : Element{row, column};
+  return in_d(work.row + warp / 4 * ROW_BLOCKS * 64 + warp % 4 * 16 + lane / 4, work.column + lane % 4 * 2);
+}
+constexpr FUNCTION Element sum_offset(int block, int i) {
+  return in_d(block * 64 + i / 2 % 2 * 8, i / 4 * 8 + i % 2);
 }
 
 FUNCTION uint bits_of(Value v) { return reinterpret_cast<const uint&>(v); }
+
+// One predicated instruction. As C++ it becomes a branch, which doubles the kernel's compile time.
+FUNCTION Out load_if(bool wanted, const Out* from) {
+  uint bits = 0;
+  if constexpr (sizeof(Out) == 2) {
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.global.u16 %0, [%1]; }"
+                 : "+r"(bits)
+                 : "l"(from), "r"((int)wanted));
+  } else {
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.global.b32 %0, [%1]; }"
+                 : "+r"(bits)
+                 : "l"(from), "r"((int)wanted));
+  }
+  return reinterpret_cast<const Out&>(bits);
+}
 
 FUNCTION uint pack_pair(float low, float high) {
   uint pair;
@@ -34,9 +54,8 @@ class TileWriter {
   static constexpr int PIECES = ROW_BLOCKS * BLOCK_PIECES;
   // In the patch it lies as in D: LINES columns of RUN elements, padded against bank conflicts.
   static constexpr int RUN = SWAP ? 8 * PIECE_OCTETS : 16;
-  static constexpr int LINES = SWAP ? 16 : 8 * PIECE_OCTETS;
+  static constexpr int LINES = SWAP ? 16 : 8 * (OCTETS < PIECE_OCTETS ? OCTETS + OCTETS % 2 : PIECE_OCTETS);
   static constexpr int PITCH = RUN * sizeof(Out) + (SWAP && !NARROW ? 32 : 16);
-  static constexpr int PATCH_BYTES = 3072;
   static_assert(LINES * PITCH <= PATCH_BYTES);
 
   typedef uint Piece[16];
@@ -44,19 +63,18 @@ class TileWriter {
  public:
   FUNCTION TileWriter(int m, int n) : m_(m), n_(n) {}
 
-  // Takes a finished tile. With OVERLAP its results wait in registers, and `write_next_piece` sends them off
-  // between the next tile's multiplies.
+  // Takes a finished tile, after a `flush`. With OVERLAP its results wait in registers, and
+  // `write_next_piece` sends them off between the next tile's multiplies.
   FUNCTION void take(Sums& sums, const Work& work, const Epilogue& epilogue) {
-    flush();
-    const Value factor = apply_beta(sums, work, epilogue);
+    const Element first = first_element(work);
+    const Value factor = apply_beta(sums, first, epilogue);
     const int warp = threadIdx.x / 32;
-    const int row = work.row + warp / 4 * ROW_BLOCKS * 64 + warp % 4 * 16;
-    corner_ = SWAP ? Element{work.column, row} : Element{row, work.column};
+    corner_ = in_d(work.row + warp / 4 * ROW_BLOCKS * 64 + warp % 4 * 16, work.column);
     d_ = epilogue.d;
     ldd_ = epilogue.ldd;
     UNROLL for (int piece = 0; piece < PIECES; ++piece) {
       Piece& results = waiting_[OVERLAP ? piece : 0];
-      convert(results, sums, piece, factor, work, epilogue.bias);
+      convert(results, sums, piece, factor, epilogue.bias + first.row, m_ - first.row);
       if constexpr (!OVERLAP) {
         stage(results, piece);
         copy_out(piece);
@@ -66,12 +84,13 @@ class TileWriter {
   }
 
   FUNCTION void write_next_piece() {
-    if (!OVERLAP || next_ == PIECES) return;
-    UNROLL for (int piece = 0; piece < PIECES; ++piece) {
-      if (piece == next_)
-        stage(waiting_[OVERLAP ? piece : 0], piece);  // registers take only constant indices
+    if constexpr (OVERLAP) {
+      if (next_ == PIECES) return;
+      UNROLL for (int piece = 0; piece < PIECES; ++piece) {
+        if (piece == next_) stage(waiting_[piece], piece);  // registers take only constant indices
+      }
+      copy_out(next_++);
     }
-    copy_out(next_++);
   }
 
   FUNCTION void flush() { _Pragma("unroll 1") while (OVERLAP && next_ < PIECES) write_next_piece(); }
@@ -81,31 +100,31 @@ class TileWriter {
     const int left = OCTETS - piece % BLOCK_PIECES * PIECE_OCTETS;
     return left < PIECE_OCTETS ? left : PIECE_OCTETS;
   }
-  static FUNCTION char* patch() { return dynamic_shared + EPILOGUE_OFFSET + threadIdx.x / 32 * PATCH_BYTES; }
+  static FUNCTION char* patch() { return dynamic_shared + PATCHES_OFFSET + threadIdx.x / 32 * PATCH_BYTES; }
 
   // Returns what the sums must still be multiplied by. The usual call leaves them alone.
-  FUNCTION Value apply_beta(Sums& sums, const Work& work, const Epilogue& epilogue) const {
-    if (is_zero(epilogue.beta) && !is_zero(epilogue.alpha)) return epilogue.alpha;
-    const int columns_read = is_zero(epilogue.beta) ? 0 : n_;
+  FUNCTION Value apply_beta(Sums& sums, Element first, const Epilogue& epilogue) const {
+    if (__builtin_expect(is_zero(epilogue.beta) && !is_zero(epilogue.alpha), 1)) return epilogue.alpha;
+    const Out* c = epilogue.c + first.row + first.column * epilogue.ldc;
+    const int rows = m_ - first.row, columns = is_zero(epilogue.beta) ? 0 : n_ - first.column;
     UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
       UNROLL for (int i = 0; i < 4 * OCTETS; ++i) {
-        const Element at = element_of(work, block, i);
-        const Out c =
-            at.row < m_ && at.column < columns_read ? epilogue.c[at.row + at.column * epilogue.ldc] : 0;
-        sums[block][i] = multiply_add(epilogue.beta, from_out(c), times_alpha(&epilogue, sums[block][i]));
+        const Element at = sum_offset(block, i);
+        const Out old = load_if(at.row < rows && at.column < columns, c + at.column * epilogue.ldc + at.row);
+        sums[block][i] = multiply_add(epilogue.beta, from_out(old), times_alpha(&epilogue, sums[block][i]));
       }
     }
     return ONE;
   }
 
-  FUNCTION void convert(Piece& results, const Sums& sums, int piece, Value factor, const Work& work,
-                        const Out* bias) const {
+  // `bias` starts at this thread's first row, and has `rows` values from there.
+  FUNCTION void convert(Piece& results, const Sums& sums, int piece, Value factor, const Out* bias,
+                        int rows) const {
     const int block = piece / BLOCK_PIECES;
     const auto result = [&](int index) {
-      const int i = piece % BLOCK_PIECES * PIECE_OCTETS * 4 + index;
-      if constexpr (!HAS_BIAS) return activate(factor * sums[block][i]);
-      return activate(
-          multiply_add(factor, sums[block][i], from_out(bias[min(element_of(work, block, i).row, m_ - 1)])));
+      const int i = piece % BLOCK_PIECES * PIECE_OCTETS * 4 + index, row = sum_offset(block, i).row;
+      const Value scaled_sum = factor * sums[block][i];
+      return activate(HAS_BIAS ? scaled_sum + from_out(load_if(row < rows, bias + row)) : scaled_sum);
     };
     UNROLL for (int word = 0; word < 16; ++word) {
       if (word >= octets_in(piece) * 16 / PIECE_OCTETS) break;

@@ -14,21 +14,8 @@ FUNCTION uint in_block(uint address, int rank) {
   return remote;
 }
 
-FUNCTION void store_remote(uint address, uint x, uint y, uint z, uint w) {
-  asm volatile("st.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(x), "r"(y), "r"(z),
-               "r"(w)
-               : "memory");
-}
-
-// The two halves of a barrier for all threads of the cluster. PUBLISH makes earlier writes visible.
-template <bool PUBLISH>
-FUNCTION void cluster_arrive() {
-  if constexpr (PUBLISH) {
-    asm volatile("barrier.cluster.arrive.release;" ::: "memory");
-  } else {
-    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
-  }
-}
+// The two halves of a barrier for all threads of the cluster. It does not publish ordinary writes.
+FUNCTION void cluster_arrive() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
 FUNCTION void cluster_wait() { asm volatile("barrier.cluster.wait.acquire;" ::: "memory"); }
 
 // True in one lane of a converged warp.
@@ -64,6 +51,15 @@ struct Barrier {
         : "memory");
   }
 };
+
+// Writes into another block's shared memory, and counts the bytes on a barrier there.
+FUNCTION void store_remote(uint address, uint4 words, Barrier landed) {
+  asm volatile(
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];" ::"r"(
+          address),
+      "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w), "r"(landed.address)
+      : "memory");
+}
 
 // Lets the copy engine and the rest of the cluster see newly initialised barriers.
 FUNCTION void publish_barriers() {

@@ -144,6 +144,7 @@ CudaExecutable::CudaExecutable(CUcontext context, const DeviceInfo& device, Scra
       schedule_(std::move(schedule)),
       kernels_(std::move(kernels)) {
   const ContextScope scope(context_);
+  const RelaxedCapture relaxed;
   for (std::size_t i = 0; i < kernels_.size(); ++i) {
     Launch& launch = schedule_.launches[i];
     if (launch.blocks > std::numeric_limits<int>::max() ||

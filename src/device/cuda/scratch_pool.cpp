@@ -5,6 +5,7 @@
 namespace tw::cuda {
 
 ScratchPool::ScratchPool(CUcontext context, CUdevice device) : own_stream_(new_stream(context)) {
+  const RelaxedCapture relaxed;
   CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                             .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
   pool_ = own(context, driver().cuMemPoolDestroy, "creating the scratch pool",

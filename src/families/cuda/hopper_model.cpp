@@ -9,7 +9,7 @@ namespace tw {
 double HopperKernel::estimate() const {
   const HopperTile& t = tile_;
   const SplitK split = split_k();
-  const double units = t.cluster() <= 2 ? device_.compute_units : device_.compute_units * 0.92;
+  const double units = t.cluster() <= 2 ? device_.compute_units : device_.compute_units * 0.95;
   const double blocks = work_items() * t.cluster();
   const double waves = std::ceil(blocks / units);
   const double steps = ceil_div(ceil_div(split.slice_k(), tile_k()), t.cluster_k);

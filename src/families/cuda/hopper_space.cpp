@@ -34,9 +34,10 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
     tile.cluster_k = tile.slices = 1;
     tiles.push_back(tile);
     if (cluster_m * cluster_n == 4) continue;
-    for (const int planes : {2, 3, 4, 6, 8}) {
+    for (const int planes : {2, 3, 4}) {
       tile.cluster_k = planes;
-      if (count * planes <= 1.0 * seats && steps >= 4 * planes) tiles.push_back(tile);
+      if (count * planes <= 1.0 * seats && steps >= 4 * planes && cluster_m * cluster_n * planes <= 4)
+        tiles.push_back(tile);
     }
     tile.cluster_k = 1;
     for (Index waves = 1; waves <= 2 && count < 1.0 * seats; ++waves) {

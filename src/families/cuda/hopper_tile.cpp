@@ -48,11 +48,15 @@ int HopperKernel::staged_extent(bool columns) const {
   return is_k_strided(columns) ? round_up(extent, 64) : extent;
 }
 
+int HopperKernel::patch_bytes() const {
+  // Enough for either size of output; see `writer.cuh`.
+  return tile_.swap != 0 ? 2560 : std::min<Index>(3072, 80 * round_up(tile_.columns(), 16));
+}
+
 int HopperKernel::epilogue_bytes() const {
-  constexpr int kPatchBytes = 3072;
-  if (tile_.cluster_k == 1) return 4 * tile_.warpgroups * kPatchBytes;
-  const int owned_columns = 8 * ceil_div(tile_.columns() / 8, tile_.cluster_k);
-  return (tile_.cluster_k - 1) * tile_.rows() * owned_columns * 4;
+  const int warps = 4 * tile_.warpgroups;
+  const int inbox = (tile_.cluster_k - 1) * ceil_div(warps, tile_.cluster_k) * sum_registers() * 32 * 4;
+  return 16 + warps * patch_bytes() + inbox;
 }
 
 int HopperKernel::stages() const {
@@ -83,7 +87,7 @@ bool HopperKernel::fits() const {
   const auto within = [](Index value, Index least, Index most) { return value >= least && value <= most; };
   const auto is_share = [](int blocks) { return blocks == 1 || blocks == 2 || blocks == 4; };
   if (!within(t.swap, 0, 1) || !within(t.warpgroups, 1, 3) || !within(t.resident, 1, 4) || t.slices < 1 ||
-      !is_share(t.cluster_m) || !is_share(t.cluster_n) || !within(t.cluster_k, 1, 8) || t.cluster() > 8 ||
+      !is_share(t.cluster_m) || !is_share(t.cluster_n) || !within(t.cluster_k, 1, 4) || t.cluster() > 8 ||
       !within(t.rows(), 64, 256) || t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
     return false;
   }
@@ -126,8 +130,8 @@ Launch HopperKernel::launch(const Product& product) const {
   kernel.define("CONSUMER_REGISTERS", rebalances_registers() ? register_budget() : 0);
   kernel.define("PROMOTE", promotes()).define("SPLIT_OPERANDS", split_operands_);
   kernel.define("OVERLAP", overlaps_epilogue(product.problem.out_type));
-  kernel.define("OUT_ALIGNMENT",
-                t.cluster_k > 1 ? kMaxAlignment : column_alignment(product.problem, Slot::d));
+  kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
+      .define("PATCH_BYTES", patch_bytes());
   define_sum_lists(kernel, t.columns() / 2);
 
   std::vector<Argument> arguments = product.arguments();

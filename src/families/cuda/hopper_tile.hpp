@@ -50,6 +50,7 @@ class HopperKernel {
   /// Rows or columns in a stage, where a strided K rounds them up to whole panels.
   int staged_extent(bool columns) const;
   int stage_bytes() const { return (staged_extent(false) + staged_extent(true)) * kLineBytes; }
+  int patch_bytes() const;
   int epilogue_bytes() const;
   int stages() const;
   bool promotes() const { return split_operands_ || problem_.type == Type::e4m3; }

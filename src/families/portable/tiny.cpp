@@ -38,7 +38,7 @@ struct TinyConfig {
     std::vector<TinyConfig> configs;
     for (const int rows : shares(p.m)) {
       for (const int columns : shares(p.n)) {
-        for (const int threads : {128, 256}) configs.push_back({rows, columns, threads});
+        for (const int threads : {64, 128, 256}) configs.push_back({rows, columns, threads});
       }
     }
     return configs;
