@@ -41,8 +41,8 @@ void describe_cpu(cl_device_id device, DeviceInfo& info) {
 #endif
   const Index level_2 = sysconf(_SC_LEVEL2_CACHE_SIZE);
   info.unit_cache_bytes = level_2 > 0 ? level_2 : 512 * kKiB;
-  info.cache_bytes =
-      std::max<Index>({info.cache_bytes, info.unit_cache_bytes, sysconf(_SC_LEVEL3_CACHE_SIZE)});
+  if (info.cache_bytes <= info.unit_cache_bytes)  // Intel's driver reports the second level
+    info.cache_bytes = std::max<Index>(info.unit_cache_bytes, sysconf(_SC_LEVEL3_CACHE_SIZE));
   info.stack_bytes = default_stack_bytes();
   info.bandwidth_gb_s = std::min(14.0 * info.compute_units, 60.0 + 2.0 * info.compute_units);
   info.f64_rate = 0.5;
