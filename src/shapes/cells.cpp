@@ -4,6 +4,7 @@
 
 #include "problem/error.hpp"
 #include "problem/text.hpp"
+#include "shapes/spelling.hpp"
 
 namespace tw::formats {
 namespace {
@@ -26,6 +27,23 @@ bool is_grouped_in_threes(const std::vector<std::string_view>& groups) {
   return groups.size() > 1 && groups[0].size() <= 3 && !groups[0].starts_with('0') &&
          std::ranges::all_of(groups, is_digits) &&
          std::all_of(groups.begin() + 1, groups.end(), [](auto group) { return group.size() == 3; });
+}
+
+/// `2.56E+02` or `1e6`. A spreadsheet rounds what it shows, so `1.02E+03` may have been 1024.
+std::optional<std::string> without_exponent(std::string_view number, std::string_view column) {
+  const std::size_t mark = number.find_first_of("eE");
+  if (mark == std::string_view::npos) return std::nullopt;
+  const std::string_view mantissa = number.substr(0, mark);
+  const std::size_t point = std::min(mantissa.find_first_of(".,"), mark);
+  std::string fraction(mantissa.substr(std::min(point + 1, mark)));
+  const Index exponent =
+      parse_integer(number.substr(mark + (number.substr(mark + 1).starts_with('+') ? 2 : 1))).value_or(-1);
+  if (!is_digits(mantissa.substr(0, point)) || exponent < 0 || exponent > 18) return std::nullopt;
+  if (fraction.find_first_not_of('0', exponent) != std::string::npos) return std::nullopt;
+  require(fraction.empty() || std::ssize(fraction) >= exponent,
+          "{} is '{}', which may be rounded: write every digit", column, number);
+  fraction.resize(exponent, '0');
+  return std::string(mantissa.substr(0, point)) + fraction;
 }
 
 /// A leading apostrophe is how a spreadsheet is told that a cell is text.
@@ -61,6 +79,7 @@ std::string plain_number(const std::string& cell, char separator, std::string_vi
   if (is_digits(cell)) return cell;
   std::string_view number = cell;
   if (number.starts_with('+') || number.starts_with('\'')) number.remove_prefix(1);
+  if (const std::optional<std::string> digits = without_exponent(number, column)) return *digits;
   const std::size_t point = number.find_last_of(".,");
   if (point != std::string_view::npos && number.find_first_not_of('0', point + 1) == std::string_view::npos &&
       !is_grouped_in_threes(split(number, number[point]))) {

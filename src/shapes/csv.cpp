@@ -83,7 +83,7 @@ class CsvReader {
   void read() {
     while (source_.lines.next()) {
       const std::string_view line = trimmed(source_.lines.text());
-      if (line.starts_with('#') || line.find_first_not_of(",;\t \"") == std::string_view::npos) continue;
+      if (line.starts_with('#') || line.find_first_not_of(",;\t \"`") == std::string_view::npos) continue;
       if (line.find_first_of("0123456789") == std::string_view::npos && is_csv_header(line)) {
         start_table(line, source_.lines.number());  // files joined end to end
       } else {

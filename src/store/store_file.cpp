@@ -68,7 +68,9 @@ bool can_create(const fs::path& file) {
   std::error_code ignored;
   fs::path folder = file.parent_path();
   while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
-  return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK | X_OK) == 0;
+  // `access` tells root that it may write anywhere, even under /proc.
+  const bool read_only = (fs::status(folder, ignored).permissions() & fs::perms(0222)) == fs::perms::none;
+  return fs::is_directory(folder, ignored) && !read_only && access(folder.c_str(), W_OK | X_OK) == 0;
 }
 
 /// Others could plant kernels in a folder that is theirs, or open to them.

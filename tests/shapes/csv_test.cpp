@@ -33,6 +33,12 @@ TEST(ShapeCsv, ReadsOtherOperationsWithoutTheSizesThatTheyLack) {
   EXPECT_EQ(problems_in("op,m,n\ntrsm,8,4\n"), Strings{"trsm f32 LLNN 8x4"});
 }
 
+TEST(ShapeCsv, ReadsExponentsThatHideNoDigit) {
+  EXPECT_EQ(problems_in("m,n,k\n2.56E+02,8.00E+00,1e6\n"), Strings{"gemm f32 NN 256x8x1000000"});
+  expect_refusal("m,n,k\n1.02E+03,1,1\n", "input:2: m is '1.02E+03', which may be rounded");
+  expect_refusal("m,n,k\n1.25E+01,1,1\n", "input:2: m is '1.25E+01', but must be a whole number");
+}
+
 TEST(ShapeCsv, ListsForeignColumnsOnce) {
   const Reading reading("m,n,k,cublas_us,size,note\n1,2,3,6.0,large,\"two\nlines\"\n4,5,6,7.5,small,\n");
   EXPECT_EQ(reading.problems, (Strings{"gemm f32 NN 1x2x3", "gemm f32 NN 4x5x6"}));
