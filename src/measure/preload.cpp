@@ -4,9 +4,18 @@
 #include <set>
 #include <thread>
 
-#include "problem/error.hpp"
-
 namespace tw {
+
+void on_all_cores(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> workers(
+      std::min<std::size_t>(count, std::max(1U, std::thread::hardware_concurrency())));
+  for (std::jthread& worker : workers) {
+    worker = std::jthread([&] {
+      for (std::size_t i = next++; i < count; i = next++) work(i);
+    });
+  }
+}
 
 void preload(Handle& handle, std::span<const Schedule> schedules) {
   std::set<KernelSource> seen;
@@ -16,19 +25,13 @@ void preload(Handle& handle, std::span<const Schedule> schedules) {
       if (seen.insert(launch.kernel).second) singles.push_back({{launch}, schedule.scratch_bytes});
     }
   }
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < singles.size(); i = next++) {
-      try {
-        handle.load(singles[i]);
-      } catch (const std::exception&) {
-        continue;
-      }
+  on_all_cores(singles.size(), [&](std::size_t i) {
+    try {
+      handle.load(singles[i]);
+    } catch (const std::exception&) {
+      return;
     }
-  };
-  std::vector<std::jthread> workers(
-      std::min<std::size_t>(singles.size(), std::max(1U, std::thread::hardware_concurrency())));
-  for (std::jthread& worker : workers) worker = std::jthread(work);
+  });
 }
 
 }  // namespace tw

@@ -141,6 +141,13 @@ TEST_P(Trials, SlowPassOurKernelsInEveryNarrowTypeAndEpilogue) {
                "op=gemmt type=f32 uplo=U n=30 k=9 batch=5 indirect=1"});
 }
 
+TEST_P(Trials, SlowPassOurKernelsForTriangles) {
+  Handle handle(device_, std::make_shared<Catalog>());
+  expect_selected_kernels_pass(
+      handle, {"op=trsm type=f32 m=700 n=20", "op=trsm type=c32 side=R uplo=U m=9 n=80 batch=2",
+               "op=trtri type=f32 n=150", "op=trtri type=f32 diag=U n=7 batch=40"});
+}
+
 TEST_P(Trials, SlowWorkOnADeviceWithoutDoubles) {
   Handle handle(std::make_shared<WithoutDoubles>(device_), std::make_shared<Catalog>());
   const Problem problem = from_key("type=f32 m=33 n=17 k=129");
