@@ -26,7 +26,7 @@ std::optional<Record> parse_log_record(Source& source, std::string_view line) {
     if (value.is_null() || key == "kernel" || key == "reason" || key == "compiled") continue;
     const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
     if (key == "group") {
-      record.group = text;
+      record.group = trimmed(text);
     } else if (std::ranges::find(column_names(), key) != column_names().end()) {
       set_column(record.problem, key, text);
     } else {
