@@ -50,8 +50,8 @@ Result query(Function function, Args... args) {
     if (bytes > 0) check(function(args..., bytes, result.data(), nullptr), kAction);
     if constexpr (std::is_same_v<Result, std::string>) result.erase(result.find_last_not_of('\0') + 1);
   } else {
-    check(function(args..., sizeof(Result), &result, nullptr),
-          kAction);  // NOLINT(bugprone-sizeof-expression)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression)
+    check(function(args..., sizeof(Result), &result, nullptr), kAction);
   }
   return result;
 }
