@@ -8,28 +8,16 @@
 // Constants: those of tile.h, PRIVATE_BYTES, UNIT_DIAGONAL, and FORWARD if unknown 0 is found first.
 #define CONJ_PANEL 0
 #include "opencl/tile.h"
+#include "portable/level3/pivot.h"
 
 // Where the factor of unknown p in equation j is stored, and unknown p of right-hand side r.
 FUNCTION Index factor_index(Index p, Index j, Index lda) { return TRANS_STRIP ? j + p * lda : p + j * lda; }
 FUNCTION Index unknown_index(Index r, Index p, Index ldb) { return TRANS_PANEL ? p + r * ldb : r + p * ldb; }
 
-#if IS_COMPLEX
-// Smith's reciprocal: no square that could overflow.
-FUNCTION Value divisor_of(Value v) {
-  const bool is_flat = fabs(v.x) >= fabs(v.y);
-  const Real large = is_flat ? v.x : v.y, small = is_flat ? v.y : v.x;
-  const Real ratio = small / large, scale = 1 / (large + small * ratio);
-  return is_flat ? make_value(scale, -ratio * scale) : make_value(ratio * scale, -scale);
-}
-FUNCTION Vector divided(Vector v, Value divisor) { return times(divisor, v); }
-#else
-FUNCTION Value divisor_of(Value v) { return v; }
-FUNCTION Vector divided(Vector v, Value divisor) { return v / divisor; }
-#endif
-
 // A triangle of `count` unknowns on the diagonal.
 typedef struct {
-  Value factors[TILE_N][TILE_N];
+  Value factors[TILE_N][TILE_N];  // with each pivot's reciprocal on the diagonal
+  Real scales[TILE_N];
   int count;
 } Corner;
 
@@ -39,7 +27,8 @@ FUNCTION void load_corner(Corner* corner, GLOBAL const In* from, Index ld, int c
     ROLLED for (int p = FORWARD ? 0 : j + UNIT_DIAGONAL; p < (FORWARD ? j + !UNIT_DIAGONAL : count); ++p) {
       const Value stored = from[factor_index(p, j, ld)];
       const Value factor = CONJ_STRIP ? conjugate(stored) : stored;
-      corner->factors[p][j] = p == j ? divisor_of(factor) : factor;
+      corner->factors[p][j] = p == j ? pivot_reciprocal(factor) : factor;
+      if (p == j) corner->scales[p] = pivot_scale(factor);
     }
   }
 }
@@ -51,7 +40,7 @@ FUNCTION void substitute(Vector* unknowns, Value alpha, Tile* known, const Corne
     if (p >= corner->count) continue;
     UNROLL for (int v = 0; v < VECTORS; ++v) {
       Vector x = times(alpha, unknowns[p * VECTORS + v]) - known->at[p][v];
-      if (!UNIT_DIAGONAL) x = divided(x, corner->factors[p][p]);
+      if (!UNIT_DIAGONAL) x = times(corner->factors[p][p], x * corner->scales[p]);
       unknowns[p * VECTORS + v] = x;
       UNROLL for (int j = 0; j < TILE_N; ++j) {
         if (FORWARD ? j > p : j < p) known->at[j][v] += product_of(corner->factors[p][j], x);

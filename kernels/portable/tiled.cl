@@ -1,8 +1,12 @@
 // The general GEMM: any type, size, leading dimension and alignment, on either back end.
 // A block computes TILE_M x TILE_N, each thread THREAD_M x THREAD_N of that in registers. While one stage of
 // shared memory is multiplied, the next TILE_K of both operands is on its way through registers to the other.
-// Where IS_GPU is 0, less is unrolled, so that the kernel builds quickly.
 #include "portable/gemm.h"
+
+#if !IS_GPU  // a CPU has better kernels, so this one should above all build quickly
+#undef UNROLL
+#define UNROLL _Pragma("nounroll")
+#endif
 
 #define THREADS_M (TILE_M / THREAD_M)
 #define THREADS_N (TILE_N / THREAD_N)
@@ -99,10 +103,7 @@ FUNCTION void deposit(LOCAL Pack* stage, const InPack* packs, int width, bool k_
 
 // `a` and `b` point at this thread's first packs. Its others lie a block's worth of packs apart.
 FUNCTION void multiply_stage(Value sums[THREAD_N][THREAD_M], LOCAL const Pack* a, LOCAL const Pack* b) {
-#if IS_GPU
-  UNROLL
-#endif
-  for (int p = 0; p < TILE_K; ++p) {
+  UNROLL for (int p = 0; p < TILE_K; ++p) {
     Pack a_packs[THREAD_M / PACK], b_packs[THREAD_N / PACK];
     UNROLL for (int i = 0; i < THREAD_M / PACK; ++i) a_packs[i] = a[p * LINE_PACKS(TILE_M) + i * THREADS_M];
     UNROLL for (int j = 0; j < THREAD_N / PACK; ++j) b_packs[j] = b[p * LINE_PACKS(TILE_N) + j * THREADS_N];

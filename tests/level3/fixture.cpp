@@ -2,13 +2,48 @@
 
 #include <algorithm>
 
+#include "measure/preload.hpp"
+#include "problem/columns.hpp"
+
 namespace tw::test {
+namespace {
+
+/// Steers children to kernels that take their options at run time, since each build is slow on a CPU.
+class FewKernels final : public Catalog {
+  std::optional<Winner> winner(const DeviceInfo& device, const Problem& problem) override {
+    if (!device.is_cpu) return std::nullopt;
+    if (problem.op != Op::trsm) return Winner{problem, "tiled"};  // ignored where it does not serve
+    return Winner{problem, extent_of(problem, Slot::a).rows <= 64 ? "triangle_vector" : "recursive"};
+  }
+};
+
+}  // namespace
 
 void Level3Test::SetUp() {
   DeviceTest::SetUp();
   if (IsSkipped()) return;
-  handle_ = std::make_unique<Handle>(device_, std::make_shared<Catalog>());
+  catalog_ = std::make_shared<FewKernels>();
+  handle_ = std::make_unique<Handle>(device_, catalog_);
   stream_ = device_->create_stream();
+}
+
+void Level3Test::run_later(HostCall call, std::function<void(Matrix)> check) {
+  call.problem = normalized(call.problem);
+  if (!call.candidate) call.candidate = handle_->select(call.problem).candidate;
+  pending_.emplace_back(std::move(call), std::move(check));
+}
+
+void Level3Test::TearDown() {
+  if (pending_.empty()) return;
+  std::vector<Schedule> schedules;
+  schedules.reserve(pending_.size());
+  for (const auto& [call, check] : pending_)
+    schedules.push_back(handle_->schedule(call.problem, *call.candidate));
+  preload(*handle_, schedules);
+  for (const auto& [call, check] : pending_) {
+    SCOPED_TRACE(describe(call.problem) + " on " + call.candidate->text());
+    check(run(call));
+  }
 }
 
 Buffer Level3Test::upload(const Matrix& matrix, Index ld, Type type) {

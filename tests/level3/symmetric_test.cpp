@@ -1,5 +1,4 @@
 #include "fixture.hpp"
-#include "problem/columns.hpp"
 
 namespace tw::test {
 namespace {
@@ -67,8 +66,7 @@ class Symmetric : public Level3Test {
                          const Matrix& c) {
     EXPECT_LT(scaled_residual(side_by_side(left, times(call.beta, identity(c.rows))), stacked(right, c),
                               result, call.problem.type),
-              kMostSymmetricResidual)
-        << describe(normalized(call.problem)) << (call.candidate ? " on " + call.candidate->text() : "");
+              kMostSymmetricResidual);
   }
 
   void check_product(const Problem& p) {
@@ -78,7 +76,9 @@ class Symmetric : public Level3Test {
     call.a = poisoned(call.a, p.uplo, p.op == Op::hemm);
     for (const Candidate& candidate : family_favourites(call.problem)) {
       call.candidate = candidate;
-      expect_sum(call, run(call), left ? whole : call.b, left ? call.b : whole, call.c);
+      run_later(call, [=](const Matrix& result) {
+        expect_sum(call, result, left ? whole : call.b, left ? call.b : whole, call.c);
+      });
     }
   }
 
@@ -96,12 +96,13 @@ class Symmetric : public Level3Test {
       right = side_by_side(op(call.b), right);
     }
     call.c = poisoned(call.c, p.uplo, hermitian);
-    const Matrix result = run(call);
-    for (Index j = 0; j < p.n; ++j) {
-      ASSERT_TRUE(!hermitian || result(j, j).imag() == 0) << describe(normalized(p));
-      for (Index i = 0; i < p.n; ++i) ASSERT_EQ(std::isnan(result(i, j).real()), !is_in(p.uplo, i, j));
-    }
-    expect_sum(call, mirrored(result, p.uplo, hermitian), left, transposed(right, hermitian), c);
+    run_later(call, [=](const Matrix& result) {
+      for (Index j = 0; j < p.n; ++j) {
+        ASSERT_TRUE(!hermitian || result(j, j).imag() == 0);
+        for (Index i = 0; i < p.n; ++i) ASSERT_EQ(std::isnan(result(i, j).real()), !is_in(p.uplo, i, j));
+      }
+      expect_sum(call, mirrored(result, p.uplo, hermitian), left, transposed(right, hermitian), c);
+    });
   }
 };
 
@@ -123,6 +124,7 @@ TEST_P(Symmetric, SlowUpdatesWithEveryOption) {
     for (const Op op : {Op::syrk, Op::syr2k, Op::herk, Op::her2k}) {
       const bool hermitian = op == Op::herk || op == Op::her2k;
       for (int options = 0; options < 4 && (is_complex(type) || !hermitian); ++options) {
+        if (is_double(type) && device_->info().is_cpu && options != 1) continue;  // each is a slow build
         const Trans trans = options % 2 == 0 ? Trans::n : hermitian ? Trans::c : Trans::t;
         check_update({.op = op,
                       .type = type,

@@ -3,7 +3,7 @@
 // All sides, triangles and transposes are one normal form: a lower triangle L of some `order`, to the left of
 // `count` columns. A right side is the transposed problem, and an upper triangle is a lower one read
 // backwards.
-#include "portable/types.h"
+#include "portable/level3/pivot.h"
 
 #define TRIANGLE_PARAMETERS \
   SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index count, Index batch, Index options
@@ -51,40 +51,13 @@ FUNCTION Value triangle_at(Strided l, int row, int column, int order, int option
   return options & OPTION_CONJUGATE ? conjugate(value) : value;
 }
 
-// A division by d is a multiplication by `scale`, then by the reciprocal of `d scale`. The scale is a power
-// of two that keeps the reciprocal a normal number: 1, but for a d near underflow or overflow.
-#if IS_DOUBLE
-#define PIVOT_RANGE 0x1p900
-#else
-#define PIVOT_RANGE 0x1p100f
-#endif
-#define PIVOT_STEP ((Real)(IS_DOUBLE ? 0x1p96f : 0x1p48f))
-
 #if IS_COMPLEX
-FUNCTION Real size_of(Value v) { return fmax(fabs(v.x), fabs(v.y)); }
-FUNCTION Value times_real(Value v, Real factor) { return make_value(v.x * factor, v.y * factor); }
 FUNCTION Value times(Value a, Value b) {
   return make_value(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x));
 }
-// Smith's method, which squares neither part.
-FUNCTION Value reciprocal_of(Value v) {
-  const bool wide = fabs(v.x) >= fabs(v.y);
-  const Real large = wide ? v.x : v.y, small = wide ? v.y : v.x;
-  const Real ratio = small / large, inverse = 1 / fma(small, ratio, large);
-  return wide ? make_value(inverse, -ratio * inverse) : make_value(ratio * inverse, -inverse);
-}
 #else
-FUNCTION Real size_of(Value v) { return fabs(v); }
-FUNCTION Value times_real(Value v, Real factor) { return v * factor; }
 FUNCTION Value times(Value a, Value b) { return a * b; }
-FUNCTION Value reciprocal_of(Value v) { return 1 / v; }
 #endif
-
-FUNCTION Real pivot_scale(Value d) {
-  const Real size = size_of(d);
-  return size > PIVOT_RANGE ? 1 / PIVOT_STEP : size < 1 / PIVOT_RANGE ? PIVOT_STEP : 1;
-}
-FUNCTION Value pivot_reciprocal(Value d) { return reciprocal_of(times_real(d, pivot_scale(d))); }
 
 // An inversion's column `column` is zero above this row, and is stored from here or just below.
 FUNCTION int diagonal_row(int column, int order, int options) {

@@ -28,7 +28,7 @@ struct SmallTriangleConfig {
   static std::vector<SmallTriangleConfig> space(const Problem& p, const Target& target) {
     const Triangle triangle(p);
     const int order = static_cast<int>(std::bit_ceil<std::uint64_t>(std::max<Index>(triangle.order, 4)));
-    if (target.device.is_cpu) return {{std::min(order, 8), 8, 2}};  // larger ones build too slowly there
+    if (target.device.is_cpu) return {{8, 8, 2}};  // larger ones build too slowly there
     std::vector<SmallTriangleConfig> list;
     for (int team = order; team == order || (team <= 128 && team < 2 * triangle.count); team *= 2) {
       for (int threads = team; threads <= 256; threads *= 2) {
@@ -53,8 +53,9 @@ struct SmallTriangleConfig {
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
     const double blocks_per_unit = ceil_div(blocks(p), device.compute_units);
-    // Shared memory feeds about a third of the multipliers, and each element is moved several times.
-    const double thread_work = order * (1.5 * order + 30) + 30.0 * order * order / team;
+    // In multiply-adds. Moving an element takes as long whatever its type.
+    const double moves = is_double(p.type) ? 10 : 20;
+    const double thread_work = order * (order + moves) + moves * order * order / team;
     const double work_us = blocks_per_unit * team * teams * thread_work / scalar_rate(device, p.type);
     if (device.is_cpu) return launch_us(device) + 10 * work_us;
 

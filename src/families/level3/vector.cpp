@@ -16,7 +16,7 @@ struct VectorTriangleConfig {
   }
 
   static bool serves(const Problem& p, const DeviceInfo& device) {
-    return device.is_cpu && is_triangular(p) && Triangle(p).order <= largest_order(p);
+    return device.is_cpu && is_triangular(p) && Triangle(p).order <= largest_order(p, device);
   }
   static std::vector<VectorTriangleConfig> space(const Problem& p, const Target& /*target*/) {
     if (p.op == Op::trtri || Triangle(p).count <= kLanes) return {{1}};
@@ -40,7 +40,7 @@ struct VectorTriangleConfig {
   Plan plan(const Problem& p, const Target& target) const {
     Launch launch = triangle_launch(p, "opencl/level3/vector_triangle.cl", "vector_triangle",
                                     blocks(p, target.device), 1);
-    launch.kernel.define("MAX_ORDER", largest_order(p));
+    launch.kernel.define("MAX_ORDER", largest_order(p, target.device));
     launch.arguments.emplace_back(share(p, target.device));
     return {{launch}};
   }
@@ -48,7 +48,10 @@ struct VectorTriangleConfig {
  private:
   static constexpr Index kLanes = 16;
   /// The packed triangle is on a work-item's stack, and should stay near the first cache.
-  static Index largest_order(const Problem& p) { return is_complex(p.type) ? 64 : 128; }
+  static Index largest_order(const Problem& p, const DeviceInfo& device) {
+    if (device.stack_bytes < 512 * kKiB) return 32;
+    return is_complex(p.type) ? 64 : 128;
+  }
 
   /// Columns for one work-item. An inversion overwrites its triangle, so one work-item does all of it.
   Index share(const Problem& p, const DeviceInfo& device) const {
