@@ -33,6 +33,17 @@ FUNCTION int load_acquire(const int* flag) {
   return value;
 }
 
+template <class Tile, int EXTENT>
+FUNCTION void fetch_tile(Value* tile, const Value* corner, Index ld, int extent, int depth) {
+  if constexpr (requires { Tile::fetch(tile, corner, ld, extent, depth); }) {
+    Tile::fetch(tile, corner, ld, extent, depth);
+  } else if (extent >= EXTENT && depth >= TILE_K) {
+    Tile::template fetch<true>(tile, corner, ld, extent, depth);
+  } else {
+    Tile::template fetch<false>(tile, corner, ld, extent, depth);
+  }
+}
+
 struct Task {
   int blocks;  // of rows, in the whole triangle
   int step;    // this task's block, in the order of substitution
@@ -51,11 +62,11 @@ struct Task {
   }
   FUNCTION void fetch_a(Ring& ring, int stage) const {
     const int k = stage_start(stage);
-    ATile::fetch(ring.a[stage % STAGES], a + a_index(0, k, lda), lda, order - row, order - k);
+    fetch_tile<ATile, TILE_M>(ring.a[stage % STAGES], a + a_index(0, k, lda), lda, order - row, order - k);
   }
   FUNCTION void fetch_b(Ring& ring, int stage) const {
     const int k = stage_start(stage);
-    BTile::fetch(ring.b[stage % STAGES], b + b_index(k, 0, ldb), ldb, columns, order - k);
+    fetch_tile<BTile, TILE_N>(ring.b[stage % STAGES], b + b_index(k, 0, ldb), ldb, columns, order - k);
   }
 
   // By stored position in the task's tile.

@@ -76,7 +76,8 @@ struct TiledConfig {
     const double warps = together * ceil_div(threads(), 32);
     const double busy = warps >= 8 ? 1 : 0.2 * std::min(warps, 4.0);
     const double reuse = 1.0 * thread_m * thread_n / (thread_m + thread_n) * (is_complex(p.type) ? 2 : 1);
-    const double share = busy * 0.95 * reuse / (reuse + 1.3);
+    const double per_barrier = 1.0 * thread_m * thread_n * tile_k * value_bytes(p) / 4;
+    const double share = busy * reuse / (reuse + 1.5) * per_barrier / (per_barrier + 80);
     const double loop_us = (turns + 2) * std::max(blocks_per_unit * turn_us / share,
                                                   kTripUs * ceil_div(blocks_per_unit, together));
     return fixed_us + std::max(loop_us, memory_us(device, 1.2 * bytes_of(p)));
