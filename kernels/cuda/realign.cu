@@ -1,17 +1,9 @@
 // Copies A, B or both into scratch whose columns start on 16-byte boundaries. A thread makes CHUNKS aligned
 // chunks, each from the two aligned chunks of the source that it straddles.
+#include "cuda/shift.cuh"
 #include "portable/types.h"
 
 constexpr int WIDTH = 16 / sizeof(In);
-
-// The 16 bytes that start `skew` bytes into `low`.
-FUNCTION uint4 shifted(uint4 low, uint4 high, uint skew) {
-  uint words[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
-  UNROLL for (int i = 0; i < 6; ++i) words[i] = skew & 8 ? words[i + 2] : words[i];
-  UNROLL for (int i = 0; i < 5; ++i) words[i] = skew & 4 ? words[i + 1] : words[i];
-  UNROLL for (int i = 0; i < 4; ++i) words[i] = __funnelshift_r(words[i], words[i + 1], skew % 4 * 8);
-  return {words[0], words[1], words[2], words[3]};
-}
 
 // At a column's ends, where the aligned chunks would reach outside the operand.
 FUNCTION uint4 edge_chunk(const In* from, int count) {

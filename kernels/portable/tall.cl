@@ -13,6 +13,15 @@ FUNCTION void read_rows(In values[AHEAD][THREAD_M], GLOBAL const In* from, Index
   }
 }
 
+FUNCTION void write_rows(const Epilogue* epilogue, Value sums[THREAD_M][TILE_N], Index row, Index m, int n) {
+  UNROLL for (int i = 0; i < THREAD_M; ++i) {
+    if (row + i * THREADS >= m) return;
+    UNROLL for (int j = 0; j < TILE_N; ++j) {
+      if (j < n) store_result(epilogue, sums[i][j], row + i * THREADS, j);
+    }
+  }
+}
+
 KERNEL(THREADS) tall_gemm(GEMM_PARAMETERS) {
   SHARED __attribute__((aligned(16))) Value b_tile[TILE_K][TILE_N];
   const uint tiles = (m + TILE_M - 1) / TILE_M;
@@ -32,9 +41,11 @@ KERNEL(THREADS) tall_gemm(GEMM_PARAMETERS) {
     const int in_tile = (step - first_k) % TILE_K;
     if (in_tile == 0) {
       sync_block();
-      for (int i = thread_index(); i < TILE_K * TILE_N; i += THREADS) {
-        const int p = i / TILE_N, j = i % TILE_N;
-        b_tile[p][j] = step + p < end_k && j < n ? b_value(all_b[b_index(step + p, j, ld_of(b))]) : ZERO;
+      UNROLL for (int first = 0; first < TILE_K * TILE_N; first += THREADS) {
+        const int p = (first + thread_index()) / TILE_N, j = (first + thread_index()) % TILE_N;
+        const bool exists = p < TILE_K && step + p < end_k && j < n;
+        const Value value = exists ? b_value(all_b[b_index(step + p, j, ld_of(b))]) : ZERO;
+        if (p < TILE_K) b_tile[p][j] = value;
       }
       sync_block();
     }
@@ -47,10 +58,12 @@ KERNEL(THREADS) tall_gemm(GEMM_PARAMETERS) {
     }
   }
 
-  const Epilogue epilogue = epilogue_of(output);
-  UNROLL for (int j = 0; j < TILE_N; ++j) {
-    UNROLL for (int i = 0; i < THREAD_M; ++i) {
-      if (row + i * THREADS < m && j < n) store_result(&epilogue, sums[i][j], row + i * THREADS, j);
-    }
+  // Written twice so that the usual case has no test of beta for each element.
+  Epilogue epilogue = epilogue_of(output);
+  if (is_zero(epilogue.beta)) {
+    epilogue.beta = ZERO;
+    write_rows(&epilogue, sums, row, m, n);
+  } else {
+    write_rows(&epilogue, sums, row, m, n);
   }
 }

@@ -54,6 +54,7 @@ struct TensorMapArgument {
   std::array<Index, 2> stride_bytes{};
   std::array<int, 2> box{};
   int swizzle_bytes = 128;
+  int fetch_bytes = 128;  ///< What a miss brings into the L2 cache: 128 or 256.
 };
 
 /// An integer arrives as a 64-bit `Index`.

@@ -9,48 +9,42 @@
 // With CONSUMER_REGISTERS, the producer is a whole warpgroup so that it can hand its registers over.
 constexpr int THREADS = CONSUMER_THREADS + (CONSUMER_REGISTERS ? 128 : 32);
 
-FUNCTION void set_up_barriers(const Seat& seat) {
-  if (threadIdx.x < STAGES) {
-    const Stage stage{(int)threadIdx.x};
-    stage.full().init(1);
-    stage.empty().init(CONSUMER_WARPS * PLANE);
-    if (CLUSTER_K > 1 && threadIdx.x == 0) open_inbox(seat);
-    publish_barriers();
-  }
-  __syncthreads();
-  if constexpr (CLUSTER > 1) {
-    cluster_arrive();
-    cluster_wait();
-  }
+FUNCTION void init_barriers(const Seat& seat) {
+  if (threadIdx.x >= STAGES) return;
+  const Stage stage{(int)threadIdx.x};
+  stage.full().init(1);
+  stage.empty().init(CONSUMER_WARPS * PLANE);
+  if (CLUSTER_K > 1 && threadIdx.x == 0) open_inbox(seat);
+  publish_barriers();
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
-    hopper_gemm(GEMM_PARAMETERS, Index band, const __grid_constant__ TensorMap a_map,
-                const __grid_constant__ TensorMap b_map) {
-  const int warpgroup = __shfl_sync(~0u, threadIdx.x / 128, 0);
-  const Scheduler scheduler = make_scheduler(SWAP ? n : m, SWAP ? m : n, k, batch, slices, slice_k, band);
+    hopper_gemm(GEMM_PARAMETERS, Index band, Index a_policy, Index b_policy,
+                const __grid_constant__ TensorMap a_map, const __grid_constant__ TensorMap b_map) {
   if (threadIdx.x == CONSUMER_THREADS) {
     prefetch_map(a_map);
     prefetch_map(b_map);
   }
-  set_up_barriers(scheduler.seat);
+  init_barriers(seat_in_cluster());
+  if constexpr (CLUSTER > 1) cluster_arrive();
+  const int warpgroup = __shfl_sync(~0u, threadIdx.x / 128, 0);
+  const Scheduler scheduler = make_scheduler(SWAP ? n : m, SWAP ? m : n, k, batch, slices, slice_k, band);
+  Work next = scheduler.at(scheduler.first());
+  __syncthreads();
+  if constexpr (CLUSTER > 1) cluster_wait();
 
-  // Both branches end in one barrier of the cluster: no block may leave while another can still write to it.
   if (warpgroup == WARPGROUPS) {
     if constexpr (CONSUMER_REGISTERS > 0) shrink_registers<PRODUCER_REGISTERS>();
     if (threadIdx.x / 32 == CONSUMER_WARPS && elect_one()) {
-      const Operand from_a{a_map, a.stride != 0}, from_b{b_map, b.stride != 0};
-      produce(scheduler, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
+      const Operand from_a{a_map, a.stride != 0, a_policy}, from_b{b_map, b.stride != 0, b_policy};
+      produce(scheduler, next, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
     }
-    __syncwarp();
-    if constexpr (CLUSTER > 1) cluster_arrive();
   } else {
     if constexpr (CONSUMER_REGISTERS > 0) grow_registers<CONSUMER_REGISTERS>();
     Sums sums = {};
     Stage stage;
     TileWriter writer(m, n);
     uint item = scheduler.first();
-    Work next = scheduler.at(item);
     await_previous_kernel();
     do {
       const Work work = next;
@@ -60,11 +54,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
         item = scheduler.next(item);
         if (CLUSTER_K == 1 && item < scheduler.count) next = scheduler.at(item);
       });
-      const bool is_whole = CLUSTER_K == 1 || add_across_planes(sums, scheduler.seat);
-      if (CLUSTER > 1 && (CLUSTER_K > 1 || item >= scheduler.count)) cluster_arrive();
-      if (is_whole) writer.take(sums, work, epilogue);
+      if (CLUSTER_K == 1 || add_across_planes(sums, scheduler.seat)) writer.take(sums, work, epilogue);
     } while (CLUSTER_K == 1 && item < scheduler.count);  // a cluster that splits K has one tile
     writer.flush();
   }
-  if constexpr (CLUSTER > 1) cluster_wait();
 }

@@ -30,6 +30,12 @@ FUNCTION Seat seat_in_cluster() {
   return {rank % CLUSTER_ROWS, rank / CLUSTER_ROWS % CLUSTER_COLUMNS, rank / PLANE % CLUSTER_K};
 }
 
+struct Operand {
+  const TensorMap& map;
+  int batched;   // 0 where the whole batch shares one matrix
+  Index policy;  // for the L2 cache
+};
+
 // One operand's tile in a stage. With K contiguous it is a line for each row; with K strided it is panels of
 // 64 rows, with a line for each k.
 template <int EXTENT, bool K_STRIDED>
@@ -41,7 +47,7 @@ struct OperandTile {
 
   // This block fetches part `share` of SHARES for all the blocks in `ranks`.
   template <int SHARES>
-  static FUNCTION void load(uint to, const TensorMap& map, int first, int k, int entry, int share,
+  static FUNCTION void load(uint to, const Operand& from, int first, int k, int entry, int share,
                             ushort ranks, Barrier landed) {
     constexpr int LINES = (K_STRIDED ? TILE_K : EXTENT) / SHARES;
     UNROLL for (int panel = 0; panel < (K_STRIDED ? PANELS : 1); ++panel) {
@@ -49,9 +55,9 @@ struct OperandTile {
       const int x = K_STRIDED ? first + 64 * panel : k;
       const int y = (K_STRIDED ? k : first) + share * LINES;
       if constexpr (SHARES > 1) {
-        multicast_box(address, map, x, y, entry, landed, ranks);
+        multicast_box(address, from.map, x, y, entry * from.batched, landed, from.policy, ranks);
       } else {
-        load_box(address, map, x, y, entry, landed);
+        load_box(address, from.map, x, y, entry * from.batched, landed, from.policy);
       }
     }
   }

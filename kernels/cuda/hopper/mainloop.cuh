@@ -1,12 +1,7 @@
 // The two sides of the ring of stages: a producer thread fills them, and consumer warpgroups multiply them.
 #include "cuda/hopper/writer.cuh"
 
-struct Operand {
-  const TensorMap& map;
-  int batched;  // 0 where the whole batch shares one matrix
-};
-
-FUNCTION void produce(const Scheduler& scheduler, Operand x, Operand y) {
+FUNCTION void produce(const Scheduler& scheduler, Work work, Operand x, Operand y) {
   const Seat seat = scheduler.seat;
   ushort same_rows = 0, same_columns = 0;
   UNROLL for (int i = 0; i < CLUSTER_COLUMNS; ++i) same_rows |=
@@ -15,20 +10,25 @@ FUNCTION void produce(const Scheduler& scheduler, Operand x, Operand y) {
       1 << (seat.plane * PLANE + seat.column * CLUSTER_ROWS + i);
 
   Stage stage;
-  Work work = scheduler.at(scheduler.first());
   await_previous_kernel();
-  for (uint item = scheduler.first(); item < scheduler.count;
-       item = scheduler.next(item), work = scheduler.at(item)) {
+  // Every other tile runs through K backwards, starting on what the last wave left in the L2 cache.
+  bool backwards = false;
+  for (uint item = scheduler.first();; work = scheduler.at(item), backwards = SNAKE && !backwards) {
     _Pragma("unroll 1") for (int step = 0; step < work.steps; ++step, stage.advance()) {
-      const int k = (work.first_step + step) * TILE_K;
+      const int k = (work.first_step + (backwards ? work.steps - 1 - step : step)) * TILE_K;
       stage.empty().wait(stage.parity ^ 1);
       stage.full().arrive_expecting(STAGE_BYTES);
-      XTile::load<CLUSTER_COLUMNS>(stage.x_tile(), x.map, work.row, k, work.entry * x.batched, seat.column,
-                                   same_rows, stage.full());
-      YTile::load<CLUSTER_ROWS>(stage.y_tile(), y.map, work.column, k, work.entry * y.batched, seat.row,
-                                same_columns, stage.full());
+      XTile::load<CLUSTER_COLUMNS>(stage.x_tile(), x, work.row, k, work.entry, seat.column, same_rows,
+                                   stage.full());
+      YTile::load<CLUSTER_ROWS>(stage.y_tile(), y, work.column, k, work.entry, seat.row, same_columns,
+                                stage.full());
     }
+    item = scheduler.next(item);
+    if (item >= scheduler.count) break;
   }
+  // The block must not leave while other blocks' releases are still on their way to it.
+  _Pragma("unroll 1") for (int i = 0; PLANE > 1 && i < STAGES; ++i, stage.advance()) stage.empty().wait(
+      stage.parity ^ 1);
 }
 
 // Every block of the plane writes into this one's stages, so each warp tells all their producers.

@@ -1,6 +1,7 @@
 // From a warp's sums to D. Results pass through the warp's own patch of shared memory a piece at a time, so
 // that lanes store neighbouring addresses, as wide as D's alignment (OUT_ALIGNMENT) allows.
 #include "cuda/hopper/scheduler.cuh"
+#include "cuda/shift.cuh"
 
 struct Element {
   int row, column;  // of D
@@ -57,6 +58,8 @@ class TileWriter {
   static constexpr int LINES = SWAP ? 16 : 8 * (OCTETS < PIECE_OCTETS ? OCTETS + OCTETS % 2 : PIECE_OCTETS);
   static constexpr int PITCH = RUN * sizeof(Out) + (SWAP && !NARROW ? 32 : 16);
   static_assert(LINES * PITCH <= PATCH_BYTES);
+
+  static constexpr bool REALIGNS = SWAP && NARROW && OUT_ALIGNMENT <= 4;
 
   typedef uint Piece[16];
 
@@ -157,7 +160,9 @@ class TileWriter {
     const int lines = min(SWAP ? LINES : 8 * octets_in(piece), n_ - column);
     Out* const to = d_ + row + column * ldd_;
     __syncwarp();
-    if (run * sizeof(Out) % OUT_ALIGNMENT == 0) {
+    if (REALIGNS && run == RUN) {
+      copy_skewed_lines(to, lines);
+    } else if (!REALIGNS && run * sizeof(Out) % OUT_ALIGNMENT == 0) {
       copy_lines<OUT_ALIGNMENT, 8>(to, run, lines);
     } else {
       copy_lines<sizeof(Out), 1>(to, run, lines);
@@ -175,9 +180,30 @@ class TileWriter {
       UNROLL for (int chunk = 0; chunk < CHUNKS; chunk += LANES) {
         const int line = first + lane / LANES, position = (chunk + lane % LANES) * ELEMENTS;
         const auto data = *(const Chunk<BYTES>*)(patch() + line * PITCH + position * sizeof(Out));
-        if (line < lines && position < run)
-          *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
+        if (line < lines && position < run) {
+          if constexpr (STREAM_D && BYTES == 16)
+            __stcs((uint4*)in_global_memory(to + line * ldd_ + position), (const uint4&)data);
+          else
+            *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
+        }
       }
+    }
+  }
+
+  // Wherever a line of 64 elements starts, it holds seven aligned chunks, and eight elements before and after
+  // them. Eight lanes take a line.
+  FUNCTION void copy_skewed_lines(Out* to, int lines) const {
+    const int lane = threadIdx.x % 8;
+    UNROLL for (int first = 0; first < LINES; first += 4) {
+      const int line = first + threadIdx.x % 32 / 8;
+      Out* const start = in_global_memory(to + line * ldd_);
+      const int head = -(uint)(ulong)start % 16 / sizeof(Out);
+      const int leftover = lane < head ? lane : RUN - 8 + lane;
+      const uint4* chunks = (const uint4*)(patch() + line * PITCH);
+      const uint4 chunk = shifted(chunks[lane], chunks[lane + 1], head * sizeof(Out));
+      const Out element = ((const Out*)chunks)[leftover];
+      if (line < lines && lane < 7) *(uint4*)(start + head + 8 * lane) = chunk;
+      if (line < lines) start[leftover] = element;
     }
   }
 

@@ -36,10 +36,11 @@ struct Fetcher {
   int rows, columns, depth;
   int stage = 0;
 
+  template <bool WHOLE>
   FUNCTION void fetch() {
-    if (depth > 0) {
-      ATile::fetch(a_stage(stage), a, lda, rows, depth);
-      BTile::fetch(b_stage(stage), b, ldb, columns, depth);
+    if (WHOLE || depth > 0) {
+      ATile::fetch<WHOLE>(a_stage(stage), a, lda, rows, depth);
+      BTile::fetch<WHOLE>(b_stage(stage), b, ldb, columns, depth);
     }
     commit_copies();
     a += a_index(0, TILE_K, lda);
@@ -51,30 +52,39 @@ struct Fetcher {
 
 typedef Accumulator WarpSums[ATOMS_M][ATOMS_N];
 
+// Multiplies one stage, whose first fragments are loaded, and loads those of the next.
+template <bool FETCH_WHOLE>
+FUNCTION void multiply_stage(WarpSums& sums, Fragments (&fragments)[2], int& stage, Fetcher& fetcher) {
+  UNROLL for (int substep = 0; substep < SUBSTEPS; ++substep) {
+    if (substep == SUBSTEPS - 1) {
+      await_copies<STAGES - 2>();
+      __syncthreads();
+      stage = next_stage(stage);
+    }
+    fragments[(substep + 1) % 2].load(stage, (substep + 1) % SUBSTEPS);
+    const Fragments& now = fragments[substep % 2];
+    UNROLL for (int i = 0; i < ATOMS_M; ++i) {
+      UNROLL for (int j = 0; j < ATOMS_N; ++j) mma(sums[i][j], now.a[i], now.b[j]);
+    }
+    if (substep == 0)
+      fetcher.fetch<FETCH_WHOLE>();  // into the stage that every warp left at the last barrier
+  }
+}
+
 FUNCTION void multiply(WarpSums& sums, Fetcher fetcher) {
-  const int steps = (fetcher.depth - 1) / TILE_K + 1;
-  _Pragma("unroll 1") for (int i = 0; i < STAGES - 1; ++i) fetcher.fetch();
+  _Pragma("unroll 1") for (int i = 0; i < STAGES - 1; ++i) fetcher.fetch<false>();
   await_copies<STAGES - 2>();
   __syncthreads();
 
   Fragments fragments[2];
   fragments[0].load(0, 0);
   int stage = 0;
-  _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
-    UNROLL for (int substep = 0; substep < SUBSTEPS; ++substep) {
-      if (substep == SUBSTEPS - 1) {
-        await_copies<STAGES - 2>();
-        __syncthreads();
-        stage = next_stage(stage);
-      }
-      fragments[(substep + 1) % 2].load(stage, (substep + 1) % SUBSTEPS);
-      const Fragments& now = fragments[substep % 2];
-      UNROLL for (int i = 0; i < ATOMS_M; ++i) {
-        UNROLL for (int j = 0; j < ATOMS_N; ++j) mma(sums[i][j], now.a[i], now.b[j]);
-      }
-      if (substep == 0) fetcher.fetch();  // into the stage that every warp left at the last barrier
-    }
+  if (fetcher.rows >= TILE_M && fetcher.columns >= TILE_N) {
+    _Pragma("unroll 1") while (fetcher.depth >= TILE_K) multiply_stage<true>(sums, fragments, stage, fetcher);
   }
+  // The fetcher is STAGES - 1 stages ahead.
+  _Pragma("unroll 1") while (fetcher.depth > -(STAGES - 1) * TILE_K)
+      multiply_stage<false>(sums, fragments, stage, fetcher);
 }
 
 // C may be D, so a load never moves past a store: each strip of 8 columns is read whole, then written.

@@ -20,6 +20,8 @@ struct SharedTile {
 
   // Starts copying from `corner`, past which `extent` rows or columns and `depth` of K exist. The rest is
   // zero.
+  // WHOLE promises that the tile is all there, which saves most of the instructions.
+  template <bool WHOLE>
   static FUNCTION void fetch(In* tile, const In* corner, Index ld, int extent, int depth) {
     constexpr int WIDTH = ALIGNMENT / sizeof(In);
     constexpr int CHUNKS = RUN / WIDTH;
@@ -33,9 +35,13 @@ struct SharedTile {
     if (DOWN > LINES && first_line >= LINES) return;
     UNROLL for (int line = 0; line < LINES; line += DOWN, from += DOWN * ld) {
       UNROLL for (int position = 0; position < RUN; position += ACROSS * WIDTH) {
-        const int valid = line < lines_left ? max(0, min(run_left - position, WIDTH)) : 0;
-        copy_async<ALIGNMENT>(to + (line * PITCH + position) * sizeof(In), from + position,
-                              valid * sizeof(In));
+        const uint address = to + (line * PITCH + position) * sizeof(In);
+        if constexpr (WHOLE) {
+          copy_async<ALIGNMENT>(address, from + position);
+        } else {
+          const int valid = line < lines_left ? max(0, min(run_left - position, WIDTH)) : 0;
+          copy_async<ALIGNMENT>(address, from + position, valid * sizeof(In));
+        }
       }
     }
   }

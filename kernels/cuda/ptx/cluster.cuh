@@ -76,20 +76,20 @@ FUNCTION void prefetch_map(const TensorMap& map) {
 }
 
 // Copies the box at (x, y, z), with zeros beyond the tensor's edges, and counts its bytes on `landed`.
-FUNCTION void load_box(uint to, const TensorMap& map, int x, int y, int z, Barrier landed) {
+FUNCTION void load_box(uint to, const TensorMap& map, int x, int y, int z, Barrier landed, ulong policy) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], "
-      "[%5];" ::"r"(to),
-      "l"(&map), "r"(x), "r"(y), "r"(z), "r"(landed.address)
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+      "l"(&map), "r"(x), "r"(y), "r"(z), "r"(landed.address), "l"(policy)
       : "memory");
 }
 
 // The same into every block whose bit is set in `ranks`, each counting on its own barrier.
-FUNCTION void multicast_box(uint to, const TensorMap& map, int x, int y, int z, Barrier landed,
+FUNCTION void multicast_box(uint to, const TensorMap& map, int x, int y, int z, Barrier landed, ulong policy,
                             ushort ranks) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
-      "l"(&map), "r"(x), "r"(y), "r"(z), "r"(landed.address), "h"(ranks)
+      ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" ::"r"(to),
+      "l"(&map), "r"(x), "r"(y), "r"(z), "r"(landed.address), "h"(ranks), "l"(policy)
       : "memory");
 }

@@ -15,6 +15,17 @@ struct Chunk<2> {
   ushort half;
 };
 
+template <int BYTES>
+FUNCTION void copy_async(uint to, const void* from) {
+  if constexpr (BYTES == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+  } else if constexpr (BYTES >= 4) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(from), "n"(BYTES) : "memory");
+  } else {  // too narrow for cp.async
+    asm volatile("st.shared.u16 [%0], %1;" ::"r"(to), "h"(*(const ushort*)from));
+  }
+}
+
 // Copies `valid` of BYTES bytes and fills the rest with zeros.
 template <int BYTES>
 FUNCTION void copy_async(uint to, const void* from, int valid) {
@@ -23,9 +34,9 @@ FUNCTION void copy_async(uint to, const void* from, int valid) {
   } else if constexpr (BYTES >= 4) {
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"(from), "n"(BYTES), "r"(valid)
                  : "memory");
-  } else {  // too narrow for cp.async
+  } else {
     const ushort value = valid > 0 ? *(const ushort*)from : 0;
-    asm volatile("st.shared.u16 [%0], %1;" ::"r"(to), "h"(value) : "memory");
+    asm volatile("st.shared.u16 [%0], %1;" ::"r"(to), "h"(value));
   }
 }
 

@@ -44,7 +44,9 @@ void encode(CUtensorMap& map, const TensorMapArgument& argument, const Arguments
   check(driver().cuTensorMapEncodeTiled(
             &map, type, sizes.size(), pointer_to(arguments[argument.view.slot] + argument.view.offset),
             sizes.data(), strides.data(), box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
-            CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
+            argument.fetch_bytes == 256 ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B
+                                        : CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+            CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
         "describing a matrix to the copy engine");
 }
 

@@ -58,7 +58,7 @@ std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& d
     int rows, warpgroups, resident;
   };
   constexpr auto kRows = std::to_array<Rows>(
-      {{128, 2, 1}, {256, 2, 1}, {192, 3, 1}, {64, 1, 1}, {64, 1, 2}, {128, 1, 2}, {128, 2, 2}});
+      {{128, 2, 1}, {256, 2, 1}, {192, 3, 1}, {64, 1, 1}, {64, 1, 2}, {64, 1, 3}, {128, 1, 2}, {128, 2, 2}});
   std::vector<HopperTile> tiles;
   for (const int swap : {1, 0}) {
     const std::set<int> widths = hopper_widths(swap != 0 ? problem.m : problem.n);

@@ -103,6 +103,21 @@ bool HopperKernel::fits() const {
          work_items() * t.cluster() <= kLargest && split_k().slices() == t.slices;
 }
 
+bool HopperKernel::is_streamed(Slot slot) const {
+  const Index readers = slot == Slot::a ? ceil_div(problem_.n, tile_.tile_n * tile_.cluster_n)
+                                        : ceil_div(problem_.m, tile_.tile_m * tile_.cluster_m);
+  const bool shared_by_batch = problem_.batch > 1 && problem_.layout(slot).stride == 0;
+  return readers == 1 && !shared_by_batch &&
+         span_of(problem_, slot) * size_of(problem_.type) > device_.cache_bytes / 4;
+}
+
+Index HopperKernel::cache_policy(Slot slot) const {
+  // What PTX's `createpolicy.fractional` gives for the whole range.
+  constexpr Index kEvictFirst = 0x12F0000000000000;
+  constexpr Index kEvictNormal = 0x1000000000000000;
+  return is_streamed(slot) ? kEvictFirst : kEvictNormal;
+}
+
 TensorMapArgument HopperKernel::tensor_map(Slot slot) const {
   const bool columns = (slot == Slot::a) == (tile_.swap != 0);
   const int shares = columns ? tile_.cluster_rows() : tile_.cluster_columns();
@@ -116,7 +131,8 @@ TensorMapArgument HopperKernel::tensor_map(Slot slot) const {
           .type = problem_.type,
           .sizes = {extent.rows, extent.columns, layout.stride != 0 ? problem_.batch : 1},
           .stride_bytes = {column_bytes, layout.stride != 0 ? layout.stride * element : column_bytes},
-          .box = {tile_k(), lines / shares}};
+          .box = {tile_k(), lines / shares},
+          .fetch_bytes = is_streamed(slot) && tile_.resident == 1 ? 256 : 128};
 }
 
 Launch HopperKernel::launch(const Product& product) const {
@@ -133,10 +149,12 @@ Launch HopperKernel::launch(const Product& product) const {
   kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
       .define("PATCH_BYTES", patch_bytes());
   define_sum_lists(kernel, t.columns() / 2);
+  kernel.define("SNAKE", !(t.band & 1)).define("STREAM_D", (t.band & 2) != 0);
 
   std::vector<Argument> arguments = product.arguments();
-  arguments.insert(arguments.end(), {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())),
-                                     tensor_map(Slot::a), tensor_map(Slot::b)});
+  arguments.insert(arguments.end(),
+                   {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), cache_policy(Slot::a),
+                    cache_policy(Slot::b), tensor_map(Slot::a), tensor_map(Slot::b)});
   const bool persistent = t.cluster_k == 1;
   Index clusters = static_cast<Index>(work_items());
   if (persistent)

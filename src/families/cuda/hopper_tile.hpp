@@ -62,6 +62,9 @@ class HopperKernel {
   /// Cluster-sized tiles, over all slices and the batch.
   double work_items() const;
 
+  /// Whether an operand is large and read only once, so that it should not push the other out of the cache.
+  bool is_streamed(Slot slot) const;
+  Index cache_policy(Slot slot) const;
   TensorMapArgument tensor_map(Slot slot) const;
   Launch launch(const Product& product) const;
 

@@ -42,8 +42,8 @@ struct MmaConfig {
         {{128, 256, 2, 4}, {256, 128, 4, 2}, {128, 128, 2, 4}, {128, 128, 2, 2}, {128, 64, 2, 2},
          {128, 64, 4, 2},  {64, 128, 2, 4},  {64, 64, 2, 2},   {64, 64, 2, 4},   {128, 32, 4, 1},
          {32, 128, 1, 4},  {64, 32, 2, 2},   {32, 64, 2, 2},   {32, 32, 2, 2},   {128, 16, 4, 1},
-         {16, 128, 1, 4},  {64, 16, 4, 1},   {32, 16, 2, 2},   {16, 16, 1, 2},   {64, 8, 4, 1},
-         {16, 8, 1, 1}});
+         {16, 128, 1, 4},  {64, 16, 4, 1},   {32, 16, 2, 1},   {16, 32, 1, 2},   {16, 16, 1, 1},
+         {64, 8, 4, 1},    {64, 8, 2, 1},    {128, 8, 4, 1}});
     std::vector<MmaConfig> configs;
     for (const auto& [tile_m, tile_n, warps_m, warps_n] : kTiles) {
       if ((tile_m > 16 && tile_m >= 2 * p.m && tile_m > tile_n) ||
@@ -75,6 +75,9 @@ struct MmaConfig {
         stages > 8 || slices < 1) {
       return false;
     }
+    // With a single f64 accumulator, CUDA 13.0's assembler leaves out the wait between the last multiply of
+    // one loop turn and the first of the next, and sums come out wrong.
+    if (is_blas_type(p.type) && tile_m / warps_m * (tile_n / warps_n) < 2 * 16 * 8) return false;
     const SplitK split(p, slices, tile_k);
     return resident(p, target.device) >= 1 && split.slices() == slices &&
            split.scratch_bytes() <= target.scratch_limit && tiles(p) * slices <= 1.0 * kMaxSize &&
@@ -166,7 +169,7 @@ struct MmaConfig {
     const int sums = tile_m * tile_n / threads() * words;
     const int fragment =
         (tile_m / warps_m + tile_n / warps_n) * atom_k(p) * words / (is_16_bit(p.type) ? 64 : 32);
-    const int registers = sums + std::max(2 * fragment + 30, fragment + 56);
+    const int registers = sums + fragment + 56;
     if (registers > 255 || shared_bytes(p) > device.shared_bytes) return 0;
     const Index by_registers = 64 * kKiB / (round_up(registers, 8) * threads());
     return std::min({by_registers, device.unit_shared_bytes / (shared_bytes(p) + kKiB), Index{8}});
