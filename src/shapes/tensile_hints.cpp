@@ -79,7 +79,10 @@ std::vector<std::vector<Setting>> fork_axes(Source& source, const YamlNode& grou
       continue;
     }
     std::vector<Setting>& axis = axes.emplace_back();
-    for (const YamlNode* value : values->items(parameter)) axis.push_back({{parameter, value}});
+    const bool is_single = values->kind == YamlNode::Kind::scalar;
+    for (const YamlNode* value : is_single ? std::vector{values} : values->items(parameter)) {
+      axis.push_back({{parameter, value}});
+    }
   }
   for (const YamlNode* bundles : groups ? groups.mapped()->items("Groups") : std::vector<const YamlNode*>{}) {
     std::vector<Setting>& axis = axes.emplace_back();

@@ -108,6 +108,7 @@ TEST(TensileConfig, TurnsPortableParametersIntoHints) {
     return Reading(plain_config("Exact: [2, 3, 4]", forks)).shapes.at(0).hints;
   };
   EXPECT_EQ(hints("VectorWidth: [2]"), Strings{});
+  EXPECT_EQ(hints("DepthU: 16"), Strings{"tile_k=16"});
   EXPECT_EQ(hints("GlobalSplitU: [1, 4], DepthU: [-1]"), (Strings{"slices=1", "slices=4"}));
   EXPECT_EQ(hints("MatrixInstruction: [[16, 16, 4, 1, 1, 4, 2, 2, 2]]"), Strings{"tile_m=128,tile_n=64"});
   EXPECT_EQ(hints("DepthU: [8], Groups: [[{ThreadTile: [2, 8]}, {ThreadTile: [8, 2], DepthU: 16}]]"),
