@@ -6,6 +6,8 @@ void add_devices(Command& root);
 void add_shapes(Command& root);
 void add_explain(Command& root);
 void add_bench(Command& root);
+void add_tune(Command& root);
+void add_worker(Command& root);
 
 }  // namespace tw::cli
 
@@ -19,5 +21,7 @@ int main(int argc, char** argv) {
     add_shapes(root);
     add_explain(root);
     add_bench(root);
+    add_tune(root);
+    add_worker(root);
   });
 }

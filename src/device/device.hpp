@@ -21,8 +21,11 @@ class Compiler {
 };
 
 /// The key of a compiled kernel in a store.
+inline std::string binary_key(const std::string& compiler_identity, const KernelSource& source) {
+  return digest(compiler_identity + '\n' + source.entry + '\n' + source.text());
+}
 inline std::string binary_key(const Compiler& compiler, const KernelSource& source) {
-  return digest(compiler.identity() + '\n' + source.entry + '\n' + source.text());
+  return binary_key(compiler.identity(), source);
 }
 
 /// A kernel loaded into a context.
@@ -100,5 +103,7 @@ std::vector<DeviceEntry> list_devices();
 /// Opens a device by id, in a context of our own (CUDA: the primary one). An empty id means
 /// TILEWRIGHT_DEVICE, else a CUDA GPU, else an OpenCL GPU, else any OpenCL device.
 std::shared_ptr<Device> open_device(const std::string& id = "");
+/// The device that `open_device` would open, without making a context on it.
+DeviceEntry resolve_device(const std::string& id);
 
 }  // namespace tw

@@ -169,12 +169,6 @@ std::shared_ptr<Kernel> Handle::load_or_compile(const KernelSource& source, bool
   return loaded;
 }
 
-std::string Handle::fingerprint(const Schedule& schedule) const {
-  std::string keys;
-  for (const KernelSource& source : kernels_of(schedule)) keys += binary_key(device_->compiler(), source);
-  return digest(keys);
-}
-
 void Handle::forget() {
   const std::scoped_lock lock(selector_mutex_, prepared_mutex_);
   selector_.forget();

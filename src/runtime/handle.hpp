@@ -47,8 +47,6 @@ class Handle {
   /// Several threads compile at once.
   std::unique_ptr<Executable> load(Schedule schedule);
 
-  /// Changes when the source, options, compiler or driver behind any of the schedule's kernels does.
-  std::string fingerprint(const Schedule& schedule) const;
   /// How many kernels this handle has compiled.
   Index compilations() const { return compilations_; }
   /// Drops remembered choices, after the store has changed. Loaded kernels stay.

@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "store/store.hpp"
 
@@ -31,12 +30,8 @@ class StoreCatalog final : public Catalog {
   std::vector<Winner> neighbours(const DeviceInfo& device, const Problem& problem) override {
     std::vector<Winner> winners;
     for (const WinnerRecord& record : read([&] { return store_.neighbours(device.kind(), problem); })) {
-      try {
-        winners.push_back(
-            {from_key(record.problem), record.candidate, record.us, record.vendor_us, record.fingerprint});
-      } catch (const Error&) {
-        continue;  // from a release with more columns
-      }
+      if (const std::optional<Problem> near = record.parsed_problem())
+        winners.push_back({*near, record.candidate, record.us, record.vendor_us, record.fingerprint});
     }
     return winners;
   }

@@ -17,7 +17,7 @@ struct Winner {
   std::string candidate;  ///< Candidate::text
   double us = 0;
   std::optional<double> vendor_us;  ///< The vendor's BLAS in the same run, where there was one.
-  std::string fingerprint;          ///< Of the kernels that were checked; see Handle::fingerprint.
+  std::string fingerprint;          ///< Of the kernels that were checked; see Variant::fingerprint.
 };
 
 /// What the run time sees of a store. Thread-safe, and it never throws: a store in trouble warns once and

@@ -13,7 +13,7 @@ constexpr int kReaderPatienceMs = 1'000;
 constexpr int kWriterPatienceMs = 20'000;
 
 [[noreturn]] void throw_last_error(sqlite3* connection) {
-  throw Error(TW_INTERNAL_ERROR, sqlite3_errmsg(connection));
+  throw Error(TW_STORE_ERROR, sqlite3_errmsg(connection));
 }
 
 std::string uri_of(const std::string& path) {

@@ -24,6 +24,8 @@ struct WinnerRecord {
   std::optional<double> vendor_us;
   Index measured_at = 0;
 
+  /// Nothing for one from a release with more columns.
+  std::optional<Problem> parsed_problem() const;
   bool operator==(const WinnerRecord&) const = default;
 };
 

@@ -55,7 +55,7 @@ Index schema_version(Database& database) {
   const Index application = database.integer("PRAGMA application_id");
   if (application == 0 && database.integer("SELECT count(*) FROM sqlite_master") == 0) return 0;
   const Index version = database.integer("PRAGMA user_version");
-  if (application != kApplicationId || version < 1) fail(TW_INTERNAL_ERROR, "it is not a Tilewright store");
+  if (application != kApplicationId || version < 1) fail(TW_STORE_ERROR, "it is not a Tilewright store");
   return version;
 }
 
@@ -63,7 +63,7 @@ void migrate(Database& database) {
   const Index version = schema_version(database);
   if (version == current_schema_version()) return;
   if (version > current_schema_version()) {
-    fail(TW_UNSUPPORTED, "it is from a later release (schema {}; this one writes {})", version,
+    fail(TW_STORE_ERROR, "it is from a later release (schema {}; this one writes {})", version,
          current_schema_version());
   }
   for (Index step = version; step < current_schema_version(); ++step) database.script(kMigrations[step]);

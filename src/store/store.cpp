@@ -1,6 +1,5 @@
 #include "store/store.hpp"
 
-#include <chrono>
 #include <cmath>
 
 #include "problem/columns.hpp"
@@ -74,14 +73,10 @@ std::string checksum_of(const std::string& key, const Binary& bytes) { return di
 
 }  // namespace
 
-Index current_timestamp() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-}
-
 void Store::require_writable() const {
   file_.write([](Database& database) {
     Statement verdict = database.query("PRAGMA quick_check(1)");
-    if (verdict.next() && verdict.text(0) != "ok") fail(TW_INTERNAL_ERROR, "it is damaged");
+    if (verdict.next() && verdict.text(0) != "ok") fail(TW_STORE_ERROR, "it is damaged");
     database.script(fmt::format("PRAGMA user_version = {}", current_schema_version()));  // needs a journal
   });
 }
@@ -204,7 +199,7 @@ void Store::merge(const Records& records) const {
 
 void Store::merge(const Store& other) const {
   if (other.file_.read(schema_version) > current_schema_version())
-    fail(TW_UNSUPPORTED, "{} is from a later release, and this one would leave some of it behind",
+    fail(TW_STORE_ERROR, "{} is from a later release, and this one would leave some of it behind",
          other.path());
   std::vector<StoredBinary> wanted;
   for (const BinarySummary& summary : other.binaries()) {
@@ -237,11 +232,8 @@ std::vector<std::string> Store::check() const {
   });
   if (!faults.empty()) return faults;
   for (const WinnerRecord& winner : winners()) {
-    try {
-      from_key(winner.problem);
-    } catch (const Error& error) {
-      faults.push_back(fmt::format("the winner for '{}' cannot be read: {}", winner.problem, error.what()));
-    }
+    if (!winner.parsed_problem())
+      faults.push_back(fmt::format("the problem '{}' cannot be read", winner.problem));
   }
   for (const BinarySummary& summary : binaries()) {
     const std::optional<StoredBinary> stored = binary(summary.key);

@@ -47,7 +47,7 @@ struct FileState {
 
 Database connect_to_store(const std::string& path, Database::Access access) {
   // SQLite would take a file of one byte for an empty one, and write over it.
-  if (FileState(path).bytes == 1) fail(TW_INTERNAL_ERROR, "file is not a database");
+  if (FileState(path).bytes == 1) fail(TW_STORE_ERROR, "file is not a database");
   return {path, access};
 }
 
@@ -81,7 +81,7 @@ fs::path private_temporary_folder() {
   struct stat status {};
   if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
       (status.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
-    fail(TW_INTERNAL_ERROR, "there is no home folder for the store, and {} is not a private folder",
+    fail(TW_STORE_ERROR, "there is no home folder for the store, and {} is not a private folder",
          folder.string());
   }
   return folder;
@@ -109,7 +109,7 @@ void StoreFile::inspect(const std::function<void(Database&)>& body) const {
 
   // A writer is at work, or died. Where no lock is to be had, an unlocked read that made sense has to do.
   const auto failure = try_reading(path_, Database::Access::locked, body);
-  if (failure && unlocked_failure) fail(TW_INTERNAL_ERROR, "cannot read the store {}: {}", path_, *failure);
+  if (failure && unlocked_failure) fail(TW_STORE_ERROR, "cannot read the store {}: {}", path_, *failure);
 }
 
 void StoreFile::write(const std::function<void(Database&)>& body) const {

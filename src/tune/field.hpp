@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+
+#include "tune/rig.hpp"
+
+namespace tw {
+
+/// A candidate that has been tried on the problem, or is about to be.
+struct Entry {
+  Estimate estimate;
+  Variant variant;
+  std::optional<Measurement> result;
+
+  bool is_timed() const { return result && result->is_timed(); }
+  bool is_rejected() const { return result && !result->is_timed(); }
+  double expected_us() const { return is_timed() ? *result->us : estimate.us; }
+};
+
+/// What is known of one problem's candidates on one device, kept in step with the store. Results for kernels
+/// that have since changed stay in the store, but do not count here.
+class Field {
+ public:
+  Field(Rig& rig, const Problem& problem);
+
+  const Problem& problem() const { return problem_; }
+  const std::vector<Estimate>& ranking() const { return ranking_; }
+  const std::deque<Entry>& entries() const { return entries_; }
+  /// Adds one where there is none. References stay valid.
+  Entry& entry(const Estimate& estimate);
+  /// The cost model's favourite.
+  Entry& untuned() { return entry(ranking_.front()); }
+
+  /// The store's winner when this began, and its entry unless it no longer fits.
+  const std::optional<WinnerRecord>& title() const { return title_; }
+  Entry* incumbent() const { return incumbent_; }
+
+  /// The fastest first.
+  std::vector<Entry*> timed();
+  Index tried() const;
+
+  void record_time(Entry& entry, double us);
+  /// Also takes an incumbent's title.
+  void reject(Entry& entry, const Mishap& mishap);
+
+ private:
+  Rig& rig_;
+  Problem problem_;
+  std::vector<Estimate> ranking_;
+  std::deque<Entry> entries_;
+  std::optional<WinnerRecord> title_;
+  Entry* incumbent_ = nullptr;
+};
+
+}  // namespace tw

@@ -1,0 +1,150 @@
+#include "tune/final.hpp"
+
+#include <algorithm>
+
+#include "problem/columns.hpp"
+
+namespace tw {
+namespace {
+
+constexpr Index kMostFinalists = 4;
+/// A quick timing can be off by this much.
+constexpr double kFinalistRatio = 1.25;
+constexpr int kFewestSamples = 3;
+constexpr int kMostSamples = 9;
+
+struct Finalist {
+  Entry* entry = nullptr;
+  Contender contender;
+  double us = 0;
+};
+
+class Final {
+ public:
+  Final(Rig& rig, Field& field) : rig_(rig), field_(field) {
+    const std::vector<Entry*> timed = field.timed();
+    for (Entry* entry : timed) {
+      if (std::ssize(finalists_) < kMostFinalists &&
+          entry->expected_us() <= kFinalistRatio * timed[0]->expected_us())
+        admit(*entry);
+    }
+    if (field.incumbent() != nullptr && !field.incumbent()->is_rejected()) admit(*field.incumbent());
+    if (field.untuned().is_timed()) {
+      admit(field.untuned());
+      untuned_us_ = field.untuned().expected_us();
+    }
+  }
+
+  bool empty() const { return finalists_.empty(); }
+
+  /// Where the race cannot be run, the quick timings stand.
+  void race(bool with_vendor, double seconds) {
+    if (rig_.budget().is_spent()) return;
+    std::vector<Contender> contenders;
+    for (const Finalist& finalist : finalists_) contenders.push_back(finalist.contender);
+    const std::optional<std::size_t> untuned_lane = add_untuned(contenders);
+
+    double round_us = 0;
+    for (const Contender& contender : contenders)
+      round_us += std::max(contender.expected_us, Effort{}.sample_us);
+    const Effort effort{
+        static_cast<int>(std::clamp<double>(seconds * 1e6 / round_us, kFewestSamples, kMostSamples))};
+    try {
+      const RaceTimes times = rig_.time(field_.problem(), contenders, with_vendor, effort,
+                                        [&] { return rig_.budget().is_half_through_grace(); });
+      for (std::size_t i = 0; i < finalists_.size(); ++i) finalists_[i].us = times.us[i];
+      if (untuned_lane) untuned_us_ = times.us[*untuned_lane];
+      vendor_us_ = times.vendor_us;
+    } catch (const Mishap&) {
+      if (with_vendor) race(false, seconds);
+    } catch (const Abandoned&) {
+      return;
+    }
+  }
+
+  /// False if the fastest finalist fails its check: the race was then among the wrong field.
+  bool crown_fastest() {
+    const Finalist& fastest = *std::ranges::min_element(finalists_, {}, &Finalist::us);
+    const Variant& variant = fastest.contender.variant;
+    try {
+      rig_.check(field_.problem(), fastest.contender, [&] { return rig_.budget().is_past_grace(); });
+    } catch (const Mishap& mishap) {
+      field_.reject(*fastest.entry, mishap);
+      return false;
+    }
+    const WinnerRecord winner{.device = rig_.kind(),
+                              .problem = to_key(field_.problem()),
+                              .candidate = variant.candidate.text(),
+                              .fingerprint = variant.fingerprint,
+                              .us = fastest.us,
+                              .untuned_us = untuned_us_,
+                              .vendor_us = vendor_us_,
+                              .measured_at = current_timestamp()};
+    rig_.crown(fastest.contender, winner);
+    rig_.session().observer.crowned(field_.problem(), winner);
+    return true;
+  }
+
+ private:
+  void admit(Entry& entry) {
+    if (std::ranges::find(finalists_, &entry, &Finalist::entry) != finalists_.end()) return;
+    const double us = entry.is_timed() ? entry.expected_us() : field_.title()->us;
+    finalists_.push_back({&entry, rig_.enter(entry.variant, us), us});
+  }
+
+  /// The lane of what an empty store would run. With children, that is not among the finalists.
+  std::optional<std::size_t> add_untuned(std::vector<Contender>& contenders) {
+    Entry& untuned = field_.untuned();
+    if (!untuned.is_timed()) return std::nullopt;
+    const Candidate& candidate = untuned.estimate.candidate;
+    if (rig_.planner().children(field_.problem(), candidate).empty())
+      return std::ranges::find(finalists_, &untuned, &Finalist::entry) - finalists_.begin();
+    contenders.push_back(
+        rig_.enter(rig_.planner().variant(field_.problem(), candidate, true), untuned.expected_us()));
+    return contenders.size() - 1;
+  }
+
+  Rig& rig_;
+  Field& field_;
+  std::vector<Finalist> finalists_;
+  std::optional<double> untuned_us_;
+  std::optional<double> vendor_us_;
+};
+
+}  // namespace
+
+bool is_settled(Field& field) {
+  const Entry* const incumbent = field.incumbent();
+  if (incumbent == nullptr || incumbent->is_rejected() ||
+      incumbent->variant.fingerprint != field.title()->fingerprint)
+    return false;
+  return std::ranges::none_of(field.timed(), [&](const Entry* rival) {
+    return rival->result->measured_at > field.title()->measured_at &&
+           rival->expected_us() <= kFinalistRatio * incumbent->expected_us();
+  });
+}
+
+double final_seconds(Field& field) {
+  constexpr double kFixedSeconds = 0.2;
+  constexpr double kCalls = 30;
+  constexpr double kCheckedBytesPerSecond = 500e6;
+  const std::vector<Entry*> timed = field.timed();
+  if (timed.empty()) return 0;
+  return kFixedSeconds + kCalls * timed[0]->expected_us() * 1e-6 +
+         bytes_of(field.problem()) / kCheckedBytesPerSecond;
+}
+
+void hold_final(Rig& rig, Field& field, bool with_vendor, double seconds) {
+  if (Entry* const incumbent = field.incumbent();
+      incumbent != nullptr && incumbent->is_rejected() && incumbent->result->outcome != outcome::kFailed) {
+    rig.session().store.drop_winner(rig.kind(), field.problem());
+  }
+  while (true) {
+    Final final(rig, field);
+    if (final.empty()) return;
+    final.race(with_vendor, seconds);
+    if (final.crown_fastest()) return;
+  }
+}
+
+}  // namespace tw

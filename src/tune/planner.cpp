@@ -1,0 +1,49 @@
+#include "tune/planner.hpp"
+
+#include "problem/error.hpp"
+#include "runtime/handle.hpp"
+
+namespace tw {
+
+Planner::Planner(const DeviceInfo& device, std::shared_ptr<Catalog> catalog, std::string compiler_identity)
+    : scratch_limit_(default_scratch_limit()),
+      tuned_(device, std::move(catalog)),
+      untuned_(device, std::make_shared<Catalog>()),
+      compiler_identity_(std::move(compiler_identity)) {}
+
+std::optional<Estimate> Planner::estimate(const Problem& problem, const Candidate& candidate) {
+  const std::optional<double> us = tuned_.estimate(problem, candidate, scratch_limit_);
+  return us ? std::optional(Estimate{candidate, *us}) : std::nullopt;
+}
+
+std::optional<Estimate> Planner::estimate(const Problem& problem, const std::string& candidate) {
+  try {
+    return estimate(problem, Candidate::parse(candidate));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::vector<Problem> Planner::children(const Problem& problem, const Candidate& candidate) {
+  std::vector<Problem> problems;
+  for (const Step& step : tuned_.plan(problem, candidate, scratch_limit_).steps) {
+    if (const auto* child = std::get_if<Child>(&step)) problems.push_back(child->problem);
+  }
+  return problems;
+}
+
+Variant Planner::variant(const Problem& problem, const Candidate& candidate, bool untuned) {
+  Variant variant{candidate, untuned};
+  for (const Launch& launch :
+       (untuned ? untuned_ : tuned_).schedule(problem, candidate, scratch_limit_).launches) {
+    std::string& key = keys_[launch.kernel];
+    if (key.empty()) key = binary_key(compiler_identity_, launch.kernel);
+    variant.kernels.try_emplace(key, launch.kernel);
+  }
+  std::string keys;
+  for (const auto& kernel : variant.kernels) keys += kernel.first;
+  variant.fingerprint = digest(keys);
+  return variant;
+}
+
+}  // namespace tw

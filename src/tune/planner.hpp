@@ -1,0 +1,40 @@
+#pragma once
+
+#include "runtime/selector.hpp"
+
+namespace tw {
+
+/// A candidate for one problem, with every kernel that it launches there.
+struct Variant {
+  Candidate candidate;
+  bool untuned = false;                         ///< Its children ignore the store.
+  std::map<std::string, KernelSource> kernels;  ///< By `binary_key`.
+  /// Changes when the source, options, compiler or driver behind any of the kernels does.
+  std::string fingerprint;
+};
+
+/// Selects as a Handle would, but with no context on the device, which may not even be there.
+class Planner {
+ public:
+  Planner(const DeviceInfo& device, std::shared_ptr<Catalog> catalog, std::string compiler_identity);
+
+  std::vector<Estimate> rank(const Problem& problem) { return tuned_.rank(problem, scratch_limit_); }
+  Selection select(const Problem& problem) { return tuned_.select(problem, scratch_limit_); }
+  /// Nothing where the candidate does not fit the problem.
+  std::optional<Estimate> estimate(const Problem& problem, const Candidate& candidate);
+  /// The same for a stored candidate, which may be from a release with other families.
+  std::optional<Estimate> estimate(const Problem& problem, const std::string& candidate);
+
+  /// One entry for each time that the candidate's own plan runs a child.
+  std::vector<Problem> children(const Problem& problem, const Candidate& candidate);
+  Variant variant(const Problem& problem, const Candidate& candidate, bool untuned = false);
+
+ private:
+  Index scratch_limit_;
+  Selector tuned_;
+  Selector untuned_;
+  std::string compiler_identity_;
+  std::map<KernelSource, std::string> keys_;
+};
+
+}  // namespace tw

@@ -1,0 +1,98 @@
+#include "tune/refresh.hpp"
+
+#include <algorithm>
+
+namespace tw {
+namespace {
+
+class Refresher {
+ public:
+  explicit Refresher(Rig& rig) : rig_(rig), store_(rig.session().store) {}
+
+  RefreshResult run(const std::vector<WinnerRecord>& winners) {
+    std::vector<WinnerRecord> sound;
+    std::vector<Stale> stale;
+    for (const WinnerRecord& winner : winners) inspect(winner, sound, stale);
+    const Index dropped_before = result_.dropped;
+    const Index current = std::ssize(sound);
+    for (const Stale& one : stale) renew(one, sound);
+    if (dropped_before == 0) result_.current = current;
+    // Dropping a child's winner changes its parents' kernels, so the rest get another look.
+    if (result_.dropped > dropped_before) run(sound);
+    return result_;
+  }
+
+ private:
+  struct Stale {
+    Problem problem;
+    WinnerRecord winner;
+    Contender contender;
+  };
+
+  bool is_stored(const std::string& key) {
+    const auto [entry, is_new] = stored_.try_emplace(key);
+    if (is_new) {
+      const std::optional<StoredBinary> binary = store_.binary(key);
+      entry->second = binary && binary->intact;
+    }
+    return entry->second;
+  }
+
+  /// Starts compiling a stale winner's kernels, so that all of them compile side by side.
+  void inspect(const WinnerRecord& winner, std::vector<WinnerRecord>& sound, std::vector<Stale>& stale) {
+    const std::optional<Problem> problem = winner.parsed_problem();
+    const auto estimate = problem ? rig_.planner().estimate(*problem, winner.candidate) : std::nullopt;
+    if (!estimate || rig_.budget().is_past_grace()) {
+      ++result_.skipped;
+      return;
+    }
+    Variant variant = rig_.planner().variant(*problem, estimate->candidate);
+    if (variant.fingerprint == winner.fingerprint &&
+        std::ranges::all_of(variant.kernels, [&](const auto& kernel) { return is_stored(kernel.first); })) {
+      sound.push_back(winner);
+      return;
+    }
+    stale.push_back({*problem, winner, rig_.enter(std::move(variant), winner.us)});
+  }
+
+  void renew(const Stale& stale, std::vector<WinnerRecord>& sound) {
+    const Variant& variant = stale.contender.variant;
+    try {
+      rig_.check(stale.problem, stale.contender, [&] { return rig_.budget().is_past_grace(); });
+      WinnerRecord renewed = stale.winner;
+      renewed.fingerprint = variant.fingerprint;
+      rig_.crown(stale.contender, renewed);
+      for (const auto& kernel : variant.kernels) stored_[kernel.first] = true;
+      sound.push_back(renewed);
+      ++result_.renewed;
+    } catch (const Mishap& mishap) {
+      if (mishap.outcome == outcome::kFailed)
+        return skip(stale, mishap.what());  // perhaps a full disk or device
+      store_.drop_winner(rig_.kind(), stale.problem);
+      rig_.record(stale.problem, variant, mishap.outcome, std::nullopt, mishap.what());
+      ++result_.dropped;
+    } catch (const Unfit& unfit) {
+      skip(stale, unfit.what());
+    } catch (const Abandoned&) {
+      ++result_.skipped;
+    }
+  }
+
+  void skip(const Stale& stale, const std::string& cause) {
+    rig_.session().observer.refused(stale.problem, "its winner cannot be checked again: " + cause);
+    ++result_.skipped;
+  }
+
+  Rig& rig_;
+  const Store& store_;
+  std::map<std::string, bool> stored_;
+  RefreshResult result_;
+};
+
+}  // namespace
+
+RefreshResult refresh_winners(Rig& rig, const std::vector<WinnerRecord>& winners) {
+  return Refresher(rig).run(winners);
+}
+
+}  // namespace tw

@@ -1,0 +1,78 @@
+#include "tune/workbench.hpp"
+
+#include "problem/error.hpp"
+
+namespace tw {
+
+/// The store's winners, for children, with the binaries that came with the request. It keeps nothing, so the
+/// losers' kernels stay out of the store.
+class Workbench::Delivery final : public Catalog {
+ public:
+  explicit Delivery(const std::string& store) : store_(open_catalog(store)) {}
+
+  std::optional<Winner> winner(const DeviceInfo& device, const Problem& problem) override {
+    return store_->winner(device, problem);
+  }
+  std::vector<Winner> neighbours(const DeviceInfo& device, const Problem& problem) override {
+    return store_->neighbours(device, problem);
+  }
+  std::optional<Binary> binary(const std::string& key) override {
+    const auto found = binaries.find(key);
+    return found == binaries.end() ? store_->binary(key) : found->second;
+  }
+
+  std::map<std::string, Binary> binaries;
+
+ private:
+  std::shared_ptr<Catalog> store_;
+};
+
+Workbench::Workbench(const std::string& device, const std::string& store)
+    : device_(open_device(device)),
+      delivery_(std::make_shared<Delivery>(store)),
+      handle_(device_, delivery_),
+      untuned_(device_->info(), std::make_shared<Catalog>()) {}
+
+void Workbench::prepare(const Problem& problem) {
+  problem_ = problem;
+  trial_.emplace(handle_, problem_);
+}
+
+Contestant Workbench::load(const Entrant& entrant) {
+  const Candidate candidate = Candidate::parse(entrant.candidate);
+  delivery_->binaries = entrant.binaries;
+  return contestant_of(handle_.load(entrant.untuned
+                                        ? untuned_.schedule(problem_, candidate, handle_.scratch_limit())
+                                        : handle_.schedule(problem_, candidate)));
+}
+
+std::optional<Contestant> Workbench::vendor_contestant() {
+  try {
+    if (!vendor_) vendor_ = open_vendor(*device_);
+    if (*vendor_) return (*vendor_)->best(problem_, *trial_);
+  } catch (const Error&) {
+    // Tuning does not depend on the vendor's time.
+  }
+  return std::nullopt;
+}
+
+RaceTimes Workbench::time(const std::vector<Entrant>& entrants, bool with_vendor, Effort effort) {
+  std::vector<Contestant> contestants;
+  contestants.reserve(entrants.size() + 1);
+  for (const Entrant& entrant : entrants) contestants.push_back(load(entrant));
+  if (const auto vendor = with_vendor ? vendor_contestant() : std::nullopt) contestants.push_back(*vendor);
+
+  RaceTimes times;
+  for (const Timing& timing : trial_->time(contestants, effort)) {
+    if (times.us.size() < entrants.size()) {
+      times.us.push_back(timing.us);
+    } else {
+      times.vendor_us = timing.us;
+    }
+  }
+  return times;
+}
+
+std::optional<std::string> Workbench::check(const Entrant& entrant) { return trial_->check(load(entrant)); }
+
+}  // namespace tw
