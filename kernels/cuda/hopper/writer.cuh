@@ -194,7 +194,7 @@ class TileWriter {
   // them. Eight lanes take a line.
   FUNCTION void copy_skewed_lines(Out* to, int lines) const {
     const int lane = threadIdx.x % 8;
-    UNROLL for (int first = 0; first < LINES; first += 4) {
+    _Pragma("unroll 2") for (int first = 0; first < LINES; first += 4) {
       const int line = first + threadIdx.x % 32 / 8;
       Out* const start = in_global_memory(to + line * ldd_);
       const int head = -(uint)(ulong)start % 16 / sizeof(Out);

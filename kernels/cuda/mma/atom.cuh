@@ -5,6 +5,8 @@
 // those, this is faster than f32 arithmetic as well as more accurate.
 #include "cuda/mma/tile.cuh"
 
+constexpr int PARTS = IS_COMPLEX ? 2 : 1;
+
 #if IN_TYPE == TYPE_F16 || IN_TYPE == TYPE_BF16
 
 constexpr int MMA_K = 16;
@@ -43,7 +45,7 @@ FUNCTION void load_b(BFragment& b, const In* tile, int column, int k) {
 #define MMA_TYPES "f32.bf16.bf16.f32"
 #endif
 
-FUNCTION void mma(Accumulator& c, const AFragment& a, const BFragment& b) {
+FUNCTION void mma_part(Accumulator& c, const AFragment& a, const BFragment& b, int) {
   asm("mma.sync.aligned.m16n8k16.row.col." MMA_TYPES
       " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+f"(c.sums[0]), "+f"(c.sums[1]), "+f"(c.sums[2]), "+f"(c.sums[3])
@@ -100,8 +102,6 @@ FUNCTION void real_mma(Sum (&c)[4], const Factor (&a)[MMA_K / 2], const Factor (
 
 #endif
 
-constexpr int PARTS = IS_COMPLEX ? 2 : 1;
-
 template <int COUNT>
 struct Fragment {
   Factor parts[PARTS][COUNT];
@@ -131,15 +131,18 @@ FUNCTION void load_b(BFragment& b, const In* tile, int column, int k) {
   UNROLL for (int i = 0; i < MMA_K / 4; ++i) b.set(i, b_value(mine[BTile::offset(0, i * 4)]));
 }
 
-FUNCTION void mma(Accumulator& c, const AFragment& a, const BFragment& b) {
-  real_mma(c.parts[0], a.parts[0], b.parts[0]);
+// The products of A's real (0) or imaginary (1) part.
+FUNCTION void mma_part(Accumulator& c, const AFragment& a, const BFragment& b, int part) {
+  real_mma(c.parts[part], a.parts[part], b.parts[0]);
 #if IS_COMPLEX
-  Factor negated[MMA_K / 4];
-  UNROLL for (int i = 0; i < MMA_K / 4; ++i) negated[i] = -b.parts[1][i];
-  real_mma(c.parts[1], a.parts[0], b.parts[1]);
-  real_mma(c.parts[0], a.parts[1], negated);
-  real_mma(c.parts[1], a.parts[1], b.parts[0]);
+  Factor imaginary[MMA_K / 4];
+  UNROLL for (int i = 0; i < MMA_K / 4; ++i) imaginary[i] = part == 0 ? b.parts[1][i] : -b.parts[1][i];
+  real_mma(c.parts[1 - part], a.parts[part], imaginary);
 #endif
 }
 
 #endif
+
+FUNCTION void mma(Accumulator& c, const AFragment& a, const BFragment& b) {
+  UNROLL for (int part = 0; part < PARTS; ++part) mma_part(c, a, b, part);
+}

@@ -64,7 +64,9 @@ FUNCTION void multiply_stage(WarpSums& sums, Fragments (&fragments)[2], int& sta
     fragments[(substep + 1) % 2].load(stage, (substep + 1) % SUBSTEPS);
     const Fragments& now = fragments[substep % 2];
     UNROLL for (int i = 0; i < ATOMS_M; ++i) {
-      UNROLL for (int j = 0; j < ATOMS_N; ++j) mma(sums[i][j], now.a[i], now.b[j]);
+      UNROLL for (int part = 0; part < PARTS; ++part) {  // keeps multiplies into one sum apart
+        UNROLL for (int j = 0; j < ATOMS_N; ++j) mma_part(sums[i][j], now.a[i], now.b[j], part);
+      }
     }
     if (substep == 0)
       fetcher.fetch<FETCH_WHOLE>();  // into the stage that every warp left at the last barrier

@@ -21,7 +21,7 @@ struct SharedTile {
   // Starts copying from `corner`, past which `extent` rows or columns and `depth` of K exist. The rest is
   // zero.
   // WHOLE promises that the tile is all there, which saves most of the instructions.
-  template <bool WHOLE>
+  template <bool WHOLE = false>
   static FUNCTION void fetch(In* tile, const In* corner, Index ld, int extent, int depth) {
     constexpr int WIDTH = ALIGNMENT / sizeof(In);
     constexpr int CHUNKS = RUN / WIDTH;

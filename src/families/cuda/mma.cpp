@@ -169,7 +169,7 @@ struct MmaConfig {
     const int sums = tile_m * tile_n / threads() * words;
     const int fragment =
         (tile_m / warps_m + tile_n / warps_n) * atom_k(p) * words / (is_16_bit(p.type) ? 64 : 32);
-    const int registers = sums + fragment + 56;
+    const int registers = sums + std::max(fragment + 56, 2 * fragment + 30);
     if (registers > 255 || shared_bytes(p) > device.shared_bytes) return 0;
     const Index by_registers = 64 * kKiB / (round_up(registers, 8) * threads());
     return std::min({by_registers, device.unit_shared_bytes / (shared_bytes(p) + kKiB), Index{8}});
