@@ -23,6 +23,7 @@ foreach(layer problem device families store runtime shapes measure tune bench cl
   add_subdirectory(src/${layer})
 endforeach()
 
+add_subdirectory(dropin)
 add_subdirectory(examples/cholesky)
 
 if(TILEWRIGHT_TESTS)

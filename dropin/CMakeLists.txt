@@ -1,0 +1,18 @@
+# tw_dropin(TARGET [LINKS target...])
+# Makes the shared library TARGET from the sources in this folder. It exports what the folder's exports.map lists.
+function(tw_dropin target)
+  cmake_parse_arguments(ARG "" "" "LINKS" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${target} SHARED ${sources})
+  target_link_libraries(${target} PRIVATE tw_dropin_common ${ARG_LINKS})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:-z,nodelete)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
+  install(TARGETS ${target})
+endfunction()
+
+file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(part IN LISTS parts)
+  get_filename_component(folder ${part} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
