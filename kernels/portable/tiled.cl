@@ -36,6 +36,8 @@ typedef struct __attribute__((aligned(PACK * sizeof(Out)))) {
 #define LINE_PACKS(width) ((width) / PACK + 1)
 #define STAGE_PACKS(width) (TILE_K * LINE_PACKS(width))
 #define LOADS(width) (((width)*TILE_K / PACK + THREADS - 1) / THREADS)
+// A stage by elements. Without a bound, Oclgrind takes it for its first Pack and reports an overrun.
+typedef Value FlatStage[STAGE_PACKS(TILE_M > TILE_N ? TILE_M : TILE_N) * PACK];
 
 // A tile's rows of op(A), or columns of op(B): `width` of them, of which `count` exist.
 typedef struct {
@@ -94,8 +96,7 @@ FUNCTION void deposit(LOCAL Pack* stage, const InPack* packs, int width, bool k_
     UNROLL for (int i = 0; i < PACK; ++i) {
       const Value value = from_in(packs[load].at[i]);
       pack.at[i] = conjugated ? conjugate(value) : value;
-      if (k_major)
-        stage[(along + i) * LINE_PACKS(width) + (uint)run / PACK].at[(uint)run % PACK] = pack.at[i];
+      if (k_major) (*(LOCAL FlatStage*)stage)[(along + i) * LINE_PACKS(width) * PACK + run] = pack.at[i];
     }
     if (!k_major) stage[run * LINE_PACKS(width) + along / PACK] = pack;
   }

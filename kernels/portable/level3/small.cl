@@ -19,7 +19,8 @@ typedef struct {
   Real scales[ORDER];
 } Workspace;
 
-#define cell(matrix, row, column) ((LOCAL Value*)(matrix)[column])[row]
+// The cast keeps a bound: without one, Oclgrind takes a column for its first Pack and reports an overrun.
+#define cell(matrix, row, column) (*(LOCAL Value(*)[PACKS * PACK])(matrix)[column])[row]
 
 FUNCTION void solve_column(Value* x, LOCAL const Workspace* w) {
   UNROLL for (int j = 0; j < ORDER; ++j) {
