@@ -12,7 +12,7 @@ demo:
 	-@tools/install-packages build
 	$(call BUILD,OFF)
 	rm -f build/demo.db build/demo.db-*
-	build/bin/tilewright tune examples/demo.csv --store build/demo.db --budget 30
+	build/bin/tilewright tune examples/demo.csv --store build/demo.db --budget 45
 
 test:
 	-@tools/install-packages build test
