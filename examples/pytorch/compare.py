@@ -1,0 +1,70 @@
+"""Tunes the example programs, runs each with and without `tilewright run`, and compares them.
+
+Exits with 1 if any result differs by more than rounding explains.
+"""
+
+import argparse
+import json
+import math
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+PROGRAMS = ["gpt2_step.py", "small_batches.py", "llama_layers.py"]
+
+
+@dataclass
+class Case:
+    case: str
+    ms: float
+    tolerance: float
+    checksum: list[float]
+
+
+def parse_cases(output: str) -> list[Case]:
+    return [Case(**json.loads(line)) for line in output.splitlines()]
+
+
+def run_cases(command: list[str]) -> list[Case]:
+    return parse_cases(subprocess.check_output(command, text=True))
+
+
+def compare(plain: list[Case], tuned: list[Case]) -> bool:
+    """Prints a table, and returns whether all results agree."""
+    agree = True
+    print(f"{'':34}{'plain ms':>10}{'run ms':>10}{'speed-up':>10}{'difference':>12}")
+    for before, after in zip(plain, tuned, strict=True):
+        difference = math.dist(before.checksum, after.checksum) / math.hypot(*before.checksum)
+        close = difference <= before.tolerance
+        agree &= close
+        print(
+            f"{before.case:34}{before.ms:10.3f}{after.ms:10.3f}{before.ms / after.ms:10.3f}"
+            f"{difference:12.1e}{'' if close else '  DIFFERENT'}"
+        )
+    mean = statistics.geometric_mean(b.ms / a.ms for b, a in zip(plain, tuned, strict=True))
+    print(f"{'geometric mean':54}{mean:10.3f}\n", flush=True)
+    return agree
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    here = Path(__file__).parent
+    parser.add_argument("programs", nargs="*", default=[str(here / name) for name in PROGRAMS])
+    parser.add_argument("--tilewright", default="tilewright", help="the path of the command")
+    parser.add_argument("--budget", type=float, default=60, help="tuning seconds a program, or 0")
+    options = parser.parse_args()
+
+    agree = True
+    for program in options.programs:
+        command = [sys.executable, program]
+        if options.budget > 0:
+            tune = [options.tilewright, "tune", "--budget", str(options.budget), "--", *command]
+            subprocess.run(tune, stdout=sys.stderr, check=True)
+        agree &= compare(run_cases(command), run_cases([options.tilewright, "run", "--", *command]))
+    return 0 if agree else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
