@@ -94,7 +94,8 @@ Index SplitK::scratch_bytes() const {
 
 double SplitK::estimate(const DeviceInfo& device) const {
   if (slices_ == 1) return 0;
-  return launch_us(device) + memory_us(device, static_cast<double>(scratch_bytes()));
+  const double gap_us = device.backend == Backend::cuda ? 1.3 : 0;  // the main kernel drains first
+  return launch_us(device) + gap_us + memory_us(device, 2.5 * static_cast<double>(scratch_bytes()));
 }
 
 Plan SplitK::plan(const DeviceInfo& device, const std::function<Launch(const Product&)>& multiply) const {

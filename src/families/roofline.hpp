@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <initializer_list>
 
 #include "device/info.hpp"
 #include "problem/types.hpp"
@@ -21,10 +22,20 @@ inline double memory_us(const DeviceInfo& device, double bytes) {
   return bytes / (device.bandwidth_gb_s * 1e3 * kAttainableShare);
 }
 
-/// Two things that happen at once: the longer, and a little more the closer they are.
-inline double overlapped_us(double one, double other) {
-  return std::sqrt(std::hypot(one * one, other * other));
+/// The largest value, and a little more the closer the others come: their p-norm, for a power of two.
+template <int Power>
+double smooth_maximum(std::initializer_list<double> values) {
+  double sum = 0;
+  for (double value : values) {
+    for (int power = 1; power < Power; power *= 2) value *= value;
+    sum += value;
+  }
+  for (int power = 1; power < Power; power *= 2) sum = std::sqrt(sum);
+  return sum;
 }
+
+/// Two things that happen at once.
+inline double overlapped_us(double one, double other) { return smooth_maximum<4>({one, other}); }
 
 /// Multiply-adds of `type` that one compute unit finishes in a microsecond, without matrix instructions.
 inline double scalar_rate(const DeviceInfo& device, Type type) {

@@ -19,7 +19,7 @@ FUNCTION void init_barriers(const Seat& seat) {
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
-    hopper_gemm(GEMM_PARAMETERS, Index band, Index a_policy, Index b_policy,
+    hopper_gemm(GEMM_PARAMETERS, Index band, Index a_lines, Index b_lines, Index a_policy, Index b_policy,
                 const __grid_constant__ TensorMap a_map, const __grid_constant__ TensorMap b_map) {
   if (threadIdx.x == CONSUMER_THREADS) {
     prefetch_map(a_map);
@@ -36,7 +36,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
   if (warpgroup == WARPGROUPS) {
     if constexpr (CONSUMER_REGISTERS > 0) shrink_registers<PRODUCER_REGISTERS>();
     if (threadIdx.x / 32 == CONSUMER_WARPS && elect_one()) {
-      const Operand from_a{a_map, a.stride != 0, a_policy}, from_b{b_map, b.stride != 0, b_policy};
+      const Operand from_a{a_map, a.stride != 0, (int)a_lines, a_policy};
+      const Operand from_b{b_map, b.stride != 0, (int)b_lines, b_policy};
       produce(scheduler, next, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
     }
   } else {

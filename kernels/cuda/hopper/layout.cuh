@@ -33,6 +33,7 @@ FUNCTION Seat seat_in_cluster() {
 struct Operand {
   const TensorMap& map;
   int batched;   // 0 where the whole batch shares one matrix
+  int lines;     // in a box: fewer than a share of the tile where the whole operand is smaller
   Index policy;  // for the L2 cache
 };
 
@@ -41,6 +42,7 @@ struct Operand {
 template <int EXTENT, bool K_STRIDED>
 struct OperandTile {
   static constexpr int PANELS = (EXTENT + 63) / 64;
+  static constexpr int BOXES = K_STRIDED ? PANELS : 1;
   static constexpr int PANEL_BYTES = 64 * LINE_BYTES;
   static constexpr int BYTES = K_STRIDED ? PANELS * PANEL_BYTES : EXTENT * LINE_BYTES;
   static constexpr int QUARTER_BYTES = K_STRIDED ? 16 * LINE_BYTES : 32;  // the K of one wgmma
@@ -49,11 +51,10 @@ struct OperandTile {
   template <int SHARES>
   static FUNCTION void load(uint to, const Operand& from, int first, int k, int entry, int share,
                             ushort ranks, Barrier landed) {
-    constexpr int LINES = (K_STRIDED ? TILE_K : EXTENT) / SHARES;
-    UNROLL for (int panel = 0; panel < (K_STRIDED ? PANELS : 1); ++panel) {
-      const uint address = to + panel * PANEL_BYTES + share * LINES * LINE_BYTES;
+    UNROLL for (int panel = 0; panel < BOXES; ++panel) {
+      const uint address = to + panel * PANEL_BYTES + share * from.lines * LINE_BYTES;
       const int x = K_STRIDED ? first + 64 * panel : k;
-      const int y = (K_STRIDED ? k : first) + share * LINES;
+      const int y = (K_STRIDED ? k : first) + share * from.lines;
       if constexpr (SHARES > 1) {
         multicast_box(address, from.map, x, y, entry * from.batched, landed, from.policy, ranks);
       } else {

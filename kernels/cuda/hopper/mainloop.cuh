@@ -9,6 +9,8 @@ FUNCTION void produce(const Scheduler& scheduler, Work work, Operand x, Operand 
   UNROLL for (int i = 0; i < CLUSTER_ROWS; ++i) same_columns |=
       1 << (seat.plane * PLANE + seat.column * CLUSTER_ROWS + i);
 
+  const int stage_bytes =
+      (XTile::BOXES * CLUSTER_COLUMNS * x.lines + YTile::BOXES * CLUSTER_ROWS * y.lines) * LINE_BYTES;
   Stage stage;
   await_previous_kernel();
   // Every other tile runs through K backwards, starting on what the last wave left in the L2 cache.
@@ -17,7 +19,7 @@ FUNCTION void produce(const Scheduler& scheduler, Work work, Operand x, Operand 
     _Pragma("unroll 1") for (int step = 0; step < work.steps; ++step, stage.advance()) {
       const int k = (work.first_step + (backwards ? work.steps - 1 - step : step)) * TILE_K;
       stage.empty().wait(stage.parity ^ 1);
-      stage.full().arrive_expecting(STAGE_BYTES);
+      stage.full().arrive_expecting(stage_bytes);
       XTile::load<CLUSTER_COLUMNS>(stage.x_tile(), x, work.row, k, work.entry, seat.column, same_rows,
                                    stage.full());
       YTile::load<CLUSTER_ROWS>(stage.y_tile(), y, work.column, k, work.entry, seat.row, same_columns,

@@ -118,10 +118,16 @@ Index HopperKernel::cache_policy(Slot slot) const {
   return is_streamed(slot) ? kEvictFirst : kEvictNormal;
 }
 
-TensorMapArgument HopperKernel::tensor_map(Slot slot) const {
+int HopperKernel::box_lines(Slot slot) const {
   const bool columns = (slot == Slot::a) == (tile_.swap != 0);
   const int shares = columns ? tile_.cluster_rows() : tile_.cluster_columns();
-  const int lines = is_k_strided(columns) ? tile_k() : staged_extent(columns);
+  if (is_k_strided(columns)) return tile_k() / shares;
+  // Lines that are never filled feed only sums that are never stored.
+  const Index present = std::min<Index>(staged_extent(columns), slot == Slot::a ? problem_.m : problem_.n);
+  return shares == 1 ? present : round_up(ceil_div(present, shares), 8);
+}
+
+TensorMapArgument HopperKernel::tensor_map(Slot slot) const {
   const Extent extent = extent_of(problem_, slot);
   const Layout& layout = problem_.layout(slot);
   const int element = size_of(problem_.type);
@@ -131,7 +137,7 @@ TensorMapArgument HopperKernel::tensor_map(Slot slot) const {
           .type = problem_.type,
           .sizes = {extent.rows, extent.columns, layout.stride != 0 ? problem_.batch : 1},
           .stride_bytes = {column_bytes, layout.stride != 0 ? layout.stride * element : column_bytes},
-          .box = {tile_k(), lines / shares},
+          .box = {tile_k(), box_lines(slot)},
           .fetch_bytes = is_streamed(slot) && tile_.resident == 1 ? 256 : 128};
 }
 
@@ -153,8 +159,9 @@ Launch HopperKernel::launch(const Product& product) const {
 
   std::vector<Argument> arguments = product.arguments();
   arguments.insert(arguments.end(),
-                   {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), cache_policy(Slot::a),
-                    cache_policy(Slot::b), tensor_map(Slot::a), tensor_map(Slot::b)});
+                   {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), Index{box_lines(Slot::a)},
+                    Index{box_lines(Slot::b)}, cache_policy(Slot::a), cache_policy(Slot::b),
+                    tensor_map(Slot::a), tensor_map(Slot::b)});
   const bool persistent = t.cluster_k == 1;
   Index clusters = static_cast<Index>(work_items());
   if (persistent)

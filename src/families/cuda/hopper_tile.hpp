@@ -65,6 +65,7 @@ class HopperKernel {
   /// Whether an operand is large and read only once, so that it should not push the other out of the cache.
   bool is_streamed(Slot slot) const;
   Index cache_policy(Slot slot) const;
+  int box_lines(Slot slot) const;
   TensorMapArgument tensor_map(Slot slot) const;
   Launch launch(const Product& product) const;
 
