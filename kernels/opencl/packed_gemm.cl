@@ -61,14 +61,21 @@ KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block
   const bool only_scales = !HAS_BIAS && !ACTIVATION && is_zero(epilogue.beta) && !is_zero(epilogue.alpha);
   const Index first = output % slices * slice_k, end = min(first + slice_k, k);
   const int panel_count = (rows + TILE_M - 1) / TILE_M;
+  // The last few strips take as long as the next stretch of A needs to arrive.
+  const int fetching_strips = 2 + TILE_M * STEPS / (FETCHED_LINES * LINE_VALUES);
+  const int fetch_from = max((columns + TILE_N - 1) / TILE_N - fetching_strips, 0) * TILE_N;
 
   ROLLED for (Index p = first; p < end; p += block_k) {
     const int depth = min(block_k, end - p);
     const bool is_last = p + depth == end;
     pack_panels(panels, a + a_index(top, p, ld_of(a)), ld_of(a), rows, depth);
+    Approaching next_a = {0};
 
     ROLLED for (int j = 0; j < columns; j += TILE_N) {
       const Index column = left + j;
+      if (j == fetch_from && !is_last)
+        next_a = approaching_panels(a + a_index(top, p + depth, ld_of(a)), ld_of(a), rows,
+                                    min(block_k, end - p - depth));
       if (!is_tile_kept(top, column, rows, TILE_N)) continue;
       pack_strip(strip, b + b_index(p, column, ld_of(b)), ld_of(b), n - column, depth);
       GLOBAL const In* const next_strip = b + (j + TILE_N < columns ? b_index(p, column + TILE_N, ld_of(b))
@@ -83,7 +90,7 @@ KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block
         if (is_last) fetch_tile(epilogue.d + row + column * epilogue.ldd, epilogue.ldd);
 
         Tile tile;
-        multiply(&tile, panels + panel * panel_pitch(depth), strip, depth);
+        multiply(&tile, panels + panel * panel_pitch(depth), strip, depth, &next_a);
         if (p > first) {
           UNROLL for (int t = 0; t < TILE_N; ++t) {
             UNROLL for (int v = 0; v < VECTORS; ++v) tile.at[t][v] += sums->at[t][v];

@@ -93,6 +93,7 @@ KERNEL(1) packed_trsm(SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index si
   pack_panels(panels, b, ld_of(b), rows, order);
   const int corners = (order + TILE_N - 1) / TILE_N;
   Corner corner = {0};
+  Approaching nothing = {0};
   ROLLED for (int step = 0; step < corners; ++step) {
     const int first = (FORWARD ? step : corners - 1 - step) * TILE_N;
     load_corner(&corner, a + factor_index(first, first, ld_of(a)), ld_of(a), min(TILE_N, (int)order - first));
@@ -106,7 +107,7 @@ KERNEL(1) packed_trsm(SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index si
       Vector* const unknowns = panels + panel * panel_pitch(order);
       fetch_strip(next_strip, ld_of(a), depth + TILE_N, panel, panel_count);
       Tile known;
-      multiply(&known, unknowns + first_known * VECTORS, strip, depth);
+      multiply(&known, unknowns + first_known * VECTORS, strip, depth, &nothing);
       substitute(unknowns + first * VECTORS, alpha, &known, &corner);
     }
   }

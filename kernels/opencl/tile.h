@@ -10,6 +10,8 @@
 
 #define TILE_M (VECTORS * WIDTH)
 #define LINE_VALUES ((int)(LINE_BYTES / sizeof(In)))
+#define STEPS 4          // of the sum, in one turn of the inner loop
+#define FETCHED_LINES 2  // in that turn: about what memory can give a core
 
 typedef struct {
   Vector at[TILE_N][VECTORS];
@@ -115,23 +117,53 @@ FUNCTION void fetch_strip(GLOBAL const In* from, Index ld, int depth, int share,
 #endif
 }
 
+// A matrix that is on its way into the cache. It is fetched a few lines at a time between multiply-adds,
+// since a burst would stall them.
+typedef struct {
+  GLOBAL const char* run;  // a stretch that is contiguous
+  Index pitch, run_bytes, offset;
+  int runs;
+} Approaching;
+
+// The matrix that `pack_panels` will get.
+FUNCTION Approaching approaching_panels(GLOBAL const In* from, Index ld, int rows, int depth) {
+  const Approaching matrix = {(GLOBAL const char*)from, ld * sizeof(In),
+                              (TRANS_PANEL ? depth : rows) * sizeof(In), 0, TRANS_PANEL ? rows : depth};
+  return matrix;
+}
+
+FUNCTION void fetch_more(Approaching* matrix) {
+  UNROLL for (int line = 0; line < FETCHED_LINES; ++line)
+      fetch_later(matrix->run + matrix->offset + line * LINE_BYTES);
+  matrix->offset += FETCHED_LINES * LINE_BYTES;
+  if (matrix->offset < matrix->run_bytes) return;
+  matrix->run += matrix->pitch;
+  matrix->offset = 0;
+  --matrix->runs;
+}
+
 // A complex strip counts as twice as many real columns, whose sums are put together at the end.
-FUNCTION void multiply(Tile* product, const Vector* panel, const Value* strip, int depth) {
-  Vector sums[TILE_N][PARTS][VECTORS];
+FUNCTION void add_step(Vector sums[TILE_N][PARTS][VECTORS], const Vector* panel, const Value* strip,
+                       Index p) {
   UNROLL for (int j = 0; j < TILE_N; ++j) {
     UNROLL for (int part = 0; part < PARTS; ++part) {
-      UNROLL for (int v = 0; v < VECTORS; ++v) sums[j][part][v] = 0;
+      const Vector factor = ((const Real*)strip)[strip_index(p, j) * PARTS + part];
+      UNROLL for (int v = 0; v < VECTORS; ++v) sums[j][part][v] += panel[p * VECTORS + v] * factor;
     }
   }
-#pragma unroll 4
-  for (Index p = 0; p < depth; ++p) {
-    UNROLL for (int j = 0; j < TILE_N; ++j) {
-      UNROLL for (int part = 0; part < PARTS; ++part) {
-        const Vector factor = ((const Real*)strip)[strip_index(p, j) * PARTS + part];
-        UNROLL for (int v = 0; v < VECTORS; ++v) sums[j][part][v] += panel[p * VECTORS + v] * factor;
-      }
-    }
+}
+
+FUNCTION void multiply(Tile* product, const Vector* panel, const Value* strip, int depth, Approaching* next) {
+  Vector sums[TILE_N][PARTS][VECTORS] = {0};
+  Index p = 0;
+  ROLLED for (; p + STEPS <= depth && next->runs > 0; p += STEPS) {
+    fetch_more(next);
+    UNROLL for (int step = 0; step < STEPS; ++step) add_step(sums, panel, strip, p + step);
   }
+  ROLLED for (; p + STEPS <= depth; p += STEPS) {
+    UNROLL for (int step = 0; step < STEPS; ++step) add_step(sums, panel, strip, p + step);
+  }
+  ROLLED for (; p < depth; ++p) add_step(sums, panel, strip, p);
   UNROLL for (int j = 0; j < TILE_N; ++j) {
     UNROLL for (int v = 0; v < VECTORS; ++v) product->at[j][v] =
         join_parts(sums[j][0][v], sums[j][PARTS - 1][v], CONJ_PANEL, CONJ_STRIP);

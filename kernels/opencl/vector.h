@@ -32,8 +32,10 @@ typedef union {
 // OpenCL's own prefetch does nothing on PoCL. Any address will do: none is dereferenced.
 #if defined(__x86_64__) || defined(__aarch64__)
 #define fetch_soon(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)
+#define fetch_later(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
 #else
 #define fetch_soon(address)
+#define fetch_later(address)
 #endif
 
 #if IS_COMPLEX
@@ -107,25 +109,30 @@ FUNCTION void store_out(GLOBAL Out* to, Vector v) {
 #endif
 }
 
+#define EACH_OF_2(f, size) f(0, size), f(1, size)
+#define EACH_OF_4(f, size) EACH_OF_2(f, size), f(2, size), f(3, size)
+#define EACH_OF_8(f, size) EACH_OF_4(f, size), f(4, size), f(5, size), f(6, size), f(7, size)
+#define EACH_OF_16(f, size)                                                                       \
+  EACH_OF_8(f, size), f(8, size), f(9, size), f(10, size), f(11, size), f(12, size), f(13, size), \
+      f(14, size), f(15, size)
+#define UPPER_SOURCE(lane, size) ((lane) & (size) % LANES ? LANES + (lane) - (size) : (lane))
+#define LOWER_SOURCE(lane, size) ((lane) & (size) % LANES ? LANES + (lane) : (lane) + (size) % LANES)
+
+// Cuts a square into blocks `size` lanes wide, and in each two by two of them swaps those off the diagonal.
+// Every CPU driver compiles with Clang, and OpenCL's own shuffles come out several times slower.
+#define SWAP_BLOCKS(square, size)                                                                     \
+  UNROLL for (int i = 0; i < WIDTH; ++i) {                                                            \
+    const int distance = (size) / PARTS;                                                              \
+    if (distance == 0 || distance >= WIDTH || (i & distance)) continue;                               \
+    const Vector upper = square[i], lower = square[i + distance];                                     \
+    square[i] = __builtin_shufflevector(upper, lower, WIDE(EACH_OF_)(UPPER_SOURCE, size));            \
+    square[i + distance] = __builtin_shufflevector(upper, lower, WIDE(EACH_OF_)(LOWER_SOURCE, size)); \
+  }
+
 // Transposes a square of WIDTH Vectors.
 FUNCTION void transpose(Vector* square) {
-#if IS_COMPLEX
-  Lanes rows[WIDTH];
-  UNROLL for (int i = 0; i < WIDTH; ++i) rows[i].whole = square[i];
-  UNROLL for (int i = 0; i < WIDTH; ++i) {
-    Lanes column;
-    UNROLL for (int j = 0; j < WIDTH; ++j) column.at[j] = rows[j].at[i];
-    square[i] = column.whole;
-  }
-#else
-  // Each round moves one bit of an element's lane into its Vector's number.
-  UNROLL for (int round = 1; round < LANES; round *= 2) {
-    Vector next[LANES];
-    UNROLL for (int i = 0; i < LANES / 2; ++i) {
-      next[i] = (Vector)(square[2 * i].even, square[2 * i + 1].even);
-      next[i + LANES / 2] = (Vector)(square[2 * i].odd, square[2 * i + 1].odd);
-    }
-    UNROLL for (int i = 0; i < LANES; ++i) square[i] = next[i];
-  }
-#endif
+  SWAP_BLOCKS(square, 8)
+  SWAP_BLOCKS(square, 4)
+  SWAP_BLOCKS(square, 2)
+  SWAP_BLOCKS(square, 1)
 }

@@ -59,7 +59,7 @@ struct PackedGemmConfig {
     for (const Index slices : slice_counts) {
       const Index slice_k = SplitK(p, slices, kDepthStep).slice_k();
       std::set<Index> depths;
-      for (const Index limit : {128, 256, 384}) {
+      for (const Index limit : {64, 128, 256, 384}) {
         const Index deepest =
             std::min(limit, round_down(panel_room / tile.panel_bytes(1, 0) - 1, kDepthStep));
         if (deepest > 0) depths.insert(round_up(ceil_div(slice_k, ceil_div(slice_k, deepest)), kDepthStep));
@@ -95,6 +95,7 @@ struct PackedGemmConfig {
 
   double estimate(const Problem& p, const Target& target) const {
     constexpr double kTaskCycles = 300;
+    constexpr double kPageCycles = 60;
     constexpr double kScalarCycles = 2;
     const DeviceInfo& device = target.device;
     const cpu::Tile tile = tile_on(device, p);
@@ -110,11 +111,17 @@ struct PackedGemmConfig {
         tiles * (depth * tile.step_cycles() + stretches * (30 + 3 * vectors * columns));
     const double packing = depth * (rows * cpu::pack_cycles(device, p.type, p.trans_a != Trans::n) +
                                     width * cpu::pack_cycles(device, p.type, p.trans_b != Trans::n));
+    // Each contiguous run of a large A starts on another page.
+    const double runs = p.trans_a == Trans::n ? depth : stretches * rows;
+    const double page_misses = p.a.ld * size_of(p.type) >= 2 * kKiB ? runs * kPageCycles : 0;
     const double edges = kScalarCycles * ragged_rows * (depth + width);
     // A strip that outgrows half the first-level cache is pushed out of it by the panels.
     const bool strip_spills =
         std::min<double>(block_k, depth) * columns * size_of(accumulator_of(p.type)) > 16 * kKiB;
-    const double cycles = kTaskCycles + multiplying * (strip_spills ? 1.03 : 1) + packing + edges;
+    // Where A is hardly reused, its next stretch must have room in the cache beside the panels.
+    const bool crowds_cache = width < 64 && 2 * tile.panel_bytes(rows, block_k) > cpu::panel_room(device);
+    const double cycles = kTaskCycles + multiplying * (strip_spills ? 1.03 : 1) +
+                          packing * (crowds_cache ? 1.5 : 1) + page_misses + edges;
 
     double tasks = 1.0 * ceil_div(p.m, block_m) * ceil_div(p.n, block_n) * p.batch * split.slices();
     if (p.op == Op::gemmt) tasks *= std::min(1.0, 0.5 + 0.5 * (rows + width) / p.n);
