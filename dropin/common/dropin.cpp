@@ -1,0 +1,89 @@
+#include "common/dropin.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <charconv>
+#include <cstdlib>
+
+#include "problem/text.hpp"
+#include "runtime/call_log.hpp"
+
+namespace tw::dropin {
+namespace {
+
+// These are never destroyed: a program may multiply in its own static destructors, or in threads that outlive
+// `main`.
+const Tally& process_tally() {
+  static const auto* const tally = new Tally(Tally::join(std::getenv(kTallyVariable)));
+  return *tally;
+}
+
+const CallLog& process_log() {
+  static const auto* const log = new CallLog;
+  return *log;
+}
+
+/// So that `run` can tell a program that made no calls from one that no drop-in reached.
+__attribute__((constructor)) void join_tally_on_load() { process_tally(); }
+
+}  // namespace
+
+Forwarding forwarding() {
+  static const Forwarding chosen = [] {
+    const std::string text = lowercase(environment("TILEWRIGHT_FORWARD").value_or("auto"));
+    if (text == "never") return Forwarding::never;
+    if (text == "always") return Forwarding::always;
+    if (text != "auto")
+      warn_once(
+          fmt::format("TILEWRIGHT_FORWARD is '{}', but must be auto, never or always; using auto", text));
+    return Forwarding::automatic;
+  }();
+  return chosen;
+}
+
+std::optional<int> local_rank() {
+  // Slurm's comes last, because the others' launchers often run inside one of its tasks.
+  for (const char* variable : {"LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+                               "MPI_LOCALRANKID", "SLURM_LOCALID"}) {
+    const std::string text = environment(variable).value_or("");
+    int rank = -1;
+    std::from_chars(text.data(), text.data() + text.size(), rank);
+    if (rank >= 0) return rank;
+  }
+  return std::nullopt;
+}
+
+DeviceTag tag_of(const DeviceInfo& device) { return std::hash<std::string>{}(device.kind()) | 1; }
+
+void note_problem(Api api, const Problem& problem, DeviceTag device) {
+  if (!is_empty(problem)) process_tally().count_problem(api, device, problem);
+}
+
+void count_call(Api api, Verdict verdict) { process_tally().count_call(api, verdict); }
+
+void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::string_view detail) {
+  count_call(api, verdict);
+  if (!process_log().enabled()) return;
+  process_log().write(problem, std::nullopt,
+                      fmt::format("{}{}{}", name(verdict), detail.empty() ? "" : ": ", detail), false);
+}
+
+void note_taken(Api api, const Problem& problem, std::string_view kernel, std::string_view reason,
+                bool compiled) {
+  count_call(api, Verdict::taken);
+  if (process_log().enabled()) process_log().write(problem, kernel, reason, compiled);
+}
+
+void warn_once(const std::string& message) {
+  // Hashes, with no lock that a fork could leave held. It also bounds how much is ever printed.
+  static std::array<std::atomic<std::size_t>, 8> said{};
+  const std::size_t id = std::hash<std::string>{}(message) | 1;
+  for (std::atomic<std::size_t>& slot : said) {
+    std::size_t found = 0;
+    if (slot.compare_exchange_strong(found, id)) std::fprintf(stderr, "tilewright: %s\n", message.c_str());
+    if (found == 0 || found == id) return;
+  }
+}
+
+}  // namespace tw::dropin

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "common/tally.hpp"
+#include "device/info.hpp"
+
+/// Marks a function of the API that a drop-in stands in for. The library's exports.map must list it too.
+#define TW_EXPORT extern "C" __attribute__((visibility("default")))
+
+// What every drop-in does around a call. None of it starts a device, and none of it is torn down at exit.
+namespace tw::dropin {
+
+/// TILEWRIGHT_FORWARD: `auto` (the default), `never` or `always`. Anything else costs a warning.
+enum class Forwarding : std::uint8_t { automatic, never, always };
+Forwarding forwarding();
+
+/// This process's number on its machine under torchrun, mpirun or srun.
+std::optional<int> local_rank();
+
+DeviceTag tag_of(const DeviceInfo& device);
+
+/// Offers a normalized problem to `tilewright tune -- PROGRAM`, whoever ends up computing it.
+void note_problem(Api api, const Problem& problem, DeviceTag device = kUsualDevice);
+/// Counts a call for the summary, without a line in the log: Handle::run writes that for a call that it
+/// takes.
+void count_call(Api api, Verdict verdict);
+/// Counts a call that went to the real library, and logs it. `detail` follows the verdict in the log's
+/// reason.
+void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::string_view detail = {});
+/// Counts and logs a call that we took other than by one Handle::run.
+void note_taken(Api api, const Problem& problem, std::string_view kernel, std::string_view reason,
+                bool compiled);
+
+/// One line on standard error, the first time that this library has this to say.
+void warn_once(const std::string& message);
+
+}  // namespace tw::dropin

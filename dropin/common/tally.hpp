@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "problem/problem.hpp"
+
+namespace tw::dropin {
+
+/// Names the tally's file to the drop-ins in a program and its children.
+constexpr const char* kTallyVariable = "TILEWRIGHT_TALLY";
+
+/// The interface that the program called.
+enum class Api : std::uint8_t { blas, cublas, clblas, clblast };
+constexpr std::size_t kApiCount = 4;
+std::string_view name(Api api);
+
+/// Who did a call, and why it was not us.
+enum class Verdict : std::uint8_t {
+  taken,
+  too_small,
+  host_faster,
+  not_tuned,
+  vendor_faster,
+  not_compiled,
+  unsupported,
+  no_device,
+  failed,
+  told_to,
+};
+constexpr std::size_t kVerdictCount = 10;
+/// For the log and the summary: `too small to repay the transfer`.
+std::string_view name(Verdict verdict);
+
+/// Which device a problem is for: a hash of DeviceInfo::kind, or kUsualDevice.
+using DeviceTag = std::uint64_t;
+/// A CUDA GPU for cuBLAS calls, and the default device for host calls.
+constexpr DeviceTag kUsualDevice = 0;
+
+struct TalliedProblem {
+  Problem problem;
+  DeviceTag device = kUsualDevice;
+  Api api = Api::blas;
+  Index calls = 0;
+};
+
+/// Counts calls and distinct problems in a mapped file of fixed size, which any number of threads and
+/// processes share without a lock. A count is in the file as soon as it is made, however its process ends.
+class Tally {
+ public:
+  static constexpr Index kMostProblems = Index{1} << 17;
+
+  /// Throws an Error where the file cannot be made.
+  static Tally create(const std::string& path);
+  /// For a process that is to be counted. Without a tally at `path`, the result counts nothing.
+  static Tally join(const char* path);
+
+  explicit operator bool() const { return table_ != nullptr; }
+  void count_call(Api api, Verdict verdict) const;
+  void count_problem(Api api, DeviceTag device, const Problem& problem) const;
+
+  Index calls(Api api, Verdict verdict) const;
+  /// In order of first appearance.
+  std::vector<TalliedProblem> problems() const;
+  /// Calls whose problem came after kMostProblems others.
+  Index overflowed_calls() const;
+  /// Whether any process has loaded a drop-in.
+  bool was_joined() const;
+
+ private:
+  struct Table;
+  std::shared_ptr<Table> table_;
+
+  static std::shared_ptr<Table> map(int file);
+};
+
+}  // namespace tw::dropin
