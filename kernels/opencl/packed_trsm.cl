@@ -10,9 +10,8 @@
 #include "opencl/tile.h"
 #include "portable/level3/pivot.h"
 
-// Where the factor of unknown p in equation j is stored, and unknown p of right-hand side r.
+// Where the factor of unknown p in equation j is stored.
 FUNCTION Index factor_index(Index p, Index j, Index lda) { return TRANS_STRIP ? j + p * lda : p + j * lda; }
-FUNCTION Index unknown_index(Index r, Index p, Index ldb) { return TRANS_PANEL ? p + r * ldb : r + p * ldb; }
 
 // A triangle of `count` unknowns on the diagonal.
 typedef struct {
@@ -58,19 +57,19 @@ FUNCTION void unpack_panels(GLOBAL Out* to, Index ld, const Vector* panels, int 
       Vector square[WIDTH];
       UNROLL for (int i = 0; i < WIDTH; ++i) square[i] = panels[panel_index(row, p + i, depth)];
       transpose(square);
-      UNROLL for (int i = 0; i < WIDTH; ++i) store_out(to + unknown_index(row + i, p, ld), square[i]);
+      UNROLL for (int i = 0; i < WIDTH; ++i) store_out(to + source_index(row + i, p, ld), square[i]);
     }
   }
 #else
   ROLLED for (int p = 0; p < depth; ++p) {
     ROLLED for (int row = 0; row < whole_rows; row += WIDTH) {
-      store_out(to + unknown_index(row, p, ld), panels[panel_index(row, p, depth)]);
+      store_out(to + source_index(row, p, ld), panels[panel_index(row, p, depth)]);
     }
   }
 #endif
   ROLLED for (int row = whole_depth < depth ? 0 : whole_rows; row < rows; ++row) {
     ROLLED for (int p = row < whole_rows ? whole_depth : 0; p < depth; ++p) {
-      to[unknown_index(row, p, ld)] = ((const Value*)(panels + panel_index(row, p, depth)))[row % WIDTH];
+      to[source_index(row, p, ld)] = ((const Value*)(panels + panel_index(row, p, depth)))[row % WIDTH];
     }
   }
 }
@@ -83,10 +82,10 @@ KERNEL(1) packed_trsm(SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index si
   const Index entry = block_index() / blocks, first_side = block_index() % blocks * block;
   const int rows = min(block, sides - first_side), panel_count = (rows + TILE_M - 1) / TILE_M;
   GLOBAL const In* const a = matrix_at(const In, a, entry);
-  GLOBAL Out* const b = matrix_at(Out, b, entry) + unknown_index(first_side, 0, ld_of(b));
+  GLOBAL Out* const b = matrix_at(Out, b, entry) + source_index(first_side, 0, ld_of(b));
   const Value alpha = scalar_of(alpha);
   if (is_zero(alpha)) {
-    ROLLED for (int i = 0; i < rows * order; ++i) b[unknown_index(i % rows, i / rows, ld_of(b))] = ZERO;
+    ROLLED for (int i = 0; i < rows * order; ++i) b[source_index(i % rows, i / rows, ld_of(b))] = ZERO;
     return;
   }
 

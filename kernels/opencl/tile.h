@@ -34,6 +34,11 @@ FUNCTION int panel_index(uint row, int p, int depth) {
 #define strip_index(p, j) ((j)*STRIP_PITCH + (p))
 #endif
 
+// Where a panel's row is stored before packing.
+FUNCTION Index source_index(Index row, Index p, Index ld) {
+  return TRANS_PANEL ? p + row * ld : row + p * ld;
+}
+
 // Packs a `rows` by `depth` matrix into panels.
 FUNCTION void pack_panels(Vector* panels, GLOBAL const In* from, Index ld, int rows, int depth) {
   const int whole_rows = rows / WIDTH * WIDTH;
@@ -62,16 +67,20 @@ FUNCTION void pack_panels(Vector* panels, GLOBAL const In* from, Index ld, int r
       UNROLL for (int v = 0; v < VECTORS; ++v) to[v] = load_in(column + row + v * WIDTH);
     }
     fetch_soon(column + ahead * ld + rows - 1);
-    ROLLED for (; row < whole_rows; row += WIDTH)* to++ = load_in(column + row);
+    ROLLED for (; row < whole_rows; row += WIDTH, ++to) to[0] = load_in(column + row);
   }
 #endif
 
-  const int padded_rows = (rows + TILE_M - 1) / TILE_M * TILE_M;
-  ROLLED for (int row = whole_depth < depth ? 0 : whole_rows; row < padded_rows; ++row) {
+  // The last row fills the Vectors that are not whole. Then come the elements that are still missing.
+  ROLLED for (int row = whole_rows; row < (rows + TILE_M - 1) / TILE_M * TILE_M; row += WIDTH) {
+    Vector* to = panels + panel_index(row, 0, depth);
+    ROLLED for (int p = 0; p < depth; ++p) to[p * VECTORS] =
+        repeated(from_in(from[source_index(rows - 1, p, ld)]));
+  }
+  ROLLED for (int row = whole_depth < depth ? 0 : whole_rows; row < max(whole_rows, rows - 1); ++row) {
     Value* to = (Value*)(panels + panel_index(row, 0, depth)) + row % WIDTH;
-    const Index source = min(row, rows - 1);
     ROLLED for (int p = row < whole_rows ? whole_depth : 0; p < depth; ++p) {
-      to[p * TILE_M] = from_in(from[TRANS_PANEL ? p + source * ld : source + p * ld]);
+      to[p * TILE_M] = from_in(from[source_index(row, p, ld)]);
     }
   }
 }

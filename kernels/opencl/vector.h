@@ -66,6 +66,12 @@ FUNCTION Vector join_parts(Vector by_real, Vector by_imaginary, bool conjugate_x
 FUNCTION Vector times(Value factor, Vector v) { return factor * v; }
 #endif
 
+FUNCTION Vector repeated(Value v) {
+  Lanes lanes;
+  UNROLL for (int i = 0; i < WIDTH; ++i) lanes.at[i] = v;
+  return lanes.whole;
+}
+
 #define widen_bf16(from) WIDE(as_float)(WIDE(convert_uint)(*(GLOBAL const LooseShorts*)(from)) << 16)
 #define widen_f16(from) WIDE(vload_half)(0, (GLOBAL const half*)(from))
 

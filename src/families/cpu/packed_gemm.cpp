@@ -103,7 +103,7 @@ struct PackedGemmConfig {
     const auto depth = static_cast<double>(std::min(split.slice_k(), p.k));
     const Index rows = round_up(std::min<Index>(block_m, p.m), tile.rows());
     const Index width = round_up(std::min<Index>(block_n, p.n), columns);
-    const Index ragged_rows = p.m < block_m ? rows - round_down(p.m, cpu::vector_width(device, p.type)) : 0;
+    const Index ragged_rows = p.m < block_m ? p.m % cpu::vector_width(device, p.type) : 0;
 
     const double tiles = 1.0 * rows / tile.rows() * width / columns;
     const double stretches = std::ceil(depth / block_k);
