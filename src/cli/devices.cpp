@@ -1,8 +1,10 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/profile.hpp"
 #include "device/device.hpp"
 #include "problem/error.hpp"
 #include "problem/json.hpp"
+#include "profile/monitor.hpp"
 
 namespace tw::cli {
 namespace {
@@ -22,7 +24,11 @@ int list_devices_command(const std::string& json_path) {
   Table table(
       {"device", "name", "kind", "units", "GHz", "memory MiB", "cache KiB", "shared KiB", "features"});
   Json devices = Json::array();
-  for (const auto& [id, info] : list_devices()) {
+  auto all = list_devices();
+  int index = 0;
+  for (const DeviceInfo& info : profile::level_zero_devices())
+    all.push_back({fmt::format("level_zero:{}", index++), info});
+  for (const auto& [id, info] : all) {
     const std::vector<std::string> features = features_of(info);
     std::string feature_list;
     for (const std::string& feature : features) feature_list += feature + ' ';
@@ -49,14 +55,28 @@ int list_devices_command(const std::string& json_path) {
   return kDone;
 }
 
+struct DevicesOptions {
+  std::string json;
+  bool watch = false;
+  double interval = 1;
+  std::optional<Index> count;
+};
+
 }  // namespace
 
 void add_devices(Command& root) {
-  auto json_path = std::make_shared<std::string>();
+  auto options = std::make_shared<DevicesOptions>();
   root.subcommand("devices", "List devices with their limits and features")
-      .json(*json_path)
-      .examples("tilewright devices --json -")
-      .action([json_path](const Common& /*common*/) { return list_devices_command(*json_path); });
+      .json(options->json)
+      .flag("--watch", options->watch, "Show GPUs' clocks, power, temperature and memory until interrupted")
+      .option("--interval", "SECONDS", options->interval, "Between the readings of --watch (default: 1)")
+      .option("--count", "N", options->count, "End --watch after this many readings")
+      .examples("tilewright devices --json -\ntilewright devices --watch --interval 0.5")
+      .action([options](const Common& /*common*/) {
+        if (options->watch && watch_devices(options->interval, options->count, options->json)) return kDone;
+        if (options->watch) warn("no device has live figures: they take an NVIDIA or Level Zero GPU");
+        return list_devices_command(options->json);
+      });
 }
 
 }  // namespace tw::cli

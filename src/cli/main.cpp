@@ -8,6 +8,7 @@ void add_explain(Command& root);
 void add_bench(Command& root);
 void add_tune(Command& root);
 void add_worker(Command& root);
+void add_profile(Command& root);
 
 }  // namespace tw::cli
 
@@ -23,5 +24,6 @@ int main(int argc, char** argv) {
     add_bench(root);
     add_tune(root);
     add_worker(root);
+    add_profile(root);
   });
 }

@@ -59,6 +59,8 @@ std::string KernelSource::text() const {
   return text;
 }
 
+bool wants_source_lines() { return environment("TILEWRIGHT_PROFILE_SOURCE_LINES").has_value(); }
+
 std::string digest(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);

@@ -32,4 +32,7 @@ using Binary = std::string;
 /// 32 hexadecimal digits of a hash of `bytes`, for keys and checksums.
 std::string digest(std::string_view bytes);
 
+/// Under `profile --disassemble`, kernels are compiled afresh with line tables, and kept out of the store.
+bool wants_source_lines();
+
 }  // namespace tw

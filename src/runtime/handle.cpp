@@ -7,6 +7,7 @@
 #include "problem/call.hpp"
 #include "problem/error.hpp"
 #include "problem/text.hpp"
+#include "runtime/profiled_call.hpp"
 
 namespace tw {
 namespace {
@@ -40,6 +41,7 @@ Handle::Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog,
       selector_(device_->info(), catalog_) {}
 
 void Handle::run(const Problem& problem, const Arguments& arguments, const Submission& submission) {
+  const ProfiledCall profiled(problem);
   bool compiled = false;
   std::shared_ptr<const Prepared> prepared;
   if (arguments.alpha.is_zero()) {
@@ -153,6 +155,10 @@ std::shared_ptr<Kernel> Handle::kernel(const KernelSource& source, bool& compile
 }
 
 std::shared_ptr<Kernel> Handle::load_or_compile(const KernelSource& source, bool& compiled) {
+  if (wants_source_lines()) {
+    compiled = true;
+    return device_->load(source, device_->compiler().compile(source));
+  }
   const std::string key = binary_key(device_->compiler(), source);
   if (const std::optional<Binary> stored = catalog_->binary(key)) {
     try {

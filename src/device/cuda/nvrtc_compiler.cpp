@@ -73,7 +73,8 @@ class NvrtcCompiler final : public Compiler {
     const std::unique_ptr<nvrtcProgram, decltype(Nvrtc::nvrtcDestroyProgram)> owner(
         &program, nvrtc().nvrtcDestroyProgram);
 
-    const std::array options = {architecture_.c_str(), kStandard};
+    std::vector options = {architecture_.c_str(), kStandard};
+    if (wants_source_lines()) options.push_back("-lineinfo");
     std::size_t size = 0;
     if (nvrtc().nvrtcCompileProgram(program, options.size(), options.data()) != NVRTC_SUCCESS) {
       nvrtc().nvrtcGetProgramLogSize(program, &size);

@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include "cli/profile.hpp"
+#include "problem/error.hpp"
+#include "problem/text.hpp"
+#include "profile/symbols.hpp"
+
+namespace tw::cli {
+namespace {
+
+void preload_for_profile(Program& program, const std::string& library) {
+  program.prepend("LD_PRELOAD", library);
+  // A program built with AddressSanitizer otherwise refuses to start behind a preloaded library.
+  program.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+/// The loader's complaint about a missing preload does not fail the command, so the list is what tells.
+bool can_preload(const std::string& library) {
+  const auto loaded =
+      profile::output_of({"env", "LD_PRELOAD=" + library, "LD_TRACE_LOADED_OBJECTS=1", "/bin/sh"});
+  return loaded && loaded->find(library + " => /") != std::string::npos;
+}
+
+bool links_gcc_openmp(const std::string& command) {
+  const std::string search = command.find('/') != std::string::npos ? "." : environment("PATH").value_or("");
+  for (const std::string_view folder : split(search, ':')) {
+    const std::filesystem::path path = std::filesystem::path(folder) / command;
+    if (access(path.c_str(), X_OK) == 0)
+      return profile::output_of({"readelf", "-d", path}).value_or("").find("[libgomp.so") !=
+             std::string::npos;
+  }
+  return false;
+}
+
+/// GCC's OpenMP runtime reports nothing, but LLVM's can run its programs.
+void choose_openmp_runtime(Program& program, const std::string& choice, std::set<std::string>& notices) {
+  constexpr const char* kLlvmRuntime = "libomp.so.5";
+  if (choice == "own" || (choice == "auto" && !links_gcc_openmp(program.command.front()))) return;
+  if (can_preload(kLlvmRuntime)) {
+    preload_for_profile(program, kLlvmRuntime);
+    notices.emplace(
+        "the program ran on LLVM's OpenMP runtime, since GCC's reports nothing; --openmp own keeps its own");
+  } else {
+    notices.emplace(
+        "OpenMP regions are left out: GCC's runtime reports none, and LLVM's (libomp5) is not installed");
+  }
+}
+
+void attach_level_zero(Program& program, const ProfileOptions& options) {
+  const std::filesystem::path starter = library_folder() / "libtilewright_profile_preload.so";
+  if (!exists(starter)) return;
+  preload_for_profile(program, starter);
+  program.variables["ZE_ENABLE_TRACING_LAYER"] = "1";
+  if (options.sample || !options.metrics.empty()) program.variables["ZET_ENABLE_METRICS"] = "1";
+}
+
+}  // namespace
+
+std::string collector_library() {
+  const std::filesystem::path path = library_folder() / "libtilewright_profile.so";
+  if (!exists(path)) fail(TW_UNSUPPORTED, "{} is missing", path.string());
+  return path;
+}
+
+void attach_collectors(Program& program, const ProfileOptions& options, const std::filesystem::path& folder,
+                       std::set<std::string>& notices) {
+  const std::string collector = collector_library();
+  auto& variables = program.variables;
+  variables[profile::kFolderVariable] = folder;
+  variables[profile::kCollectorVariable] = collector;
+  variables[profile::kMetricsVariable] = fmt::format("{}", fmt::join(options.metrics, ","));
+  std::string& extras = variables[profile::kExtrasVariable];
+  if (options.calls) extras += "calls,";
+  if (!options.trace.empty()) extras += "trace,";
+  if (options.disassemble) extras += "disassemble,";
+  if (options.instructions) extras += "instructions,";
+  if (options.sample) extras += "sample,";
+
+  for (const char* variable : {"CUDA_INJECTION64_PATH", "NVTX_INJECTION64_PATH", "INTEL_LIBITTNOTIFY64"})
+    variables[variable] = collector;
+  variables["INTEL_ITTNOTIFY_GROUPS"] = "structure";
+  program.prepend("OPENCL_LAYERS", collector);
+  program.prepend("OMP_TOOL_LIBRARIES", collector);
+  choose_openmp_runtime(program, options.openmp, notices);
+  attach_level_zero(program, options);
+  variables["TILEWRIGHT_LOG"] = folder / kCallLogName;
+
+  if (options.disassemble) {
+    variables["TILEWRIGHT_PROFILE_SOURCE_LINES"] = "1";
+    variables["POCL_CACHE_DIR"] = folder / "pocl";
+    variables["POCL_KERNEL_CACHE"] = "1";
+    variables["POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES"] = "1";
+    variables["POCL_EXTRA_BUILD_FLAGS"] = environment("POCL_EXTRA_BUILD_FLAGS").value_or("") + " -g";
+  }
+}
+
+}  // namespace tw::cli
