@@ -9,6 +9,8 @@
 #define A_COLUMNS (TRANS_A ? M : K)
 #define B_ROWS (TRANS_B ? N : K)
 #define B_COLUMNS (TRANS_B ? K : N)
+#define D_ROWS M
+#define D_COLUMNS N
 #define WIDTH (16 / (int)sizeof(In))
 #define THREADS_M ((M + THREAD_M - 1) / THREAD_M)
 #define THREADS_N ((N + THREAD_N - 1) / THREAD_N)
@@ -24,29 +26,34 @@ FUNCTION void read_chunks(uint4* chunks, GLOBAL const In* from, int size, int co
   }
 }
 
-FUNCTION void keep_chunks(LOCAL In* to, const uint4* chunks, GLOBAL const In* from, int rows, int pitch,
-                          int size, int count) {
-  const int whole = count * size / WIDTH * WIDTH;
-  UNROLL for (int round = 0; round < ROUNDS(size); ++round) {
-    const int i = (round * THREADS + thread_index()) * WIDTH;
-    if (i < whole) *(LOCAL uint4*)(to + i / rows * pitch + i % rows) = chunks[round];
+// Where element i of a run of matrices lies in shared memory. The host pads columns to X_PITCH and matrices
+// to X_SIZE against bank conflicts.
+#define PLACE(X, i)                                \
+  ((i) + (i) / X##_ROWS * (X##_PITCH - X##_ROWS) + \
+   (i) / (X##_ROWS * X##_COLUMNS) * (X##_SIZE - X##_PITCH * X##_COLUMNS))
+
+#define KEEP_CHUNKS(to, chunks, x, X)                                                                       \
+  {                                                                                                         \
+    const uint elements = count * X##_ROWS * X##_COLUMNS, last = elements / WIDTH * WIDTH + thread_index(); \
+    UNROLL for (int round = 0; round < ROUNDS(X##_ROWS * X##_COLUMNS); ++round) {                           \
+      const uint i = (round * THREADS + thread_index()) * WIDTH;                                            \
+      if (i + WIDTH <= elements) *(LOCAL uint4*)(to + PLACE(X, i)) = chunks[round];                         \
+    }                                                                                                       \
+    if (last < elements) to[PLACE(X, last)] = matrix_at(const In, x, first)[last];                          \
   }
-  const int i = whole + thread_index();
-  if (i < count * size) to[i / rows * pitch + i % rows] = from[i];
-}
 
 // Any other batch moves an element at a time.
-#define GATHER(to, x, rows, columns, pitch)                                                           \
-  _Pragma("unroll 4") for (uint i = thread_index(); i < count * (rows) * (columns); i += THREADS) {   \
-    const uint column = i / (rows);                                                                   \
-    to[column * (pitch) + i % (rows)] =                                                               \
-        matrix_at(const In, x, first + column / (columns))[i % (rows) + column % (columns)*ld_of(x)]; \
+#define GATHER(to, x, X)                                                                                \
+  _Pragma("unroll 4") for (uint i = thread_index(); i < count * X##_ROWS * X##_COLUMNS; i += THREADS) { \
+    const uint column = i / X##_ROWS;                                                                   \
+    to[PLACE(X, i)] = matrix_at(                                                                        \
+        const In, x, first + column / X##_COLUMNS)[i % X##_ROWS + column % X##_COLUMNS * ld_of(x)];     \
   }
 
 KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
   SHARED uint4 memory[SHARED_CHUNKS];
   LOCAL In* const a_tiles = (LOCAL In*)memory;
-  LOCAL In* const b_tiles = a_tiles + (GROUP * A_PITCH * A_COLUMNS + WIDTH - 1) / WIDTH * WIDTH;
+  LOCAL In* const b_tiles = a_tiles + (GROUP * A_SIZE + WIDTH - 1) / WIDTH * WIDTH;
   LOCAL Value* const results = (LOCAL Value*)memory;
   const Index first = block_index() * GROUP;
   const int count = min((Index)GROUP, batch - first);
@@ -55,10 +62,10 @@ KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
   uint4 a_chunks[MOST_ROUNDS], b_chunks[MOST_ROUNDS];
   if (A_DENSE) read_chunks(a_chunks, matrix_at(const In, a, first), M * K, count);
   if (B_DENSE) read_chunks(b_chunks, matrix_at(const In, b, first), N * K, count);
-  if (!A_DENSE) GATHER(a_tiles, a, A_ROWS, A_COLUMNS, A_PITCH)
-  if (!B_DENSE) GATHER(b_tiles, b, B_ROWS, B_COLUMNS, B_PITCH)
-  if (A_DENSE) keep_chunks(a_tiles, a_chunks, matrix_at(const In, a, first), A_ROWS, A_PITCH, M * K, count);
-  if (B_DENSE) keep_chunks(b_tiles, b_chunks, matrix_at(const In, b, first), B_ROWS, B_PITCH, N * K, count);
+  if (!A_DENSE) GATHER(a_tiles, a, A)
+  if (!B_DENSE) GATHER(b_tiles, b, B)
+  if (A_DENSE) KEEP_CHUNKS(a_tiles, a_chunks, a, A)
+  if (B_DENSE) KEEP_CHUNKS(b_tiles, b_chunks, b, B)
   sync_block();
 
   // A thread's rows and columns are interleaved with its neighbours', which spreads them over the banks.
@@ -67,8 +74,8 @@ KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
   Value sums[THREAD_M][THREAD_N];
   UNROLL for (int i = 0; i < THREAD_M * THREAD_N; ++i) sums[i / THREAD_N][i % THREAD_N] = ZERO;
   if (mine < count) {
-    LOCAL const In* my_a = a_tiles + mine * A_PITCH * A_COLUMNS;
-    LOCAL const In* my_b = b_tiles + mine * B_PITCH * B_COLUMNS;
+    LOCAL const In* my_a = a_tiles + mine * A_SIZE;
+    LOCAL const In* my_b = b_tiles + mine * B_SIZE;
 #pragma unroll 4
     for (int p = 0; p < K; ++p) {
       UNROLL for (int j = 0; j < THREAD_N; ++j) {
@@ -84,7 +91,8 @@ KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
 
   UNROLL for (int i = 0; i < THREAD_M * THREAD_N; ++i) {
     const int r = row + i / THREAD_N * THREADS_M, s = column + i % THREAD_N * THREADS_N;
-    if (mine < count && r < M && s < N) results[(mine * N + s) * M + r] = sums[i / THREAD_N][i % THREAD_N];
+    if (mine < count && r < M && s < N)
+      results[mine * D_SIZE + s * D_PITCH + r] = sums[i / THREAD_N][i % THREAD_N];
   }
   sync_block();
 
@@ -93,11 +101,11 @@ KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
   for (uint i = thread_index(); i < count * M * N; i += THREADS) {
 #if D_DENSE  // the group's results are the columns of one wide matrix
     epilogue.ldc = epilogue.ldd = M;
-    store_result(&epilogue, results[i], i % M, i / M);
+    store_result(&epilogue, results[PLACE(D, i)], i % M, i / M);
 #else
     epilogue.c = matrix_at(const Out, c, first + i / (M * N));
     epilogue.d = matrix_at(Out, d, first + i / (M * N));
-    store_result(&epilogue, results[i], i % M, i / M % N);
+    store_result(&epilogue, results[PLACE(D, i)], i % M, i / M % N);
 #endif
   }
 }

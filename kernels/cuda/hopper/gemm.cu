@@ -19,8 +19,9 @@ FUNCTION void init_barriers(const Seat& seat) {
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
-    hopper_gemm(GEMM_PARAMETERS, Index band, Index a_lines, Index b_lines, Index a_policy, Index b_policy,
-                const __grid_constant__ TensorMap a_map, const __grid_constant__ TensorMap b_map) {
+    hopper_gemm(GEMM_PARAMETERS, Index band, Index stagger, Index a_lines, Index b_lines, Index a_policy,
+                Index b_policy, const __grid_constant__ TensorMap a_map,
+                const __grid_constant__ TensorMap b_map) {
   if (threadIdx.x == CONSUMER_THREADS) {
     prefetch_map(a_map);
     prefetch_map(b_map);
@@ -38,7 +39,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     if (threadIdx.x / 32 == CONSUMER_WARPS && elect_one()) {
       const Operand from_a{a_map, a.stride != 0, (int)a_lines, a_policy};
       const Operand from_b{b_map, b.stride != 0, (int)b_lines, b_policy};
-      produce(scheduler, next, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
+      produce(scheduler, next, stagger, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
     }
   } else {
     if constexpr (CONSUMER_REGISTERS > 0) grow_registers<CONSUMER_REGISTERS>();

@@ -180,12 +180,8 @@ class TileWriter {
       UNROLL for (int chunk = 0; chunk < CHUNKS; chunk += LANES) {
         const int line = first + lane / LANES, position = (chunk + lane % LANES) * ELEMENTS;
         const auto data = *(const Chunk<BYTES>*)(patch() + line * PITCH + position * sizeof(Out));
-        if (line < lines && position < run) {
-          if constexpr (STREAM_D && BYTES == 16)
-            __stcs((uint4*)in_global_memory(to + line * ldd_ + position), (const uint4&)data);
-          else
-            *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
-        }
+        if (line < lines && position < run)
+          *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
       }
     }
   }

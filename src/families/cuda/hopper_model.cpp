@@ -10,26 +10,26 @@ namespace tw {
 namespace {
 
 // In cycles.
-constexpr double kIssueCycles = 15.8;    // between one wgmma and the next
+constexpr double kIssueCycles = 10.6;    // between one wgmma and the next
 constexpr double kLatencyCycles = 1880;  // from a stage's release until it is full again
 constexpr double kTileChangeCycles = 650;
 // In bytes a cycle, for one multiprocessor.
-constexpr double kIngestRate = 63.7;
+constexpr double kIngestRate = 68;
 constexpr double kCacheRate = 38.5;  // when all of them read
-constexpr double kWriteRate = 34.3;
+constexpr double kWriteRate = 37.7;
 // Shares.
 constexpr double kUnswappedWriteCost = 2.2;
-constexpr double kCrowding = 0.27;  // blocks that start early may double up on a multiprocessor
-constexpr double kTensorPower = 1.32;
-constexpr double kSharedPower = 0.146;
-constexpr double kIdlePower = 0.79;
-constexpr double kStreamCost = 1.053;
-constexpr double kLastWaveCost = 0.125;
+constexpr double kCrowding = 0.15;  // blocks that start early may double up on a multiprocessor
+constexpr double kTensorPower = 1.2;
+constexpr double kSharedPower = 0.28;
+constexpr double kIdlePower = 0.83;
+constexpr double kStreamCost = 1.07;
+constexpr double kLastWaveCost = 0.08;
 constexpr double kBytesInFlight = 3220;  // on each multiprocessor, at which memory is clearly underfed
 // In microseconds.
 constexpr double kStartUs = 1.64;
-constexpr double kUnhiddenStartUs = 0.48;
-constexpr double kMulticastUs = 0.32;
+constexpr double kUnhiddenStartUs = 0.41;
+constexpr double kMulticastUs = 0.52;
 constexpr double kExchangeUs = 0.32;
 constexpr double kExchangeUsPerSum = 0.0097;
 
@@ -51,7 +51,7 @@ double HopperKernel::estimate() const {
   const double multiplies = t.rows() / 64.0 * (split_operands_ ? 6 : 4);
   const double arithmetic_cycles = t.columns() / 2.0;
   const double operand_cycles = 16 + t.columns() / 4.0;
-  const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles) + kIssueCycles) *
+  const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles + 4) + kIssueCycles) *
                         (promotes() && t.warpgroups * together < 2 ? 1.6 : 1);
   const double landed = kLineBytes * (rows_of_a + columns_of_b);
   const double fetched = kLineBytes * (rows_of_a / t.cluster_n + columns_of_b / t.cluster_m);
@@ -65,7 +65,7 @@ double HopperKernel::estimate() const {
   const double write = rows_of_a * columns_of_b * size_of(out_type) / kWriteRate *
                        (t.swap != 0 ? 1 : kUnswappedWriteCost) * (writes_widely ? 1 : 2);
   const double exposed_writes = overlaps_epilogue(out_type) ? 1 : 1 + (turns - 1) / together;
-  const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * write}) +
+  const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * write * 1.5}) +
                       turns * kTileChangeCycles / together + exposed_writes * write;
 
   const double load = std::lerp(blocks / all_units, turns, kIdlePower);

@@ -155,13 +155,12 @@ Launch HopperKernel::launch(const Product& product) const {
   kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
       .define("PATCH_BYTES", patch_bytes());
   define_sum_lists(kernel, t.columns() / 2);
-  kernel.define("SNAKE", !(t.band & 1)).define("STREAM_D", (t.band & 2) != 0);
 
   std::vector<Argument> arguments = product.arguments();
   arguments.insert(arguments.end(),
-                   {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), Index{box_lines(Slot::a)},
-                    Index{box_lines(Slot::b)}, cache_policy(Slot::a), cache_policy(Slot::b),
-                    tensor_map(Slot::a), tensor_map(Slot::b)});
+                   {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), Index{t.stagger},
+                    Index{box_lines(Slot::a)}, Index{box_lines(Slot::b)}, cache_policy(Slot::a),
+                    cache_policy(Slot::b), tensor_map(Slot::a), tensor_map(Slot::b)});
   const bool persistent = t.cluster_k == 1;
   Index clusters = static_cast<Index>(work_items());
   if (persistent)

@@ -16,6 +16,7 @@ struct HopperTile {
   int slices = 1;     ///< Stretches of K that add up through scratch.
   int resident = 1;   ///< Blocks on a multiprocessor.
   int band = 2048;    ///< How many rows of the product are worked on at a time.
+  int stagger = 0;    ///< Blocks start at different places in K.
 
   int rows() const { return swap != 0 ? tile_n : tile_m; }
   int columns() const { return swap != 0 ? tile_m : tile_n; }
@@ -90,7 +91,8 @@ constexpr auto hopper_parameters() {
                                            {"cluster_k", &Config::cluster_k},
                                            {"slices", &Config::slices},
                                            {"resident", &Config::resident},
-                                           {"band", &Config::band}});
+                                           {"band", &Config::band},
+                                           {"stagger", &Config::stagger}});
 }
 
 }  // namespace tw

@@ -78,6 +78,9 @@ struct MmaConfig {
     // With a single f64 accumulator, CUDA 13.0's assembler leaves out the wait between the last multiply of
     // one loop turn and the first of the next, and sums come out wrong.
     if (is_blas_type(p.type) && tile_m / warps_m * (tile_n / warps_n) < 2 * 16 * 8) return false;
+    // Element-wise copies of a large stage are slow to run and slower to compile.
+    const int narrowest = std::min(column_alignment(p, Slot::a), column_alignment(p, Slot::b));
+    if (Index{tile_k} * (tile_m + tile_n) * size_of(p.type) > Index{32} * narrowest * threads()) return false;
     const SplitK split(p, slices, tile_k);
     return resident(p, target.device) >= 1 && split.slices() == slices &&
            split.scratch_bytes() <= target.scratch_limit && tiles(p) * slices <= 1.0 * kMaxSize &&
@@ -93,29 +96,32 @@ struct MmaConfig {
     const double together = std::min<double>(per_unit, resident(p, device));
     const double steps = ceil_div(split.slice_k(), tile_k);
 
-    // Cycles of one multiprocessor for one stage.
+    // Cycles of one multiprocessor for one stage. The constants are fitted; see `docs/performance.md`.
     const int element = size_of(p.type);
-    const double fragment_elements = 1.0 * tile_k * (tile_m * warps_n + tile_n * warps_m);
+    const double stage_bytes = 1.0 * tile_k * (tile_m + tile_n) * element;
+    const double rows = std::min<Index>(tile_m, p.m);
+    const double columns = std::min<Index>(tile_n, p.n);
+    const double fetched = tile_k * (rows + columns) * element;
+    const double fragment_bytes = 1.0 * tile_k * (tile_m * warps_n + tile_n * warps_m) * element;
     const double tensor = 1.0 * tile_m * tile_n * tile_k / tensor_rate(p, device);
-    const double widening =
-        is_blas_type(p.type) && !is_double(p.type) ? fragment_elements * element / 4 / 16 : 0;
-    const double shared = (fragment_elements + tile_k * (tile_m + tile_n)) * element / 128;
-    const double narrowest = std::min(column_alignment(p, Slot::a), column_alignment(p, Slot::b));
-    const double fetch =
-        tile_k * (tile_m + tile_n) * element / std::min(32.0, narrowest * (narrowest < 4 ? 3 : 6));
+    const double widening = is_blas_type(p.type) && !is_double(p.type) ? fragment_bytes / 64 : 0;
+    const double shared = (fragment_bytes + stage_bytes) / 128;
+    const double work =
+        std::max(shared, tensor * (f64_depth == 8 ? 0.81 : 0.83) + 0.145 * widening + 0.236 * shared);
     const double warps = together * threads() / 32;
-    const double step =
-        (std::max({tensor, widening, shared, fetch}) + 0.1 * (widening + shared)) / std::min(1.0, warps / 4) +
-        120 / together;
-    const double ends = (1500 + 1.0 * tile_m * tile_n * size_of(p.out_type) / 24) / std::sqrt(together);
-    const double compute_us = per_unit * (steps * step + ends) / (device.clock_ghz * 950);
+    const double narrowest = std::min(column_alignment(p, Slot::a), column_alignment(p, Slot::b));
+    const double step = smooth_maximum<4>({work * (1 + 1.92 / warps) / std::min(1.0, warps / 4),
+                                           fetched / std::min(36.4, narrowest * (narrowest < 4 ? 3 : 7)),
+                                           1280.0 / (stages - 1) / together});
+    const double ahead = std::min<double>(stages - 1, steps);
+    const double ends = (2060 + stage_bytes * ahead / 57.6 + rows * columns * size_of(p.out_type) / 22) /
+                        std::pow(together, 0.85);
+    const double compute_us = per_unit * (steps * step + ends) / (device.clock_ghz * 1e3);
 
-    constexpr double kBytesInFlight = 32 * kKiB;  // on each multiprocessor, to keep the memory busy
-    const double in_flight = std::min(blocks / device.compute_units, together) *
-                             std::min<double>(stages - 1, steps) * tile_k *
-                             (std::min<Index>(tile_m, p.m) + std::min<Index>(tile_n, p.n)) * element;
+    constexpr double kBytesInFlight = 24 * kKiB;  // on each multiprocessor, to keep the memory busy
+    const double in_flight = std::min(blocks / device.compute_units, together) * ahead * fetched;
     const double stream_us =
-        memory_us(device, bytes_of(p)) / std::min(1.0, std::sqrt(in_flight / kBytesInFlight));
+        memory_us(device, bytes_of(p)) * 1.07 * smooth_maximum<4>({1, kBytesInFlight / in_flight});
     return launch_us(device) + overlapped_us(compute_us, stream_us) + split.estimate(device);
   }
 

@@ -66,7 +66,8 @@ struct TallConfig {
         resident_threads * thread_m * std::min<Index>(ahead, p.k) * size_of(p.type) / (64.0 * kKiB);
     const double stream_us = memory_us(device, bytes_of(p)) / std::sqrt(std::min(1.0, in_flight));
     return launch_us(device) +
-           overlapped_us(std::ceil(per_unit) * products / scalar_rate(device, p.type), stream_us) +
+           overlapped_us(1.5 * std::ceil(per_unit) * products / scalar_rate(device, p.type),
+                         stream_us * (1.05 + registers(p) / 500.0)) +
            split.estimate(device);
   }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "families/gemm.hpp"
+#include "families/portable/bank_padding.hpp"
 #include "families/roofline.hpp"
 
 namespace tw {
@@ -62,17 +63,20 @@ struct TinyConfig {
     const double cycle_us = 1e-3 / device.clock_ghz;
     const double arithmetic_us =
         1.0 * block_threads(p) * thread_m * thread_n * p.k / scalar_rate(device, p.type);
-    const double shared_us =
-        block_threads(p) / 32.0 * (thread_m + thread_n) * p.k * std::max(1, size_of(p.type) / 4) * cycle_us;
+    const double warp_cycles =
+        p.k * (thread_m * padding(p, Slot::a).cycles + thread_n * padding(p, Slot::b).cycles) +
+        thread_m * thread_n * padding(p, Slot::d).cycles;
+    const double shared_us = (block_threads(p) / 32.0 * warp_cycles + operand_bytes(p) / 128.0) * cycle_us;
     const double gathered = (is_dense(p, Slot::a) ? 0 : p.m * p.k) + (is_dense(p, Slot::b) ? 0 : p.n * p.k);
     const double moving_us =
         group(p) * (gathered + p.m * p.n * (is_dense(p, Slot::d) ? 1 : 1.5)) * 0.2 * cycle_us;
     const double resident =
         std::min(device.unit_shared_bytes / (shared_bytes(p) + kKiB), Index{1536} / block_threads(p));
+    const double warps = std::max(resident, 1.0) * block_threads(p) / 32;
     const double in_flight = std::max(resident, 1.0) * operand_bytes(p) / (64.0 * kKiB);
-    const double stream_us = memory_us(device, bytes_of(p)) / std::sqrt(std::min(1.0, in_flight));
+    const double stream_us = memory_us(device, bytes_of(p)) * 1.05 / std::sqrt(std::min(1.0, in_flight));
     return launch_us(device) +
-           overlapped_us(blocks * (std::max(arithmetic_us, shared_us) + moving_us), stream_us);
+           overlapped_us(blocks * ((arithmetic_us / 2 + shared_us + moving_us) * (1 + 8 / warps)), stream_us);
   }
 
   Plan plan(const Problem& p, const Target& /*target*/) const {
@@ -86,7 +90,11 @@ struct TinyConfig {
     kernel.define("GROUP", group(p))
         .define("THREADS", block_threads(p))
         .define("SHARED_CHUNKS", shared_bytes(p) / 16);
-    kernel.define("A_PITCH", pitch(p, Slot::a)).define("B_PITCH", pitch(p, Slot::b));
+    for (const auto& [slot, letter] : {std::pair{Slot::a, "A"}, {Slot::b, "B"}, {Slot::d, "D"}}) {
+      const BankPadding padded = padding(p, slot);
+      kernel.define(letter + std::string("_PITCH"), padded.pitch)
+          .define(letter + std::string("_SIZE"), padded.size);
+    }
     kernel.define("A_DENSE", moves_in_chunks(p, Slot::a)).define("B_DENSE", moves_in_chunks(p, Slot::b));
     kernel.define("D_DENSE", p.op == Op::gemm && is_dense(p, Slot::c) && is_dense(p, Slot::d));
     return {{Launch{kernel, ceil_div(p.batch, group(p)), block_threads(p), product.arguments()}}};
@@ -115,21 +123,29 @@ struct TinyConfig {
            alignment_of(group(p) * layout.stride * size_of(p.type)) == kMaxAlignment;
   }
 
-  /// Threads read K-contiguous columns side by side, so those must not all start on one bank.
-  static Index pitch(const Problem& p, Slot slot) {
-    const Index rows = extent_of(p, slot).rows;
-    const bool collides = is_k_contiguous(p, slot) && rows * size_of(p.type) % 32 == 0;
-    return collides ? rows + kMaxAlignment / size_of(p.type) : rows;
+  BankPadding padding(const Problem& p, Slot slot) const {
+    BankPattern pattern{extent_of(p, slot), size_of(p.type), ceil_div(p.m, thread_m),
+                        ceil_div(p.n, thread_n)};
+    if (slot == Slot::d) {
+      pattern.element_bytes = size_of(accumulator_of(p.type));
+      pattern.m_role = BankPattern::row;
+      pattern.n_role = BankPattern::column;
+    } else {
+      (slot == Slot::a ? pattern.m_role : pattern.n_role) =
+          is_k_contiguous(p, slot) ? BankPattern::column : BankPattern::row;
+      pattern.in_chunks = moves_in_chunks(p, slot);
+    }
+    return best_padding(pattern);
   }
 
   Index operand_bytes(const Problem& p) const { return group(p) * (p.m + p.n) * p.k * size_of(p.type); }
 
   Index shared_bytes(const Problem& p) const {
     const auto tiles = [&](Slot slot) {
-      return round_up(group(p) * pitch(p, slot) * extent_of(p, slot).columns * size_of(p.type),
-                      kMaxAlignment);
+      return round_up(group(p) * padding(p, slot).size * size_of(p.type), kMaxAlignment);
     };
-    const Index results = round_up(group(p) * p.m * p.n * size_of(accumulator_of(p.type)), kMaxAlignment);
+    const Index results =
+        round_up(group(p) * padding(p, Slot::d).size * size_of(accumulator_of(p.type)), kMaxAlignment);
     return std::max(tiles(Slot::a) + tiles(Slot::b), results);
   }
 };
