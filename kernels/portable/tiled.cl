@@ -1,7 +1,7 @@
 // The general GEMM: any type, size, leading dimension and alignment, on either back end.
 // A block computes TILE_M x TILE_N, each thread THREAD_M x THREAD_N of that in registers. While one stage of
 // shared memory is multiplied, the next TILE_K of both operands is on its way through registers to the other.
-#include "portable/gemm.h"
+#include "portable/tile_order.h"
 
 #if !IS_GPU  // a CPU has better kernels, so this one should above all build quickly
 #undef UNROLL
@@ -12,7 +12,6 @@
 #define THREADS_N (TILE_N / THREAD_N)
 #define THREADS (THREADS_M * THREADS_N)
 #define LANES_M (THREADS_M < 8 ? THREADS_M : 8)  // a warp reads 128 consecutive bytes of A, and less of B
-#define BAND 8                                   // rows of tiles that share columns of B in the cache
 
 // Elements move in packs of PACK, which make 16 bytes as Values.
 typedef struct __attribute__((aligned(PACK * sizeof(Value)))) {
@@ -136,15 +135,11 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) tiled_gemm(GEMM_PARAMETERS) {
   SHARED Pack a_stages[2 * STAGE_PACKS(TILE_M)];
   SHARED Pack b_stages[2 * STAGE_PACKS(TILE_N)];
 
-  const uint tiles_m = (m + TILE_M - 1) / TILE_M, tiles_n = (n + TILE_N - 1) / TILE_N;
-  const uint output = (uint)block_index() / (tiles_m * tiles_n);
-  const uint tile = (uint)block_index() - output * tiles_m * tiles_n;
-  const uint band = tile / (BAND * tiles_n), in_band = tile - band * BAND * tiles_n;
-  const uint band_rows = min(tiles_m - band * BAND, (uint)BAND);
-  const Index row = (Index)(band * BAND + in_band % band_rows) * TILE_M;
-  const Index column = (Index)(in_band / band_rows) * TILE_N;
+  const TilePlace place = place_of_block(m, n);
+  const uint output = place.output;
+  const Index row = place.row, column = place.column;
   const Index entry = output / (uint)slices, first_k = (output - entry * slices) * slice_k;
-  int depth = is_tile_kept(row, column, TILE_M, TILE_N) ? min(slice_k, k - first_k) : 0;
+  int depth = row < m && column < n ? min(slice_k, k - first_k) : 0;
 
   const int thread_m = thread_index() % LANES_M + thread_index() / (LANES_M * THREADS_N) * LANES_M;
   const int thread_n = thread_index() / LANES_M % THREADS_N;

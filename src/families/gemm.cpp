@@ -40,6 +40,15 @@ bool is_k_contiguous(const Problem& problem, Slot slot) {
   return slot == Slot::a ? problem.trans_a != Trans::n : problem.trans_b == Trans::n;
 }
 
+double tile_count(const Problem& problem, Index tile_m, Index tile_n) {
+  if (problem.op != Op::gemmt)
+    return 1.0 * ceil_div(problem.m, tile_m) * ceil_div(problem.n, tile_n) * problem.batch;
+  const Index side = std::max(tile_m, tile_n);
+  const Index tiles_in_square = side / std::min(tile_m, tile_n);
+  const double rows = ceil_div(problem.n, side);
+  return rows * (rows + 1) / 2 * tiles_in_square * problem.batch;
+}
+
 KernelSource epilogue_kernel(const Problem& problem, std::string file, std::string entry) {
   KernelSource kernel{std::move(file), std::move(entry)};
   kernel.define("IN_TYPE", problem.type).define("OUT_TYPE", problem.out_type);

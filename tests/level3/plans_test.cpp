@@ -89,6 +89,21 @@ TEST_P(Batches, SlowEveryFormIsRightWithAndWithoutScratch) {
   }
 }
 
+TEST_P(Batches, SlowTrianglesOfSeveralBandsOfTilesAreCovered) {
+  std::vector<std::string> kernels = {"tiled", "tiled:tile_m=16,tile_n=32"};
+  if (device_->info().backend == Backend::cuda)
+    kernels.emplace_back("mma:tile_m=32,tile_n=16,warps_m=1,warps_n=1,slices=2");
+  for (const char* key :
+       {"op=gemmt uplo=L n=611 k=40 trans_b=T batch=2", "op=gemmt uplo=U n=290 k=40 trans_b=T batch=3"}) {
+    const Problem problem = from_key(key);
+    Trial trial(*handle_, problem);
+    for (const std::string& kernel : kernels) {
+      const Schedule schedule = handle_->schedule(problem, Candidate::parse(kernel));
+      EXPECT_EQ(trial.check(contestant_of(handle_->load(schedule))), std::nullopt) << key << " on " << kernel;
+    }
+  }
+}
+
 TW_ON_EVERY_DEVICE(Batches);
 
 TEST(CholeskyExample, SlowFactorsWithASmallResidual) {

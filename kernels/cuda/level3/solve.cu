@@ -6,7 +6,7 @@
 struct SharedMemory {
   union {
     Ring ring;
-    Rows remainder[TILE_N][HALVES * GROUPS + 2];  // by columns, on its way from the sums to the substitution
+    Rows columns[TILE_N][HALVES * GROUPS + 2];  // by columns, on its way into and out of the substitution
   };
   Diagonal diagonal;
 };
@@ -90,13 +90,13 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) chain_solve(CHAIN_PARAMETERS, MATRIX(m
   const bool needs_scales = __syncthreads_or(met_extreme_pivot);
 
   sums.for_each([&](const Accumulator& tile, int e, int i, int j) {
-    ((Value*)shared.remainder[j])[turned(i, TILE_M)] = add(ZERO, negate(tile.value(e)));  // never -0
+    ((Value*)shared.columns[j])[turned(i, TILE_M)] = add(ZERO, negate(tile.value(e)));  // never -0
   });
   sync_block();
   Half x[HALVES];
   UNROLL for (int half = 0; half < HALVES; ++half) {
     UNROLL for (int c = 0; c < OWN_COLUMNS; ++c) {
-      x[half].columns[c] = shared.remainder[Half::column(c)][half * GROUPS + Half::group()];
+      x[half].columns[c] = shared.columns[Half::column(c)][half * GROUPS + Half::group()];
     }
   }
   if (needs_scales) {
@@ -106,10 +106,18 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) chain_solve(CHAIN_PARAMETERS, MATRIX(m
   }
 
   UNROLL for (int half = 0; half < HALVES; ++half) {
-    x[half].for_each([&](Value value, int row, int j) {
-      const int i = turned(half * TILE_K + row, TILE_M);
-      if (task.has(i, j)) task.b_at(i, j) = is_zero(factor) ? ZERO : value;
-    });
+    UNROLL for (int c = 0; c < OWN_COLUMNS; ++c) {
+      shared.columns[Half::column(c)][half * GROUPS + Half::group()] = x[half].columns[c];
+    }
+  }
+  sync_block();
+  constexpr int RUN = 8;  // along a row: enough to fill sectors of memory, few enough for the banks
+#pragma unroll 8
+  for (int at = thread_index(); at < TILE_M * TILE_N; at += THREADS) {
+    const int i = TRANS_B ? at / RUN % TILE_M : at % TILE_M,
+              j = TRANS_B ? at / (RUN * TILE_M) * RUN + at % RUN : at / TILE_M;
+    const Value solved = ((const Value*)shared.columns[j])[turned(i, TILE_M)];
+    if (task.has(i, j)) task.b_at(i, j) = is_zero(factor) ? ZERO : solved;
   }
   sync_block();
   if (thread_index() == 0 && task.step + 1 < task.blocks) {

@@ -35,9 +35,7 @@ FUNCTION int load_acquire(const int* flag) {
 
 template <class Tile, int EXTENT>
 FUNCTION void fetch_tile(Value* tile, const Value* corner, Index ld, int extent, int depth) {
-  if constexpr (requires { Tile::fetch(tile, corner, ld, extent, depth); }) {
-    Tile::fetch(tile, corner, ld, extent, depth);
-  } else if (extent >= EXTENT && depth >= TILE_K) {
+  if (extent >= EXTENT && depth >= TILE_K) {
     Tile::template fetch<true>(tile, corner, ld, extent, depth);
   } else {
     Tile::template fetch<false>(tile, corner, ld, extent, depth);

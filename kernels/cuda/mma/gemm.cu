@@ -4,6 +4,7 @@
 // A block computes one TILE_M x TILE_N tile. cp.async keeps a ring of STAGES tiles of A and B in flight, and
 // each warp loads its next fragments while it multiplies the present ones.
 #include "cuda/mma/atom.cuh"
+#include "portable/tile_order.h"
 
 constexpr int WARP_M = TILE_M / WARPS_M, WARP_N = TILE_N / WARPS_N;
 constexpr int ATOMS_M = WARP_M / 16, ATOMS_N = WARP_N / 8;
@@ -115,19 +116,14 @@ FUNCTION void write_results(const WarpSums& sums, const Epilogue& epilogue, int 
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT) mma_gemm(GEMM_PARAMETERS) {
-  // Tiles go down bands of BAND tile rows, so that those in flight share their operands in the L2 cache.
-  constexpr uint BAND = 8;
-  const uint tile_rows = (uint)(m - 1) / TILE_M + 1, tile_columns = (uint)(n - 1) / TILE_N + 1;
-  const uint output = blockIdx.x / (tile_rows * tile_columns), tile = blockIdx.x % (tile_rows * tile_columns);
-  const uint band = min(BAND, tile_rows);
-  const uint band_row = tile / (band * tile_columns) * band, in_band = tile % (band * tile_columns);
-  const uint height = min(band, tile_rows - band_row);
-  const int row = (band_row + in_band % height) * TILE_M, column = in_band / height * TILE_N;
+  const TilePlace place = place_of_block(m, n);
+  const uint output = place.output;
+  const int row = place.row, column = place.column;
   const uint entry = output / (uint)slices;
   const Index first_k = output % (uint)slices * slice_k;
 
   await_previous_kernel();
-  if (!is_tile_kept(row, column, TILE_M, TILE_N)) return;
+  if (row >= m || column >= n) return;
   WarpSums sums = {};
   multiply(sums, {matrix_at(const In, a, entry) + a_index(row, first_k, a.ld),
                   matrix_at(const In, b, entry) + b_index(first_k, column, b.ld), a.ld, b.ld, (int)(m - row),

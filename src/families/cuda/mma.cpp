@@ -90,8 +90,7 @@ struct MmaConfig {
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
     const SplitK split(p, slices, tile_k);
-    const double blocks =
-        tiles(p) * slices * (p.op == Op::gemmt ? 0.5 + 0.5 * std::min(1.0, 1.0 * tile_m / p.m) : 1);
+    const double blocks = tiles(p) * slices;
     const double per_unit = std::ceil(blocks / device.compute_units);
     const double together = std::min<double>(per_unit, resident(p, device));
     const double steps = ceil_div(split.slice_k(), tile_k);
@@ -146,9 +145,7 @@ struct MmaConfig {
 
  private:
   int threads() const { return 32 * warps_m * warps_n; }
-  double tiles(const Problem& p) const {
-    return 1.0 * ceil_div(p.m, tile_m) * ceil_div(p.n, tile_n) * p.batch;
-  }
+  double tiles(const Problem& p) const { return tile_count(p, tile_m, tile_n); }
   int atom_k(const Problem& p) const { return is_16_bit(p.type) ? 16 : p.type == Type::tf32 ? 8 : f64_depth; }
 
   /// Multiply-adds a cycle on one multiprocessor.

@@ -13,15 +13,13 @@ struct ChainConfig {
   int tile_n = 16;  ///< Columns of a task.
   int warps = 4;
   int stages = 3;
-  int mail = 0;       ///< TRSM: how many of the blocks above a task reach it by mailbox.
-  int f64_depth = 8;  ///< The K of one instruction.
+  int mail = 0;  ///< TRSM: how many of the blocks above a task reach it by mailbox.
 
   static constexpr std::string_view kName = "triangle_chain";
   static constexpr auto parameters() {
     using P = Parameter<ChainConfig>;
     return std::array{P{"tile_n", &ChainConfig::tile_n}, P{"warps", &ChainConfig::warps},
-                      P{"stages", &ChainConfig::stages}, P{"mail", &ChainConfig::mail},
-                      P{"f64_depth", &ChainConfig::f64_depth}};
+                      P{"stages", &ChainConfig::stages}, P{"mail", &ChainConfig::mail}};
   }
 
   static bool serves(const Problem& p, const DeviceInfo& device) {
@@ -31,7 +29,7 @@ struct ChainConfig {
 
   static std::vector<ChainConfig> space(const Problem& p, const Target& /*target*/) {
     std::vector<ChainConfig> list;
-    for (ChainConfig config : {ChainConfig{16, 4}, {32, 4}, {32, 8}, {64, 4}, {64, 8}, {128, 8}}) {
+    for (ChainConfig config : {ChainConfig{8, 2}, {16, 4}, {32, 4}, {32, 8}, {64, 4}, {64, 8}, {128, 8}}) {
       if (config.tile_n > 16 && config.tile_n >= 2 * Triangle(p).count) continue;
       for (config.stages = 2; config.stages <= (row_blocks(p) > 2 ? 4 : 2); ++config.stages) {
         list.push_back(config);
@@ -43,11 +41,9 @@ struct ChainConfig {
   }
 
   bool fits(const Problem& p, const Target& target) const {
-    const bool has_shape =
-        (warps == 4 || warps == 8) && (tile_n == 4 * warps || tile_n == 8 * warps || tile_n == 16 * warps);
-    if (!has_shape || (f64_depth != 4 && f64_depth != 8) || stages < 2 || stages > 8 ||
-        mail > (p.op == Op::trsm ? 4 : 0))
-      return false;
+    const bool has_shape = (warps == 2 || warps == 4 || warps == 8) &&
+                           (tile_n == 4 * warps || tile_n == 8 * warps || tile_n == 16 * warps);
+    if (!has_shape || stages < 2 || stages > 8 || mail > (p.op == Op::trsm ? 4 : 0)) return false;
     const int most_bytes = mail > 0 ? 16 : 32;  // of a row of B in one thread: what the registers allow
     return own_columns() * (is_complex(p.type) ? 16 : size_of(p.type)) <= most_bytes &&
            shared_bytes(p) + kStaticShared <= target.device.shared_bytes &&
@@ -104,7 +100,7 @@ struct ChainConfig {
   static Index row_blocks(const Problem& p) { return ceil_div(Triangle(p).order, kRows); }
   Index panels(const Problem& p) const { return ceil_div(Triangle(p).count, tile_n) * p.batch; }
   int own_columns() const { return tile_n / (4 * warps); }
-  int warps_m() const { return own_columns() > 1 ? 2 : 4; }
+  int warps_m() const { return own_columns() > 1 || warps == 2 ? 2 : 4; }
 
   Index flag_bytes(const Problem& p) const {
     return row_blocks(p) == 1 ? 0 : round_up(4 * (kFirstFlag + row_blocks(p) * panels(p)), kScratchAlignment);
@@ -159,7 +155,7 @@ struct ChainConfig {
     KernelSource source = whole_product(gemm).kernel(named.file, named.entry);
     source.define("CONJ_A", triangle.has(Triangle::kConjugate));
     source.define("TILE_M", kRows).define("TILE_N", tile_n).define("TILE_K", kDepth).define("STAGES", stages);
-    source.define("WARPS_M", warps_m()).define("WARPS_N", warps / warps_m()).define("F64_DEPTH", f64_depth);
+    source.define("WARPS_M", warps_m()).define("WARPS_N", warps / warps_m()).define("F64_DEPTH", 8);
     source.define("A_ALIGNMENT", column_alignment(p, Slot::a))
         .define("B_ALIGNMENT", column_alignment(p, Slot::b));
     source.define("MAIL", mail).define("FIRST_FLAG", kFirstFlag).define("RESIDENTS", residents(p, device));

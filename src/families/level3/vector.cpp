@@ -27,7 +27,7 @@ struct VectorTriangleConfig {
   double estimate(const Problem& p, const Target& target) const {
     constexpr double kCyclesToPack = 4;
     constexpr double kCyclesToTurn = 5;  // an element of B, into a vector and back
-    constexpr double kShareOfPeak = 0.5;
+    constexpr double kShareOfPeak = 0.75;
     const DeviceInfo& device = target.device;
     const double order = Triangle(p).order;
     const double columns = share(p, device);

@@ -60,8 +60,7 @@ struct TiledConfig {
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
     const SplitK split(p, slices, tile_k);
-    const Index kept = p.op == Op::gemmt ? (tiles(p) + ceil_div(p.m, tile_m) * p.batch) / 2 : tiles(p);
-    const Index blocks_per_unit = ceil_div(kept * split.slices(), device.compute_units);
+    const Index blocks_per_unit = ceil_div(tiles(p) * split.slices(), device.compute_units);
     const double turns = ceil_div(split.slice_k(), tile_k);
     const double turn_us = 1.0 * tile_m * tile_n * tile_k / scalar_rate(device, p.type);
     const double fixed_us = launch_us(device) + split.estimate(device);
@@ -117,8 +116,7 @@ struct TiledConfig {
     return Index{2} * tile_k * (tile_m + tile_n + 2 * pack(p)) * value_bytes(p);
   }
   Index tiles(const Problem& p) const {
-    const double count = 1.0 * ceil_div(p.m, tile_m) * ceil_div(p.n, tile_n) * p.batch;
-    return static_cast<Index>(std::clamp(count, 1.0, 0x1p60));
+    return static_cast<Index>(std::clamp(tile_count(p, tile_m, tile_n), 1.0, 0x1p60));
   }
 
   /// How many blocks the 64 Ki registers of a GPU's compute unit should hold.
