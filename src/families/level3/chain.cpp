@@ -58,19 +58,24 @@ struct ChainConfig {
     const double together =
         std::clamp<double>(std::ceil(tasks / device.compute_units), 1, residents(p, device));
 
-    // In cycles. Those of a stage and of a substitution are for a task that has its multiprocessor to itself.
+    // In cycles, fitted to an H200. A call takes as long as its work, or its longest chain of waits.
+    constexpr double kStart = 5000;
+    constexpr double kBarrier = 350;
+    constexpr double kTaskEnds = 2200;
     const double stage = stage_cycles(p, device);
     const double substitution = solves ? substitution_cycles(p, device) : 0;
     const double task_stages = solves ? blocks - 1 : blocks + 1;  // on average
-    const double task = task_stages * (stage + 250 / together) + (substitution + 4000) / std::sqrt(together);
-    const double busy = tasks / device.compute_units * task;
-    const double handoff = mail > 0 ? 1200 + stage : 2800 + 2 * stage;
-    const double chain = 4000 + blocks * (solves ? substitution + handoff : 2 * (stage + 250));
+    const double task =
+        task_stages * (stage + kBarrier / together) + (substitution + kTaskEnds) / std::pow(together, 0.2);
+    const double handoff = mail > 0 ? 1150 + 0.3 * stage : 2700 + 0.7 * stage;
+    const double chain = kStart + blocks * (solves ? substitution + handoff : 2 * (stage + kBarrier));
 
-    const double busy_us = std::max(busy / (device.clock_ghz * 950), memory_us(device, bytes_of(p)));
-    const double chain_us = chain / (device.clock_ghz * 950);
-    return launch_us(device) * (blocks > 1 ? 2 : 1) + std::max(busy_us, chain_us) +
-           0.4 * std::min(busy_us, chain_us);
+    const double cycles_in_us = device.clock_ghz * 950;
+    const double work_us =
+        std::max(tasks / device.compute_units * task / cycles_in_us, memory_us(device, bytes_of(p)));
+    constexpr double kOverlap = 1.45;  // 1 would add the two, and infinity take the larger
+    return launch_us(device) * (blocks > 1 ? 2 : 1) +
+           std::pow(std::pow(work_us, kOverlap) + std::pow(chain / cycles_in_us, kOverlap), 1 / kOverlap);
   }
 
   Plan plan(const Problem& p, const Target& target) const {
@@ -135,14 +140,12 @@ struct ChainConfig {
     const double widening = is_double(p.type) ? 0 : fragments * size_of(p.type) / 4 / 16;
     const double fetched = kDepth * (kRows + tile_n) * size_of(p.type);
     const double shared = (fragments * size_of(p.type) + fetched) / 128;
-    return std::max({tensor, widening, shared, fetched / 28}) + 0.15 * (widening + shared);
+    return std::max({tensor, widening, shared, fetched / 48}) + 0.17 * shared;
   }
 
   double substitution_cycles(const Problem& p, const DeviceInfo& device) const {
-    const double latency = is_double(p.type) ? 1500 : 1100;
-    const double arithmetic =
-        80.0 * kRows * tile_n / (scalar_rate(device, p.type) / (device.clock_ghz * 1e3));
-    return latency * (is_complex(p.type) ? 1.5 : 1) + arithmetic;
+    const double lanes = scalar_rate(device, p.type) / (device.clock_ghz * 1e3);
+    return 500 + 200.0 * kRows * tile_n / lanes * (is_complex(p.type) ? 0.6 : 1);
   }
 
   /// The tiles and fragments are those of a GEMM of the triangle and B, as they lie in the normal form.

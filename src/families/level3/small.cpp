@@ -62,7 +62,7 @@ struct SmallTriangleConfig {
     const double residents = std::clamp<Index>(device.unit_shared_bytes / shared_bytes(p), 1, 24);
     const double block_us = 1.2 + 0.03 * order * size_of(p.type) / 4;
     const double latency_us = block_us * std::max(1.0, blocks_per_unit / residents);
-    const double busy_us = std::max(work_us, memory_us(device, bytes_of(p)));
+    const double busy_us = std::max(work_us, memory_us(device, 1.3 * bytes_of(p)));
     return launch_us(device) + std::max(busy_us, latency_us) + 0.2 * std::min(busy_us, latency_us);
   }
 
