@@ -25,6 +25,7 @@ struct Driver {
   TW_IMPORT(cuDevicePrimaryCtxRelease);
   TW_IMPORT(cuCtxGetCurrent);
   TW_IMPORT(cuCtxGetDevice);
+  TW_IMPORT(cuCtxGetId);
   TW_IMPORT(cuCtxPushCurrent);
   TW_IMPORT(cuCtxPopCurrent);
   TW_IMPORT(cuModuleLoadData);

@@ -1,0 +1,175 @@
+#include "cublas/core/translation.hpp"
+
+#include <cstring>
+
+#include "problem/error.hpp"
+#include "problem/text.hpp"
+
+namespace tw::cublas {
+namespace {
+
+constexpr Refusal kOtherPrecision = "a math mode or compute type that we lack";
+
+/// NVIDIA's switch for ruling TF32 out, whatever the program asks for.
+bool is_tf32_allowed() {
+  static const bool allowed = environment("NVIDIA_TF32_OVERRIDE") != "0";
+  return allowed;
+}
+
+/// Our sums never lose precision, so the flag that forbids it changes nothing.
+int math_of(Modes modes) { return modes.math & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION; }
+
+/// Whether cuBLAS computes in the plain precision of `type`, which is how the tuner timed it.
+bool is_plain_precision(Type type, Modes modes) {
+  const int math = math_of(modes);
+  if (math == CUBLAS_DEFAULT_MATH) return true;
+  return (math == CUBLAS_TF32_TENSOR_OP_MATH || math == CUBLAS_TENSOR_OP_MATH) && real_of(type) != Type::f32;
+}
+
+cublasComputeType_t plain_compute_type(Type type) {
+  if (type == Type::i8) return CUBLAS_COMPUTE_32I;
+  return is_double(type) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+}
+
+/// The type that a GEMM on inputs of type `stored` multiplies in, or Type::none.
+Type working_type(Type stored, const Gemm& gemm, Modes modes) {
+  const bool wants_tf32 = gemm.compute ? gemm.compute == CUBLAS_COMPUTE_32F_FAST_TF32
+                                       : math_of(modes) == CUBLAS_TF32_TENSOR_OP_MATH;
+  if (stored == Type::f32 && wants_tf32 && math_of(modes) != CUBLAS_PEDANTIC_MATH)
+    return is_tf32_allowed() ? Type::tf32 : Type::f32;
+  if (gemm.compute && gemm.compute != plain_compute_type(stored)) return Type::none;
+  if (gemm.algorithm == CUBLAS_GEMM_DEFAULT_TENSOR_OP && real_of(stored) == Type::f32) return Type::none;
+  return is_plain_precision(stored, modes) ? stored : Type::none;
+}
+
+template <class Real>
+tw_scalar host_scalar(const void* pointer, bool complex) {
+  std::array<Real, 2> parts{};
+  std::memcpy(parts.data(), pointer, sizeof(Real));
+  if (complex) std::memcpy(parts.data(), pointer, sizeof parts);
+  return {static_cast<double>(parts[0]), static_cast<double>(parts[1])};
+}
+
+tw_buffer buffer_at(const void* pointer) { return {const_cast<void*>(pointer)}; }
+
+tw_scalar scalar_at(const void* pointer, Type type, Modes modes) {
+  if (modes.pointers == CUBLAS_POINTER_MODE_DEVICE) return {.device = buffer_at(pointer)};
+  if (type == Type::i8) return host_scalar<std::int32_t>(pointer, false);
+  return is_double(type) ? host_scalar<double>(pointer, is_complex(type))
+                         : host_scalar<float>(pointer, is_complex(type));
+}
+
+tw_matrix matrix_from(const Operand& operand, bool is_table) {
+  if (is_table) return {.ld = operand.ld, .table = operand.data};
+  return {.data = const_cast<void*>(operand.data), .ld = operand.ld, .stride = operand.stride};
+}
+
+std::optional<Translation> checked(const tw_call& given, Refusal refusal) {
+  try {
+    std::optional<Translation> translation{{checked_call(given, {}), refusal}};
+    const Problem& problem = translation->call.problem;
+    if (is_empty(problem) || translation->call.arguments.alpha.is_zero() ||
+        (problem.op == Op::gemm && problem.k == 0))
+      translation->refusal = "nothing to multiply";
+    return translation;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// So that these pass through as they are, and `checked_call` refuses the rest.
+static_assert(int{CUBLAS_OP_N} == TW_NO_TRANS && int{CUBLAS_OP_T} == TW_TRANS &&
+              int{CUBLAS_OP_C} == TW_CONJ_TRANS && int{CUBLAS_SIDE_RIGHT} == TW_RIGHT &&
+              int{CUBLAS_FILL_MODE_UPPER} == TW_UPPER && int{CUBLAS_DIAG_UNIT} == TW_UNIT);
+
+}  // namespace
+
+Type type_from(cudaDataType type) {
+  switch (type) {
+    case CUDA_R_16F:
+      return Type::f16;
+    case CUDA_R_16BF:
+      return Type::bf16;
+    case CUDA_R_32F:
+      return Type::f32;
+    case CUDA_R_64F:
+      return Type::f64;
+    case CUDA_C_32F:
+      return Type::c32;
+    case CUDA_C_64F:
+      return Type::c64;
+    case CUDA_R_8I:
+      return Type::i8;
+    case CUDA_R_8F_E4M3:
+      return Type::e4m3;
+    case CUDA_R_32I:
+      return Type::i32;
+    default:
+      return Type::none;
+  }
+}
+
+std::optional<Translation> translate(const Gemm& gemm, Modes modes) {
+  const Type stored = type_from(gemm.a.type);
+  const Type out = type_from(gemm.c.type);
+  const Fusion fusion = gemm.fusion.value_or(Fusion{.d = {.type = gemm.c.type}});
+  if (stored == Type::none || stored == Type::i32 || gemm.b.type != gemm.a.type ||
+      !is_output_of(stored, out) || fusion.d.type != gemm.c.type || (stored == Type::e4m3 && !gemm.fusion))
+    return std::nullopt;
+  if (gemm.alpha == nullptr || gemm.beta == nullptr || (gemm.fusion && fusion.d.data == nullptr))
+    return std::nullopt;
+  if (fusion.d.data == gemm.c.data && (fusion.d.ld != gemm.c.ld || fusion.d.stride != gemm.c.stride))
+    return std::nullopt;
+
+  const Type working = working_type(stored, gemm, modes);
+  const Type type = working != Type::none ? working : stored;
+  Refusal refusal = working == Type::none ? kOtherPrecision : "";
+  if (gemm.algorithm != CUBLAS_GEMM_DEFAULT && gemm.algorithm != CUBLAS_GEMM_DEFAULT_TENSOR_OP)
+    refusal = "the program chose an algorithm";
+  // Under another compute type the scalars may be narrower than ours, so they stay unread.
+  const auto scalar = [&](const void* pointer) {
+    return working != Type::none ? scalar_at(pointer, type, modes) : tw_scalar{1};
+  };
+  return checked({.op = TW_GEMM,
+                  .type = static_cast<std::int32_t>(type),
+                  .out_type = static_cast<std::int32_t>(out),
+                  .trans_a = static_cast<std::int32_t>(gemm.trans_a),
+                  .trans_b = static_cast<std::int32_t>(gemm.trans_b),
+                  .activation = static_cast<std::int32_t>(fusion.activation),
+                  .m = gemm.m,
+                  .n = gemm.n,
+                  .k = gemm.k,
+                  .batch = gemm.batch,
+                  .alpha = scalar(gemm.alpha),
+                  .beta = scalar(gemm.beta),
+                  .a = matrix_from(gemm.a, gemm.tables),
+                  .b = matrix_from(gemm.b, gemm.tables),
+                  .c = matrix_from(gemm.c, gemm.tables),
+                  .d = matrix_from(fusion.d, gemm.tables),
+                  .bias = buffer_at(fusion.bias),
+                  .scale_a = buffer_at(fusion.scale_a),
+                  .scale_b = buffer_at(fusion.scale_b)},
+                 refusal);
+}
+
+std::optional<Translation> translate(const Trsm& trsm, Modes modes) {
+  const Type type = type_from(trsm.a.type);
+  // PyTorch leaves that mode on for every call, and batched solves are small: full precision serves them.
+  const bool ignores_tf32 = trsm.tables && math_of(modes) == CUBLAS_TF32_TENSOR_OP_MATH;
+  if (trsm.alpha == nullptr) return std::nullopt;
+  return checked({.op = TW_TRSM,
+                  .type = static_cast<std::int32_t>(type),
+                  .trans_a = static_cast<std::int32_t>(trsm.trans),
+                  .side = static_cast<std::int32_t>(trsm.side),
+                  .uplo = static_cast<std::int32_t>(trsm.uplo),
+                  .diag = static_cast<std::int32_t>(trsm.diag),
+                  .m = trsm.m,
+                  .n = trsm.n,
+                  .batch = trsm.batch,
+                  .alpha = scalar_at(trsm.alpha, type, modes),
+                  .a = matrix_from(trsm.a, trsm.tables),
+                  .b = matrix_from(trsm.b, trsm.tables)},
+                 ignores_tf32 || is_plain_precision(type, modes) ? "" : kOtherPrecision);
+}
+
+}  // namespace tw::cublas

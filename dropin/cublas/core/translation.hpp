@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <optional>
+#include <string_view>
+
+#include "problem/call.hpp"
+
+// From cuBLAS's arguments to a checked Call. Nothing here calls cuBLAS or a driver.
+namespace tw::cublas {
+
+/// Why a call must be left to cuBLAS, as static text; empty where nothing speaks against taking it.
+using Refusal = std::string_view;
+
+struct Translation {
+  Call call;  ///< With a refusal, it is only close enough for the log.
+  Refusal refusal;
+};
+
+/// The state of a handle that bears on what a call means.
+struct Modes {
+  cublasPointerMode_t pointers = CUBLAS_POINTER_MODE_HOST;
+  cublasMath_t math = CUBLAS_DEFAULT_MATH;
+};
+
+struct Operand {
+  const void* data = nullptr;
+  cudaDataType type = CUDA_R_32F;
+  Index ld = 0;
+  Index stride = 0;
+};
+
+/// What cuBLASLt adds to a GEMM.
+struct Fusion {
+  Operand d;
+  const void* bias = nullptr;
+  Activation activation = Activation::none;
+  const void* scale_a = nullptr;
+  const void* scale_b = nullptr;
+};
+
+struct Gemm {
+  cublasOperation_t trans_a = CUBLAS_OP_N;
+  cublasOperation_t trans_b = CUBLAS_OP_N;
+  Index m = 0;
+  Index n = 0;
+  Index k = 0;
+  const void* alpha = nullptr;
+  Operand a;
+  Operand b;
+  const void* beta = nullptr;
+  Operand c;
+  Index batch = 1;
+  bool tables = false;                         ///< Each `data` is a device array of pointers.
+  std::optional<cublasComputeType_t> compute;  ///< Without one, the types and the math mode decide.
+  cublasGemmAlgo_t algorithm = CUBLAS_GEMM_DEFAULT;
+  std::optional<Fusion> fusion;
+};
+
+struct Trsm {
+  cublasSideMode_t side = CUBLAS_SIDE_LEFT;
+  cublasFillMode_t uplo = CUBLAS_FILL_MODE_LOWER;
+  cublasOperation_t trans = CUBLAS_OP_N;
+  cublasDiagType_t diag = CUBLAS_DIAG_NON_UNIT;
+  Index m = 0;
+  Index n = 0;
+  const void* alpha = nullptr;
+  Operand a;
+  Operand b;
+  Index batch = 1;
+  bool tables = false;
+};
+
+/// Nothing for invalid arguments, which cuBLAS reports in its own way, or for types that we lack.
+std::optional<Translation> translate(const Gemm& gemm, Modes modes);
+std::optional<Translation> translate(const Trsm& trsm, Modes modes);
+
+/// Type::none for one that we lack.
+Type type_from(cudaDataType type);
+
+}  // namespace tw::cublas
