@@ -54,6 +54,17 @@ std::optional<int> local_rank() {
   return std::nullopt;
 }
 
+std::string device_for_rank(const std::vector<DeviceEntry>& devices, int rank) {
+  for (const Backend backend : {Backend::cuda, Backend::opencl}) {
+    std::vector<std::string> gpus;
+    for (const DeviceEntry& device : devices) {
+      if (device.info.backend == backend && !device.info.is_cpu) gpus.push_back(device.id);
+    }
+    if (!gpus.empty()) return gpus[rank % gpus.size()];
+  }
+  return "";
+}
+
 DeviceTag tag_of(const DeviceInfo& device) { return std::hash<std::string>{}(device.kind()) | 1; }
 
 void note_problem(Api api, const Problem& problem, DeviceTag device) {

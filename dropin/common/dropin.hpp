@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "common/tally.hpp"
-#include "device/info.hpp"
+#include "device/device.hpp"
 
 /// Marks a function of the API that a drop-in stands in for. The library's exports.map must list it too.
 #define TW_EXPORT extern "C" __attribute__((visibility("default")))
@@ -18,6 +18,9 @@ Forwarding forwarding();
 
 /// This process's number on its machine under torchrun, mpirun or srun.
 std::optional<int> local_rank();
+/// The id of the device that a rank should use: the CUDA GPUs in turn, else the OpenCL GPUs. Empty, which
+/// means the default device, where there is no GPU.
+std::string device_for_rank(const std::vector<DeviceEntry>& devices, int rank);
 
 DeviceTag tag_of(const DeviceInfo& device);
 

@@ -87,6 +87,10 @@ class Device {
 
   /// Throws TW_OUT_OF_MEMORY where there is no room.
   virtual Buffer allocate(Index bytes) = 0;
+  /// Host memory that copies to and from the device at full speed.
+  virtual std::shared_ptr<std::byte[]> allocate_staging(Index bytes) {
+    return std::make_unique_for_overwrite<std::byte[]>(bytes);
+  }
   /// The size of the caller's buffer, where the API tells. Throws TW_INVALID_ARGUMENT for a foreign one.
   virtual std::optional<Index> size_of_buffer(void* base) const = 0;
   virtual std::unique_ptr<Stream> create_stream() = 0;

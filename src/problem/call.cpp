@@ -35,23 +35,6 @@ Problem named_problem(const tw_call& call) {
                      .math = checked_enum<Math>(call.math, "math")});
 }
 
-/// A row-major matrix is the column-major transpose, so solve the transposed problem.
-/// Returns whether A and B trade places.
-bool transpose_problem(Problem& p) {
-  const Signature has = signature_of(p.op);
-  std::swap(p.m, p.n);
-  p.side = flipped(p.side);
-  p.uplo = flipped(p.uplo);
-  const bool hermitian = p.op == Op::herk || p.op == Op::her2k;
-  if (has.trans_b) {
-    std::swap(p.trans_a, p.trans_b);
-  } else if (has.k) {
-    p.trans_a = p.trans_a != Trans::n ? Trans::n : hermitian ? Trans::c : Trans::t;
-  }
-  if (!has.side) p.side = Side::left;
-  return has.trans_b || p.op == Op::her2k;  // for HER2K, that conjugates alpha
-}
-
 class CallChecker {
  public:
   CallChecker(Call& call, const Addressing& addressing) : call_(call), addressing_(addressing) {}
@@ -161,6 +144,21 @@ Submission checked_submission(const tw_call& given, const Addressing& addressing
 }
 
 }  // namespace
+
+bool transpose_problem(Problem& p) {
+  const Signature has = signature_of(p.op);
+  std::swap(p.m, p.n);
+  p.side = flipped(p.side);
+  p.uplo = flipped(p.uplo);
+  const bool hermitian = p.op == Op::herk || p.op == Op::her2k;
+  if (has.trans_b) {
+    std::swap(p.trans_a, p.trans_b);
+  } else if (has.k) {
+    p.trans_a = p.trans_a != Trans::n ? Trans::n : hermitian ? Trans::c : Trans::t;
+  }
+  if (!has.side) p.side = Side::left;
+  return has.trans_b || p.op == Op::her2k;  // for HER2K, that conjugates alpha
+}
 
 Call checked_call(const tw_call& given, const Addressing& addressing) {
   require(given.layout == TW_COLUMN_MAJOR || given.layout == TW_ROW_MAJOR,

@@ -27,6 +27,10 @@ struct Addressing {
 /// Throws an Error that names the caller's own argument, whatever the layout.
 Call checked_call(const tw_call& given, const Addressing& addressing);
 
+/// A row-major matrix is the column-major transpose, so solve the transposed problem. Layouts are left alone.
+/// Returns whether A and B trade places.
+bool transpose_problem(Problem& problem);
+
 /// With an alpha of 0 nothing is multiplied, and A and B must not be read: the same result as a GEMM or GEMMT
 /// whose k is 0.
 void drop_product(Problem& problem, Arguments& arguments);

@@ -41,17 +41,21 @@ Handle::Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog,
       selector_(device_->info(), catalog_) {}
 
 void Handle::run(const Problem& problem, const Arguments& arguments, const Submission& submission) {
+  const auto [prepared, compiled] = enqueue(problem, arguments, submission);
+  if (log_.enabled()) log_.write(problem, prepared->kernel, prepared->reason, compiled);
+}
+
+Receipt Handle::enqueue(const Problem& problem, const Arguments& arguments, const Submission& submission) {
   const ProfiledCall profiled(problem);
-  bool compiled = false;
-  std::shared_ptr<const Prepared> prepared;
+  Receipt receipt;
   if (arguments.alpha.is_zero()) {
     Call scaling{problem, arguments};
     drop_product(scaling.problem, scaling.arguments);
-    prepared = launch(scaling.problem, scaling.arguments, submission, compiled);
+    receipt.prepared = launch(scaling.problem, scaling.arguments, submission, receipt.compiled);
   } else {
-    prepared = launch(problem, arguments, submission, compiled);
+    receipt.prepared = launch(problem, arguments, submission, receipt.compiled);
   }
-  if (log_.enabled()) log_.write(problem, prepared->kernel, prepared->reason, compiled);
+  return receipt;
 }
 
 std::shared_ptr<const Prepared> Handle::launch(const Problem& problem, const Arguments& arguments,

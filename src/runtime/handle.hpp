@@ -22,6 +22,12 @@ struct Prepared {
   std::unique_ptr<Executable> executable;
 };
 
+/// What a call ran.
+struct Receipt {
+  std::shared_ptr<const Prepared> prepared;
+  bool compiled = false;
+};
+
 /// Selects, loads and launches for one context. Thread-safe. Problems are normalized.
 class Handle {
  public:
@@ -33,6 +39,8 @@ class Handle {
 
   /// The whole path of a call. A repeated problem is one look-up and the launches.
   void run(const Problem& problem, const Arguments& arguments, const Submission& submission);
+  /// The same with nothing logged, for a piece of a larger call.
+  Receipt enqueue(const Problem& problem, const Arguments& arguments, const Submission& submission);
 
   /// Whether `run` would find every kernel in memory or in the store.
   bool is_compiled(const Problem& problem);

@@ -38,6 +38,8 @@ struct Driver {
   TW_IMPORT(cuTensorMapEncodeTiled);
   TW_IMPORT(cuMemAlloc);
   TW_IMPORT(cuMemFree);
+  TW_IMPORT(cuMemAllocHost);
+  TW_IMPORT(cuMemFreeHost);
   TW_IMPORT(cuMemPoolCreate);
   TW_IMPORT(cuMemPoolDestroy);
   TW_IMPORT(cuMemPoolSetAttribute);
