@@ -47,7 +47,8 @@ FUNCTION TilePlace place_in_triangle(uint block, Index n) {
   return place;
 }
 
-FUNCTION TilePlace place_of_block(Index m, Index n) {
-  return KEEP_LOWER + KEEP_UPPER ? place_in_triangle(block_index(), n)
-                                 : place_in_rectangle(block_index(), m, n);
+FUNCTION TilePlace place_of_tile(uint tile, Index m, Index n) {
+  return KEEP_LOWER + KEEP_UPPER ? place_in_triangle(tile, n) : place_in_rectangle(tile, m, n);
 }
+
+FUNCTION TilePlace place_of_block(Index m, Index n) { return place_of_tile(block_index(), m, n); }

@@ -18,10 +18,19 @@ FUNCTION void init_barriers(const Seat& seat) {
   publish_barriers();
 }
 
+// Adds what other blocks have summed for this tile. Returns whether it falls to this warp to write the
+// result.
+FUNCTION bool complete_sums(Sums& sums, const Work& work, const Scheduler& scheduler) {
+  if constexpr (CLUSTER_K > 1) return add_across_planes(sums, scheduler.seat);
+  auto& flat = reinterpret_cast<Value(&)[sizeof sums / sizeof(Value)]>(sums);
+  const uint warp = blockIdx.x % CLUSTER * CONSUMER_WARPS + threadIdx.x / 32;
+  return !STREAM_K || scheduler.stream.gather(flat, work.share, warp, CLUSTER * CONSUMER_WARPS);
+}
+
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
-    hopper_gemm(GEMM_PARAMETERS, Index band, Index stagger, Index a_lines, Index b_lines, Index a_policy,
-                Index b_policy, const __grid_constant__ TensorMap a_map,
-                const __grid_constant__ TensorMap b_map) {
+    hopper_gemm(GEMM_PARAMETERS, Index band, Index a_lines, Index b_lines, Index a_policy, Index b_policy,
+                const __grid_constant__ TensorMap a_map,
+                const __grid_constant__ TensorMap b_map STREAM_K_PARAMETERS) {
   if (threadIdx.x == CONSUMER_THREADS) {
     prefetch_map(a_map);
     prefetch_map(b_map);
@@ -29,7 +38,8 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
   init_barriers(seat_in_cluster());
   if constexpr (CLUSTER > 1) cluster_arrive();
   const int warpgroup = __shfl_sync(~0u, threadIdx.x / 128, 0);
-  const Scheduler scheduler = make_scheduler(SWAP ? n : m, SWAP ? m : n, k, batch, slices, slice_k, band);
+  const Scheduler scheduler =
+      make_scheduler(SWAP ? n : m, SWAP ? m : n, k, batch, slices, slice_k, band, {STREAM_K_ARGUMENTS});
   Work next = scheduler.at(scheduler.first());
   __syncthreads();
   if constexpr (CLUSTER > 1) cluster_wait();
@@ -39,7 +49,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     if (threadIdx.x / 32 == CONSUMER_WARPS && elect_one()) {
       const Operand from_a{a_map, a.stride != 0, (int)a_lines, a_policy};
       const Operand from_b{b_map, b.stride != 0, (int)b_lines, b_policy};
-      produce(scheduler, next, stagger, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
+      produce(scheduler, next, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
     }
   } else {
     if constexpr (CONSUMER_REGISTERS > 0) grow_registers<CONSUMER_REGISTERS>();
@@ -51,12 +61,12 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     do {
       const Work work = next;
       Epilogue epilogue;
-      multiply_tile(sums, stage, work.steps, warpgroup, scheduler.seat, writer, [&] {
+      multiply_tile(sums, stage, work.share.steps, warpgroup, scheduler.seat, writer, [&] {
         epilogue = epilogue_of(work.output);
         item = scheduler.next(item);
         if (CLUSTER_K == 1 && item < scheduler.count) next = scheduler.at(item);
       });
-      if (CLUSTER_K == 1 || add_across_planes(sums, scheduler.seat)) writer.take(sums, work, epilogue);
+      if (complete_sums(sums, work, scheduler)) writer.take(sums, work, epilogue);
     } while (CLUSTER_K == 1 && item < scheduler.count);  // a cluster that splits K has one tile
     writer.flush();
   }

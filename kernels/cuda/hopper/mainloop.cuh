@@ -1,7 +1,7 @@
 // The two sides of the ring of stages: a producer thread fills them, and consumer warpgroups multiply them.
 #include "cuda/hopper/writer.cuh"
 
-FUNCTION void produce(const Scheduler& scheduler, Work work, bool stagger, Operand x, Operand y) {
+FUNCTION void produce(const Scheduler& scheduler, Work work, Operand x, Operand y) {
   const Seat seat = scheduler.seat;
   ushort same_rows = 0, same_columns = 0;
   UNROLL for (int i = 0; i < CLUSTER_COLUMNS; ++i) same_rows |=
@@ -16,12 +16,9 @@ FUNCTION void produce(const Scheduler& scheduler, Work work, bool stagger, Opera
   // Every other tile runs through K backwards, starting on what the last wave left in the L2 cache.
   bool backwards = false;
   for (uint item = scheduler.first();; work = scheduler.at(item), backwards = !backwards) {
-    // With `stagger`, clusters start at different places in K, so that they do not all want the same lines of
-    // a small operand at once.
-    int position = stagger ? scheduler.first() % 16 * work.steps / 16 : 0;
-    _Pragma("unroll 1") for (int step = 0; step < work.steps; ++step, stage.advance()) {
-      const int k = (work.first_step + (backwards ? work.steps - 1 - position : position)) * TILE_K;
-      position = position + 1 < work.steps ? position + 1 : 0;
+    const int steps = work.share.steps;
+    _Pragma("unroll 1") for (int step = 0; step < steps; ++step, stage.advance()) {
+      const int k = (work.share.first_step + (backwards ? steps - 1 - step : step)) * TILE_K;
       stage.empty().wait(stage.parity ^ 1);
       stage.full().arrive_expecting(stage_bytes);
       XTile::load<CLUSTER_COLUMNS>(stage.x_tile(), x, work.row, k, work.entry, seat.column, same_rows,

@@ -1,11 +1,12 @@
 // Which tiles a block computes. Producer and consumers each walk the same list.
 #include "cuda/hopper/layout.cuh"
+#include "cuda/stream_k.cuh"
 
 struct Work {
   int output;  // as in gemm.h
   int entry;   // of the batch
   int row, column;
-  int first_step, steps;  // of TILE_K
+  Share share;  // in steps of TILE_K
 };
 
 // Clusters take cluster-sized tiles in turn. The order snakes through bands of `band` tile rows, so that the
@@ -13,36 +14,42 @@ struct Work {
 struct Scheduler {
   uint tile_rows, tile_columns, band, slices;
   int slice_steps, k_steps;
-  uint count;
+  uint count;  // of items. With STREAM_K, each job has two, of which the second may be skipped.
   Seat seat;
+  StreamK stream;
 
-  FUNCTION uint first() const { return blockIdx.x / CLUSTER; }
-  FUNCTION uint next(uint item) const { return item + gridDim.x / CLUSTER; }
+  FUNCTION uint first() const { return blockIdx.x / CLUSTER << STREAM_K; }
+  FUNCTION uint next(uint item) const {
+    if (!STREAM_K) return item + gridDim.x / CLUSTER;
+    const bool runs_on = item % 2 == 0 && stream.share(item / 2, 1).steps > 0;
+    return runs_on ? item + 1 : (item / 2 + gridDim.x / CLUSTER) * 2;
+  }
 
   FUNCTION Work at(uint item) const {
-    const uint output = item / (tile_rows * tile_columns);
-    const uint tile = item % (tile_rows * tile_columns);
+    const Share share = STREAM_K ? stream.share(item / 2, item % 2) : share_of_plane(item);
+    const uint output = share.tile / (tile_rows * tile_columns);
+    const uint tile = share.tile % (tile_rows * tile_columns);
     const uint band_index = tile / (band * tile_columns);
     const uint in_band = tile % (band * tile_columns);
     const uint height = min(band, tile_rows - band_index * band);
     const uint row = band_index * band + in_band % height;
     const uint column = band_index % 2 ? tile_columns - 1 - in_band / height : in_band / height;
 
-    const int start = output % slices * slice_steps;
+    return {(int)output, (int)(output / slices), (int)(row * CLUSTER_ROWS + seat.row) * TILE_ROWS,
+            (int)(column * CLUSTER_COLUMNS + seat.column) * TILE_COLUMNS, share};
+  }
+
+  FUNCTION Share share_of_plane(uint tile) const {
+    const int start = tile / (tile_rows * tile_columns) % slices * slice_steps;
     const int length = min(slice_steps, k_steps - start);
     const int begin = length * seat.plane / CLUSTER_K;
     const int end = length * (seat.plane + 1) / CLUSTER_K;
-    return {(int)output,
-            (int)(output / slices),
-            (int)(row * CLUSTER_ROWS + seat.row) * TILE_ROWS,
-            (int)(column * CLUSTER_COLUMNS + seat.column) * TILE_COLUMNS,
-            start + begin,
-            end - begin};
+    return {tile, start + begin, end - begin};
   }
 };
 
 FUNCTION Scheduler make_scheduler(uint rows, uint columns, uint k, uint batch, uint slices, uint slice_k,
-                                  uint band) {
+                                  uint band, const StreamK& stream) {
   const uint tile_rows = (rows - 1) / (TILE_ROWS * CLUSTER_ROWS) + 1;
   const uint tile_columns = (columns - 1) / (TILE_COLUMNS * CLUSTER_COLUMNS) + 1;
   return {tile_rows,
@@ -51,6 +58,7 @@ FUNCTION Scheduler make_scheduler(uint rows, uint columns, uint k, uint batch, u
           slices,
           (int)((slice_k - 1) / TILE_K + 1),
           (int)((k - 1) / TILE_K + 1),
-          tile_rows * tile_columns * batch * slices,
-          seat_in_cluster()};
+          STREAM_K ? 2 * stream.jobs() : tile_rows * tile_columns * batch * slices,
+          seat_in_cluster(),
+          stream};
 }

@@ -10,6 +10,8 @@ constexpr int PARTS = IS_COMPLEX ? 2 : 1;
 #if IN_TYPE == TYPE_F16 || IN_TYPE == TYPE_BF16
 
 constexpr int MMA_K = 16;
+typedef float Sum;
+
 struct AFragment {
   uint words[4];
 };
@@ -17,7 +19,7 @@ struct BFragment {
   uint words[2];
 };
 struct Accumulator {
-  float sums[4];
+  Sum sums[4];
   FUNCTION Value value(int i) const { return sums[i]; }
 };
 

@@ -1,9 +1,11 @@
 // GEMM with mma.sync, for sm_80 and later: f16, bf16 and tf32, and f32, f64, c32 and c64 on the f64 tensor
 // cores.
 //
-// A block computes one TILE_M x TILE_N tile. cp.async keeps a ring of STAGES tiles of A and B in flight, and
-// each warp loads its next fragments while it multiplies the present ones.
+// A block computes one TILE_M x TILE_N tile, or with STREAM_K perhaps shares of two. cp.async keeps a ring of
+// STAGES tiles of A and B in flight, and each warp loads its next fragments while it multiplies the present
+// ones.
 #include "cuda/mma/atom.cuh"
+#include "cuda/stream_k.cuh"
 #include "portable/tile_order.h"
 
 constexpr int WARP_M = TILE_M / WARPS_M, WARP_N = TILE_N / WARPS_N;
@@ -115,18 +117,27 @@ FUNCTION void write_results(const WarpSums& sums, const Epilogue& epilogue, int 
   }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT) mma_gemm(GEMM_PARAMETERS) {
-  const TilePlace place = place_of_block(m, n);
-  const uint output = place.output;
-  const int row = place.row, column = place.column;
-  const uint entry = output / (uint)slices;
-  const Index first_k = output % (uint)slices * slice_k;
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
+    mma_gemm(GEMM_PARAMETERS STREAM_K_PARAMETERS) {
+  const StreamK stream{STREAM_K_ARGUMENTS};
+  _Pragma("unroll 1") for (uint part = 0; part <= STREAM_K; ++part) {
+    const Share share = STREAM_K ? stream.share(blockIdx.x, part) : Share{blockIdx.x, 0, 1};
+    const TilePlace place = place_of_tile(share.tile, m, n);
+    const uint output = place.output;
+    const int row = place.row, column = place.column;
+    const uint entry = output / (uint)slices;
+    const Index first_k = STREAM_K ? (Index)share.first_step * TILE_K : output % (uint)slices * slice_k;
+    const Index depth = min(STREAM_K ? (Index)share.steps * TILE_K : slice_k, k - first_k);
 
-  await_previous_kernel();
-  if (row >= m || column >= n) return;
-  WarpSums sums = {};
-  multiply(sums, {matrix_at(const In, a, entry) + a_index(row, first_k, a.ld),
-                  matrix_at(const In, b, entry) + b_index(first_k, column, b.ld), a.ld, b.ld, (int)(m - row),
-                  (int)(n - column), (int)min(slice_k, k - first_k)});
-  write_results(sums, epilogue_of(output), row, column, m, n);
+    if (part == 0) await_previous_kernel();
+    if (share.steps <= 0 || row >= m || column >= n) continue;
+    if (part > 0) __syncthreads();  // the stages are free again
+    WarpSums sums = {};
+    multiply(sums, {matrix_at(const In, a, entry) + a_index(row, first_k, a.ld),
+                    matrix_at(const In, b, entry) + b_index(first_k, column, b.ld), a.ld, b.ld,
+                    (int)(m - row), (int)(n - column), (int)depth});
+    auto& flat = reinterpret_cast<Sum(&)[sizeof sums / sizeof(Sum)]>(sums);
+    if (!STREAM_K || stream.gather(flat, share, threadIdx.x / 32, THREADS / 32))
+      write_results(sums, epilogue_of(output), row, column, m, n);
+  }
 }

@@ -20,7 +20,7 @@ struct HopperConfig : HopperTile {
 
   bool fits(const Problem& p, const Target& target) const {
     const HopperKernel kernel(*this, p, target.device);
-    return kernel.fits() && kernel.split_k().scratch_bytes() <= target.scratch_limit;
+    return kernel.fits() && kernel.scratch_bytes() <= target.scratch_limit;
   }
 
   double estimate(const Problem& p, const Target& target) const {

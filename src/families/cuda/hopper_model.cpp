@@ -41,10 +41,13 @@ double HopperKernel::estimate() const {
   const double all_units = device_.compute_units;
   // Larger clusters leave multiprocessors over in each group of them.
   const double units = t.cluster() <= 2 ? all_units : std::floor(all_units * 0.91);
-  const double blocks = work_items() * t.cluster();
+  const StreamK stream = stream_k();
+  const double blocks = (t.stream_k != 0 ? stream.jobs() : work_items()) * t.cluster();
   const double turns = std::ceil(blocks / units);
   const double together = std::min<double>(turns, t.resident);
-  const double steps = ceil_div(ceil_div(split.slice_k(), tile_k()), t.cluster_k);
+  // Of the mean turn.
+  const double steps = t.stream_k != 0 ? stream.steps * stream.waves() / ceil_div(stream.tiles, stream.seats)
+                                       : ceil_div(ceil_div(split.slice_k(), tile_k()), t.cluster_k);
   const double rows_of_a = std::min<Index>(t.tile_m, problem_.m);
   const double columns_of_b = std::min<Index>(t.tile_n, problem_.n);
 
@@ -86,7 +89,8 @@ double HopperKernel::estimate() const {
       t.cluster_k > 1 ? kExchangeUs + kExchangeUsPerSum * sum_registers() * (t.cluster_k - 1) : 0;
   return kStartUs + (t.resident == 1 ? kUnhiddenStartUs : 0) +
          (t.cluster_m * t.cluster_n > 1 ? kMulticastUs : 0) + exchange_us +
-         overlapped_us(compute_us, stream_us) + split.estimate(device_);
+         overlapped_us(compute_us, stream_us) +
+         (t.stream_k != 0 ? stream.estimate(device_) : split.estimate(device_));
 }
 
 }  // namespace tw

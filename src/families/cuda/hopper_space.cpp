@@ -34,6 +34,7 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
     tile.cluster_k = tile.slices = 1;
     tiles.push_back(tile);
     if (cluster_m * cluster_n == 4) continue;
+    if (tile.resident == 1 && steps >= 16 && 4 * count >= 1.0 * seats) tiles.emplace_back(tile).stream_k = 1;
     for (const int planes : {2, 3, 4}) {
       tile.cluster_k = planes;
       if (count * planes <= 1.0 * seats && steps >= 4 * planes && cluster_m * cluster_n * planes <= 4)

@@ -82,13 +82,26 @@ double HopperKernel::work_items() const {
          ceil_div(problem_.n, tile_.tile_n * tile_.cluster_n) * problem_.batch * split_k().slices();
 }
 
+StreamK HopperKernel::stream_k() const {
+  return {.tiles = static_cast<Index>(work_items()),
+          .steps = ceil_div(problem_.k, tile_k()),
+          .seats = seats(),
+          .warps = Index{4} * tile_.warpgroups * tile_.cluster(),
+          .tile_bytes = Index{4} * tile_.tile_m * tile_.tile_n * tile_.cluster()};
+}
+
+Index HopperKernel::scratch_bytes() const {
+  return tile_.stream_k != 0 ? stream_k().scratch_bytes() : split_k().scratch_bytes();
+}
+
 bool HopperKernel::fits() const {
   const HopperTile& t = tile_;
   const auto within = [](Index value, Index least, Index most) { return value >= least && value <= most; };
   const auto is_share = [](int blocks) { return blocks == 1 || blocks == 2 || blocks == 4; };
-  if (!within(t.swap, 0, 1) || !within(t.warpgroups, 1, 3) || !within(t.resident, 1, 4) || t.slices < 1 ||
-      !is_share(t.cluster_m) || !is_share(t.cluster_n) || !within(t.cluster_k, 1, 4) || t.cluster() > 8 ||
-      !within(t.rows(), 64, 256) || t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
+  if (!within(t.swap, 0, 1) || !within(t.stream_k, 0, 1) || !within(t.warpgroups, 1, 3) ||
+      !within(t.resident, 1, 4) || t.slices < 1 || !is_share(t.cluster_m) || !is_share(t.cluster_n) ||
+      !within(t.cluster_k, 1, 4) || t.cluster() > 8 || !within(t.rows(), 64, 256) ||
+      t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
     return false;
   }
   const int column_step = problem_.type == Type::i8 && t.columns() > 32 ? 16 : 8;
@@ -100,7 +113,8 @@ bool HopperKernel::fits() const {
   const bool assembles = t.warpgroups < 3 || t.columns() <= 192;
   return t.columns() % column_step == 0 && assembles && shares_evenly && registers <= register_budget() &&
          stages() >= 3 && std::max({problem_.m, problem_.n, problem_.k}) <= kLargest &&
-         work_items() * t.cluster() <= kLargest && split_k().slices() == t.slices;
+         work_items() * t.cluster() <= kLargest && split_k().slices() == t.slices &&
+         (t.stream_k == 0 || (t.slices == 1 && t.cluster_k == 1 && stream_k().applies()));
 }
 
 bool HopperKernel::is_streamed(Slot slot) const {
@@ -150,7 +164,9 @@ Launch HopperKernel::launch(const Product& product) const {
   kernel.define("CLUSTER_K", t.cluster_k).define("WARPGROUPS", t.warpgroups).define("STAGES", stages());
   kernel.define("BLOCKS_PER_UNIT", t.resident).define("PRODUCER_REGISTERS", t.warpgroups == 2 ? 24 : 32);
   kernel.define("CONSUMER_REGISTERS", rebalances_registers() ? register_budget() : 0);
-  kernel.define("PROMOTE", promotes()).define("SPLIT_OPERANDS", split_operands_);
+  kernel.define("PROMOTE", promotes())
+      .define("SPLIT_OPERANDS", split_operands_)
+      .define("STREAM_K", t.stream_k);
   kernel.define("OVERLAP", overlaps_epilogue(product.problem.out_type));
   kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
       .define("PATCH_BYTES", patch_bytes());
@@ -158,13 +174,12 @@ Launch HopperKernel::launch(const Product& product) const {
 
   std::vector<Argument> arguments = product.arguments();
   arguments.insert(arguments.end(),
-                   {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), Index{t.stagger},
-                    Index{box_lines(Slot::a)}, Index{box_lines(Slot::b)}, cache_policy(Slot::a),
-                    cache_policy(Slot::b), tensor_map(Slot::a), tensor_map(Slot::b)});
+                   {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), Index{box_lines(Slot::a)},
+                    Index{box_lines(Slot::b)}, cache_policy(Slot::a), cache_policy(Slot::b),
+                    tensor_map(Slot::a), tensor_map(Slot::b)});
   const bool persistent = t.cluster_k == 1;
-  Index clusters = static_cast<Index>(work_items());
-  if (persistent)
-    clusters = std::min<Index>(clusters, std::max(1, device_.compute_units * t.resident / t.cluster()));
+  const Index jobs = t.stream_k != 0 ? stream_k().jobs() : static_cast<Index>(work_items());
+  const Index clusters = persistent ? std::min(jobs, seats()) : jobs;
   return {.kernel = std::move(kernel),
           .blocks = clusters * t.cluster(),
           .threads = threads(),
@@ -175,6 +190,7 @@ Launch HopperKernel::launch(const Product& product) const {
 }
 
 Plan HopperKernel::plan() const {
+  if (tile_.stream_k != 0) return stream_k().plan(launch(whole_product(problem_)));
   return split_k().plan(device_, [this](const Product& product) { return launch(product); });
 }
 

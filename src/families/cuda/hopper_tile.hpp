@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include "families/cuda/stream_k.hpp"
 #include "families/gemm.hpp"
 
 namespace tw {
@@ -16,7 +19,7 @@ struct HopperTile {
   int slices = 1;     ///< Stretches of K that add up through scratch.
   int resident = 1;   ///< Blocks on a multiprocessor.
   int band = 2048;    ///< How many rows of the product are worked on at a time.
-  int stagger = 0;    ///< Blocks start at different places in K.
+  int stream_k = 0;
 
   int rows() const { return swap != 0 ? tile_n : tile_m; }
   int columns() const { return swap != 0 ? tile_m : tile_n; }
@@ -38,7 +41,7 @@ class HopperKernel {
                bool split_operands = false);
 
   bool fits() const;
-  SplitK split_k() const { return {problem_, tile_.slices, tile_k()}; }
+  Index scratch_bytes() const;
   /// In microseconds, with the reduction of slices. Defined in `hopper_model.cpp`.
   double estimate() const;
   Plan plan() const;
@@ -47,6 +50,10 @@ class HopperKernel {
   static constexpr int kLineBytes = 128;
 
   int tile_k() const { return kLineBytes / size_of(problem_.type); }
+  SplitK split_k() const { return {problem_, tile_.slices, tile_k()}; }
+  StreamK stream_k() const;
+  /// Clusters that run at once.
+  Index seats() const { return std::max(1, device_.compute_units * tile_.resident / tile_.cluster()); }
   bool is_k_strided(bool columns) const;
   /// Rows or columns in a stage, where a strided K rounds them up to whole panels.
   int staged_extent(bool columns) const;
@@ -92,7 +99,7 @@ constexpr auto hopper_parameters() {
                                            {"slices", &Config::slices},
                                            {"resident", &Config::resident},
                                            {"band", &Config::band},
-                                           {"stagger", &Config::stagger}});
+                                           {"stream_k", &Config::stream_k}});
 }
 
 }  // namespace tw

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "families/cuda/stream_k.hpp"
 #include "families/gemm.hpp"
 #include "families/roofline.hpp"
 
@@ -18,6 +19,7 @@ struct MmaConfig {
   int stages = 3;
   int f64_depth = 4;  ///< The K of one f64 instruction.
   int slices = 1;
+  int stream_k = 0;
 
   static constexpr std::string_view kName = "mma";
   static constexpr auto parameters() {
@@ -28,7 +30,8 @@ struct MmaConfig {
                                                 {"warps_n", &MmaConfig::warps_n},
                                                 {"stages", &MmaConfig::stages},
                                                 {"f64_depth", &MmaConfig::f64_depth},
-                                                {"slices", &MmaConfig::slices}});
+                                                {"slices", &MmaConfig::slices},
+                                                {"stream_k", &MmaConfig::stream_k}});
   }
 
   static bool serves(const Problem& p, const DeviceInfo& device) {
@@ -72,7 +75,7 @@ struct MmaConfig {
     if (!is_power(warps_m, 1, 8) || !is_power(warps_n, 1, 8) || threads() > 512 ||
         !is_power(f64_depth, 4, 8) || !is_power(tile_m, 16 * warps_m, 256) ||
         !is_power(tile_n, 8 * warps_n, 256) || !is_power(tile_k, 2 * atom_k(p), 256) || stages < 2 ||
-        stages > 8 || slices < 1) {
+        stages > 8 || slices < 1 || stream_k < 0 || stream_k > 1) {
       return false;
     }
     // With a single f64 accumulator, CUDA 13.0's assembler leaves out the wait between the last multiply of
@@ -82,18 +85,26 @@ struct MmaConfig {
     const int narrowest = std::min(column_alignment(p, Slot::a), column_alignment(p, Slot::b));
     if (Index{tile_k} * (tile_m + tile_n) * size_of(p.type) > Index{32} * narrowest * threads()) return false;
     const SplitK split(p, slices, tile_k);
-    return resident(p, target.device) >= 1 && split.slices() == slices &&
-           split.scratch_bytes() <= target.scratch_limit && tiles(p) * slices <= 1.0 * kMaxSize &&
-           std::max(p.m, p.n) <= kMaxSize - 256;
+    if (resident(p, target.device) < 1 || split.slices() != slices ||
+        split.scratch_bytes() > target.scratch_limit || tiles(p) * slices > 1.0 * kMaxSize ||
+        std::max(p.m, p.n) > kMaxSize - 256) {
+      return false;
+    }
+    const StreamK stream = streamed(p, target.device);
+    return stream_k == 0 ||
+           (slices == 1 && stream.applies() && stream.scratch_bytes() <= target.scratch_limit);
   }
 
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
     const SplitK split(p, slices, tile_k);
-    const double blocks = tiles(p) * slices;
+    const StreamK stream = streamed(p, device);
+    const double blocks = stream_k != 0 ? stream.jobs() : tiles(p) * slices;
     const double per_unit = std::ceil(blocks / device.compute_units);
     const double together = std::min<double>(per_unit, resident(p, device));
-    const double steps = ceil_div(split.slice_k(), tile_k);
+    // Of the mean block.
+    const double steps = ceil_div(split.slice_k(), tile_k) *
+                         (stream_k != 0 ? stream.waves() / ceil_div(stream.tiles, stream.seats) : 1);
 
     // Cycles of one multiprocessor for one stage. The constants are fitted; see `docs/performance.md`.
     const int element = size_of(p.type);
@@ -115,35 +126,56 @@ struct MmaConfig {
     const double ahead = std::min<double>(stages - 1, steps);
     const double ends = (2060 + stage_bytes * ahead / 57.6 + rows * columns * size_of(p.out_type) / 22) /
                         std::pow(together, 0.85);
-    const double compute_us = per_unit * (steps * step + ends) / (device.clock_ghz * 1e3);
+    const double compute_us =
+        (per_unit * (steps * step + ends) + stream_k * together * ends) / (device.clock_ghz * 1e3);
 
     constexpr double kBytesInFlight = 24 * kKiB;  // on each multiprocessor, to keep the memory busy
     const double in_flight = std::min(blocks / device.compute_units, together) * ahead * fetched;
     const double stream_us =
         memory_us(device, bytes_of(p)) * 1.07 * smooth_maximum<4>({1, kBytesInFlight / in_flight});
-    return launch_us(device) + overlapped_us(compute_us, stream_us) + split.estimate(device);
+    return launch_us(device) + overlapped_us(compute_us, stream_us) +
+           (stream_k != 0 ? stream.estimate(device) : split.estimate(device));
   }
 
   Plan plan(const Problem& p, const Target& target) const {
+    if (stream_k != 0) {
+      const StreamK stream = streamed(p, target.device);
+      return stream.plan(launch(whole_product(p), stream.jobs(), target.device));
+    }
     return SplitK(p, slices, tile_k).plan(target.device, [&](const Product& product) {
-      KernelSource kernel = product.kernel("cuda/mma/gemm.cu", "mma_gemm");
-      kernel.define("TILE_M", tile_m)
-          .define("TILE_N", tile_n)
-          .define("TILE_K", tile_k)
-          .define("STAGES", stages);
-      kernel.define("WARPS_M", warps_m).define("WARPS_N", warps_n).define("F64_DEPTH", f64_depth);
-      kernel.define("A_ALIGNMENT", column_alignment(p, Slot::a))
-          .define("B_ALIGNMENT", column_alignment(p, Slot::b));
-      kernel.define("BLOCKS_PER_UNIT", resident(p, target.device));
-      return Launch{.kernel = kernel,
-                    .blocks = static_cast<Index>(tiles(p)) * slices,
-                    .threads = threads(),
-                    .arguments = product.arguments(),
-                    .shared_bytes = shared_bytes(p)};
+      return launch(product, static_cast<Index>(tiles(p)) * slices, target.device);
     });
   }
 
  private:
+  Launch launch(const Product& product, Index blocks, const DeviceInfo& device) const {
+    const Problem& p = product.problem;
+    KernelSource kernel = product.kernel("cuda/mma/gemm.cu", "mma_gemm");
+    kernel.define("TILE_M", tile_m).define("TILE_N", tile_n).define("TILE_K", tile_k);
+    kernel.define("WARPS_M", warps_m).define("WARPS_N", warps_n).define("F64_DEPTH", f64_depth);
+    kernel.define("STAGES", stages)
+        .define("STREAM_K", stream_k)
+        .define("BLOCKS_PER_UNIT", resident(p, device));
+    kernel.define("A_ALIGNMENT", column_alignment(p, Slot::a));
+    kernel.define("B_ALIGNMENT", column_alignment(p, Slot::b));
+    return {.kernel = kernel,
+            .blocks = blocks,
+            .threads = threads(),
+            .arguments = product.arguments(),
+            .shared_bytes = shared_bytes(p)};
+  }
+
+  StreamK streamed(const Problem& p, const DeviceInfo& device) const {
+    return {.tiles = static_cast<Index>(tiles(p)),
+            .steps = ceil_div(p.k, tile_k),
+            .seats = Index{device.compute_units} * resident(p, device),
+            .warps = threads() / 32,
+            .tile_bytes = Index{4} * tile_m * tile_n * words_of_a_sum(p)};
+  }
+
+  static int words_of_a_sum(const Problem& p) {
+    return (is_blas_type(p.type) ? 2 : 1) * (is_complex(p.type) ? 2 : 1);
+  }
   int threads() const { return 32 * warps_m * warps_n; }
   double tiles(const Problem& p) const { return tile_count(p, tile_m, tile_n); }
   int atom_k(const Problem& p) const { return is_16_bit(p.type) ? 16 : p.type == Type::tf32 ? 8 : f64_depth; }
@@ -168,7 +200,7 @@ struct MmaConfig {
 
   /// Blocks that fit on a multiprocessor; 0 where not even one does.
   int resident(const Problem& p, const DeviceInfo& device) const {
-    const int words = (is_blas_type(p.type) ? 2 : 1) * (is_complex(p.type) ? 2 : 1);
+    const int words = words_of_a_sum(p);
     const int sums = tile_m * tile_n / threads() * words;
     const int fragment =
         (tile_m / warps_m + tile_n / warps_n) * atom_k(p) * words / (is_16_bit(p.type) ? 64 : 32);
@@ -180,6 +212,7 @@ struct MmaConfig {
 
   void add_slicings(std::vector<MmaConfig>& configs, const Problem& p, const DeviceInfo& device) {
     configs.push_back(*this);
+    if (p.k >= 16 * tile_k) configs.emplace_back(*this).stream_k = 1;
     for (int per_unit = 1; per_unit <= resident(p, device); per_unit += 1 + per_unit / 4) {
       const Index wanted =
           std::min(static_cast<Index>(per_unit * device.compute_units / tiles(p)), p.k / (4 * tile_k));

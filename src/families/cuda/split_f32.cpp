@@ -28,8 +28,9 @@ struct SplitF32Config : HopperTile {
     if (!product.fits()) return false;
     const Problem piece = product.first_piece();
     const HopperKernel kernel = kernel_for(piece, target);
-    return kernel.fits() &&
-           product.scratch_bytes() + kernel.split_k().scratch_bytes() <= target.scratch_limit;
+    // Stream-K suits one count of tiles, and the pieces differ.
+    return stream_k == 0 && kernel.fits() &&
+           product.scratch_bytes() + kernel.scratch_bytes() <= target.scratch_limit;
   }
 
   double estimate(const Problem& p, const Target& target) const {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "families/cuda/clear.hpp"
 #include "families/gemm.hpp"
 #include "families/level3/triangle.hpp"
 #include "families/roofline.hpp"
@@ -163,15 +164,6 @@ struct ChainConfig {
         .define("B_ALIGNMENT", column_alignment(p, Slot::b));
     source.define("MAIL", mail).define("FIRST_FLAG", kFirstFlag).define("RESIDENTS", residents(p, device));
     return source.define("SHARED_BYTES", shared_bytes(p));
-  }
-
-  static Launch clearing(const MatrixArgument& signals, Index bytes) {
-    constexpr int kThreads = 256;
-    const Index chunks = bytes / 16;
-    Launch launch{
-        {"cuda/level3/clear.cu", "clear_signals"}, ceil_div(chunks, kThreads), kThreads, {signals, chunks}};
-    launch.kernel.define("THREADS", kThreads);
-    return launch;
   }
 };
 

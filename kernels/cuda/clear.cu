@@ -1,4 +1,4 @@
-// Zeroes the signals that a chain of tasks starts from.
+// Zeroes the counters and flags through which the next kernel's blocks signal each other.
 #include "portable/dialect.h"
 
 KERNEL(THREADS) clear_signals(MATRIX(signals), Index chunks) {

@@ -1,0 +1,12 @@
+# Measurements against cuBLAS that `tilewright bench` does not make. Build them with `--target benchmarks`.
+find_package(CUDAToolkit QUIET)
+if(NOT TILEWRIGHT_WITH_CUDA OR NOT TARGET CUDA::cublas)
+  return()
+endif()
+
+add_custom_target(benchmarks)
+foreach(name call_cost split_error)
+  add_executable(benchmark_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(benchmark_${name} PRIVATE Tilewright::tilewright CUDA::cudart_static CUDA::cublas)
+  add_dependencies(benchmarks benchmark_${name})
+endforeach()
