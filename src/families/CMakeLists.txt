@@ -1,1 +1,1 @@
-tw_layer(families FOLDERS level3 portable cuda cpu LINKS tw_device)
+tw_layer(families FOLDERS level3 portable cuda opencl cpu LINKS tw_device)

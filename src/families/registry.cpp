@@ -23,6 +23,10 @@ const Family* mma_family();
 const Family* repack_family();
 const Family* split_f32_family();
 
+// OpenCL GPUs.
+const Family* ptx_mma_family();
+const Family* triangle_rows_family();
+
 // OpenCL CPUs.
 const Family* cpu_packed_family();
 const Family* cpu_small_family();
@@ -48,6 +52,9 @@ std::span<const Family* const> all_families() {
       mma_family(),
       repack_family(),
       split_f32_family(),
+      // OpenCL GPUs.
+      ptx_mma_family(),
+      triangle_rows_family(),
       // OpenCL CPUs.
       cpu_packed_family(),
       cpu_small_family(),

@@ -26,4 +26,12 @@ inline DeviceInfo avx2() { return described_cpu(32, 16); }
 inline DeviceInfo avx512() { return described_cpu(64, 32); }
 inline DeviceInfo neon() { return described_cpu(16, 32); }
 
+/// An NVIDIA GPU as its OpenCL driver shows it.
+inline DeviceInfo nvidia_through_opencl(std::string_view architecture) {
+  DeviceInfo gpu = described_device(architecture);
+  gpu.backend = Backend::opencl;
+  gpu.shared_bytes = 48 * kKiB;
+  return gpu;
+}
+
 }  // namespace tw::test

@@ -30,7 +30,7 @@ struct TiledConfig {
     std::vector<TiledConfig> list;
     for (TiledConfig config : shapes(p, target.device)) {
       list.push_back(config);
-      const Index idle = 4 * target.device.compute_units / config.tiles(p);
+      const Index idle = std::max(4, config.residents(p)) * target.device.compute_units / config.tiles(p);
       for (config.slices = 2; config.slices <= std::min(idle, p.k / 64); config.slices *= 2) {
         list.push_back(config);
       }
@@ -90,7 +90,8 @@ struct TiledConfig {
                     .arguments = product.arguments()};
       launch.kernel.define("TILE_M", tile_m).define("TILE_N", tile_n).define("TILE_K", tile_k);
       launch.kernel.define("THREAD_M", thread_m).define("THREAD_N", thread_n).define("PACK", pack(p));
-      launch.kernel.define("RESIDENTS", residents(p)).define("IS_GPU", !target.device.is_cpu);
+      launch.kernel.define("THREADS", threads()).define("RESIDENTS", residents(p));
+      launch.kernel.define("IS_GPU", !target.device.is_cpu);
       return launch;
     });
   }
