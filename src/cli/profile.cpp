@@ -145,7 +145,7 @@ class ProfileRun {
     std::vector<Section> sections = summary_.sections(shapes);
     if (options_.disassemble) {
       sections.insert(sections.begin(),
-                      profile::disassemble(folder_, summary_.kernel_names(),
+                      profile::disassemble(folder_, summary_.kernels(),
                                            [&](const std::string& message) { notices_.insert(message); }));
     }
     std::string text;
@@ -227,6 +227,8 @@ void add_profile(Command& root) {
             "Read these hardware counters for each kernel; with --sample, over time")
       .flag("--sample", options->sample, "Follow counters, power, clocks and temperature over time")
       .flag("--list-metrics", options->list_metrics, "List the devices' hardware counters")
+      .flag("--no-drop-ins", options->no_drop_ins,
+            "Preload nothing in front of BLAS and cuBLAS; their calls are then not listed")
       .option(
           "--openmp", "RUNTIME", options->openmp,
           "llvm runs GCC's OpenMP programs on a runtime that reports regions; own never does (default: auto)")

@@ -18,6 +18,7 @@ struct ProfileOptions {
   bool instructions = false;
   bool sample = false;
   bool list_metrics = false;
+  bool no_drop_ins = false;
   std::vector<std::string> metrics;
   std::string openmp = "auto";
 };

@@ -14,6 +14,15 @@ void preload_for_profile(Program& program, const std::string& library) {
   program.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
+/// LD_PRELOAD splits at spaces, which the path of an installation may hold.
+void preload_ours(Program& program, const char* name) {
+  const std::filesystem::path path = library_folder() / name;
+  if (!exists(path)) return;
+  const bool has_space = path.string().find(' ') != std::string::npos;
+  if (has_space) program.prepend("LD_LIBRARY_PATH", library_folder());
+  preload_for_profile(program, has_space ? name : path.string());
+}
+
 /// The loader's complaint about a missing preload does not fail the command, so the list is what tells.
 bool can_preload(const std::string& library) {
   const auto loaded =
@@ -46,10 +55,17 @@ void choose_openmp_runtime(Program& program, const std::string& choice, std::set
   }
 }
 
+/// The drop-ins only log each call and forward it, unless the user's TILEWRIGHT_FORWARD says otherwise.
+void attach_drop_ins(Program& program) {
+  // `tilewright run` preloads them itself, and our other commands must meet the real libraries.
+  if (std::filesystem::path(program.command.front()).filename() == "tilewright") return;
+  preload_ours(program, "libtilewright_blas.so");
+  preload_ours(program, "libtilewright_cublas.so");
+  if (!environment("TILEWRIGHT_FORWARD")) program.variables["TILEWRIGHT_FORWARD"] = "always";
+}
+
 void attach_level_zero(Program& program, const ProfileOptions& options) {
-  const std::filesystem::path starter = library_folder() / "libtilewright_profile_preload.so";
-  if (!exists(starter)) return;
-  preload_for_profile(program, starter);
+  preload_ours(program, "libtilewright_profile_preload.so");
   program.variables["ZE_ENABLE_TRACING_LAYER"] = "1";
   if (options.sample || !options.metrics.empty()) program.variables["ZET_ENABLE_METRICS"] = "1";
 }
@@ -83,6 +99,7 @@ void attach_collectors(Program& program, const ProfileOptions& options, const st
   program.prepend("OMP_TOOL_LIBRARIES", collector);
   choose_openmp_runtime(program, options.openmp, notices);
   attach_level_zero(program, options);
+  if (!options.no_drop_ins) attach_drop_ins(program);
   variables["TILEWRIGHT_LOG"] = folder / kCallLogName;
 
   if (options.disassemble) {

@@ -5,6 +5,7 @@
 
 #include <fstream>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "device/embedded.hpp"
@@ -174,15 +175,15 @@ std::map<std::string, std::string> functions_in(const std::string& symbol_table)
 
 }  // namespace
 
-Section disassemble(const std::filesystem::path& folder, const std::set<std::string>& kernels,
-                    const Warn& notice) {
+Section disassemble(const std::filesystem::path& folder, const LaunchedKernels& kernels, const Warn& notice) {
   Section section{
       "code", "Machine code", {"registers", "spill_bytes", "shared_bytes", "kernel", "listing"}, {}, false};
-  std::set<std::string> missing = kernels;
+  LaunchedKernels missing = kernels;
   const auto add = [&](const std::string& kernel, const MachineCode& code) {
     missing.erase(kernel);
-    section.rows.push_back(
-        {code.registers, code.spill_bytes, code.shared_bytes, demangled(kernel), code.listing});
+    section.rows.push_back({code.registers, code.spill_bytes,
+                            std::max(code.shared_bytes, Cell(kernels.at(kernel))), demangled(kernel),
+                            code.listing});
   };
   Disassembler disassembler(notice);
   for (const std::filesystem::path& path : files_with_extension(folder, kCodeExtension)) {
@@ -200,7 +201,7 @@ Section disassemble(const std::filesystem::path& folder, const std::set<std::str
   }
   if (!missing.empty())
     notice(fmt::format("no machine code was found for {} kernels, such as {}", missing.size(),
-                       demangled(*missing.begin())));
+                       demangled(missing.begin()->first)));
   return section;
 }
 

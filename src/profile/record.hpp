@@ -26,7 +26,7 @@ enum class Kind : std::uint8_t {
   text,           ///< Gives the number in `name` to the text in `detail`. Readers never see these.
   process,        ///< First in each file; `thread` is the process id.
   call,           ///< Of a host API, named in `place`. With `--calls`, `detail` is `(arguments) = result`.
-  kernel,         ///< `place` is the queue or stream.
+  kernel,         ///< `place` is the queue or stream, and `amount` the bytes of shared memory, if known.
   transfer,       ///< As a kernel; `name` is the direction, and `amount` the bytes.
   range,          ///< The user's, nested on one thread.
   free_range,     ///< The user's, free to overlap others.

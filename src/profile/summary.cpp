@@ -57,6 +57,7 @@ void Summary::add_device_work(const Record& record) {
   Totals& work = totals(tables_[event.kind], record.name, "");
   work.add(duration);
   work.amount += event.amount;
+  work.largest_amount = std::max(work.largest_amount, event.amount);
   if (event.queued != 0) {
     const Time submitted = std::max(event.queued, std::min(event.submitted, event.begin));
     work.queued += static_cast<double>(submitted - event.queued);
@@ -212,10 +213,11 @@ std::vector<Section> Summary::sections(const std::vector<Shape>& shapes) const {
       matrix_calls(shapes)};
 }
 
-std::set<std::string> Summary::kernel_names() const {
-  std::set<std::string> names;
-  for (const auto& [key, each] : table(Kind::kernel)) names.insert(key.first);
-  return names;
+LaunchedKernels Summary::kernels() const {
+  LaunchedKernels kernels;
+  for (const auto& [key, each] : table(Kind::kernel))
+    kernels[key.first] = static_cast<std::int64_t>(each.largest_amount);
+  return kernels;
 }
 
 }  // namespace tw::profile

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "profile/disassembly.hpp"
 #include "profile/record.hpp"
 #include "profile/section.hpp"
 #include "shapes/shapes.hpp"
@@ -21,6 +22,7 @@ class Summary {
     double least = std::numeric_limits<double>::infinity();
     double most = -std::numeric_limits<double>::infinity();
     double amount = 0;
+    double largest_amount = 0;
     double queued = 0;
     double submitted = 0;
   };
@@ -31,8 +33,7 @@ class Summary {
 
   /// `shapes` are those of the program's matrix calls.
   std::vector<Section> sections(const std::vector<Shape>& shapes) const;
-  /// As the driver names them.
-  std::set<std::string> kernel_names() const;
+  LaunchedKernels kernels() const;
   const std::set<std::string>& notices() const { return notices_; }
   bool has(Kind kind) const { return tables_.contains(kind); }
 

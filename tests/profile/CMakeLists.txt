@@ -3,6 +3,17 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/profile examples)
 tw_test(profile LINKS tw_profile)
 add_dependencies(test_profile tilewright_cli profile_examples)
 
+# CUPTI knows each chip's counters without a GPU.
+get_target_property(definitions tilewright_profile COMPILE_DEFINITIONS)
+if(TILEWRIGHT_WITH_CUPTI_COUNTERS IN_LIST definitions)
+  set(collector ${PROJECT_SOURCE_DIR}/src/profile/collect/cuda)
+  target_sources(test_profile PRIVATE cupti/metric_set_test.cpp ${collector}/cupti.cpp ${collector}/metric_set.cpp)
+  target_include_directories(test_profile SYSTEM PRIVATE ${TILEWRIGHT_CUPTI_INCLUDE})
+  list(FILTER definitions INCLUDE REGEX ^TILEWRIGHT_CUDA_ROOT=)
+  target_compile_definitions(test_profile PRIVATE ${definitions})
+  target_link_libraries(test_profile PRIVATE tw_cuda_headers)
+endif()
+
 profile_example(opencl_subject subjects/opencl_subject.cpp OpenCL::OpenCL Threads::Threads)
 target_include_directories(opencl_subject PRIVATE ${PROJECT_SOURCE_DIR}/examples/profile)
 

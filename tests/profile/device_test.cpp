@@ -92,7 +92,7 @@ class ProfileMatrixCalls : public DeviceTest {};
 TEST_P(ProfileMatrixCalls, AreListedByShapeWithTheirRateSlow) {
   const TemporaryFolder folder;
   const std::string log = folder.path() / "own.jsonl";
-  const Profiled run({}, {subject("library_subject"), "24", "16", "8", "a b"},
+  const Profiled run({}, {subject("library_subject"), "m=24 n=16 k=8"},
                      {{"TILEWRIGHT_DEVICE", device_id_}, {"TILEWRIGHT_LOG", log}});
   const Json& gemm = run.row("matrix_calls", "gemm", "op");
   EXPECT_EQ(gemm["calls"], 3);
@@ -100,7 +100,7 @@ TEST_P(ProfileMatrixCalls, AreListedByShapeWithTheirRateSlow) {
   double kernel_us = 0;
   for (const Json& kernel : run.report["kernels"]) kernel_us += kernel["total_us"].get<double>();
   EXPECT_NEAR(gemm["gflop_s"], 3 * 2 * 24 * 16 * 8 / kernel_us / 1000, 1e-6);
-  EXPECT_TRUE(run.err.ends_with("tilewright tune -- " + subject("library_subject") + " 24 16 8 'a b'\n"))
+  EXPECT_TRUE(run.err.ends_with("tilewright tune -- " + subject("library_subject") + " 'm=24 n=16 k=8'\n"))
       << run.err;
   EXPECT_EQ(std::ranges::count(read_file(log), '\n'), 3);
 }
@@ -115,7 +115,7 @@ std::vector<profile::Cell> machine_code(Words command, const std::string& file, 
   if (!profile::output_of(command)) return {};
   bool is_whole = true;
   const profile::Section section = profile::disassemble(
-      folder.path(), {"twice"},
+      folder.path(), {{"twice", 0}},
       [&](const std::string& notice) { is_whole = is_whole && !mentions(notice, "not on PATH"); });
   return is_whole ? section.rows.at(0) : std::vector<profile::Cell>{};
 }

@@ -6,6 +6,7 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(tilewright_profile PROPERTIES LINK_DEPENDS ${exports})
 # With a C++ library of its own, it cannot push aside a newer one that the program's drivers need.
 target_link_options(tilewright_profile PRIVATE -static-libstdc++ LINKER:--version-script=${exports} LINKER:-z,nodelete)
+install(TARGETS tilewright_profile LIBRARY DESTINATION lib)
 
 # list_functions(OUTPUT PATTERN HEADER...): a TW_FUNCTION(name) for each line where PATTERN's group finds a name.
 function(list_functions output pattern)
@@ -87,7 +88,7 @@ else()
 endif()
 
 if(TILEWRIGHT_LEVEL_ZERO_INCLUDE)
-  list_functions(level_zero_functions.inc "^zelTracer([A-Za-z0-9]+)RegisterCallback"
+  list_functions(level_zero_functions.inc "^ +ze_pfn([A-Za-z0-9]+)Cb_t "
                  ${TILEWRIGHT_LEVEL_ZERO_INCLUDE}/level_zero/layers/zel_tracing_register_cb.h)
   target_sources(tilewright_profile PRIVATE level_zero/commands.cpp level_zero/metrics.cpp level_zero/tracer.cpp)
   target_include_directories(tilewright_profile SYSTEM PRIVATE ${TILEWRIGHT_LEVEL_ZERO_INCLUDE})
@@ -98,4 +99,5 @@ if(TILEWRIGHT_LEVEL_ZERO_INCLUDE)
   target_link_options(tilewright_profile_preload PRIVATE -fno-sanitize=all)
   target_link_libraries(tilewright_profile_preload PRIVATE ${CMAKE_DL_LIBS})
   add_dependencies(tilewright_profile tilewright_profile_preload)
+  install(TARGETS tilewright_profile_preload LIBRARY DESTINATION lib)
 endif()

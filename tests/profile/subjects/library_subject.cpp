@@ -1,11 +1,11 @@
-// library_subject M N K: three f32 GEMMs through the library, on the default device.
+// library_subject "type=bf16 m=M n=N k=K": three GEMMs through the library, on the default device.
+#include "problem/columns.hpp"
 #include "runtime/handle.hpp"
 
 int main(int argc, char** argv) {
   using namespace tw;
-  if (argc < 4) return 2;
-  const Problem problem =
-      normalized({.m = std::stol(argv[1]), .n = std::stol(argv[2]), .k = std::stol(argv[3])});
+  if (argc != 2) return 2;
+  const Problem problem = from_key(argv[1]);
   const Index input_bytes = 4 * problem.k * std::max(problem.m, problem.n);
   const std::shared_ptr<Device> device = open_device();
   Handle handle(device, open_catalog(std::nullopt));

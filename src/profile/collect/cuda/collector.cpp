@@ -2,6 +2,8 @@
 // CUPTI's callbacks time the host's side; its activity records, which arrive later, time the device's.
 #include <array>
 #include <mutex>
+#include <unordered_map>
+#include <utility>
 
 #include "profile/collect/cuda/counters.hpp"
 #include "profile/collect/cuda/cupti.hpp"
@@ -11,7 +13,7 @@
 namespace tw::profile::cuda {
 namespace {
 
-constexpr std::size_t kBufferBytes = std::size_t{1} << 20;
+constexpr std::size_t kBufferBytes = std::size_t{256} << 10;
 constexpr std::chrono::milliseconds kFlushPeriod(100);
 
 struct Function {
@@ -23,30 +25,34 @@ struct Function {
 class Launches {
  public:
   struct Launch {
-    std::uint32_t id = 0;
     Origin origin;
     Time returned = 0;
   };
 
+  /// The runtime's call and the driver's inside it share an id.
   void begin(std::uint32_t id) {
     const std::lock_guard lock(mutex_);
-    ring_[id % ring_.size()] = {id, Origin::here()};
+    if (!launches_.try_emplace(id, Launch{Origin::here()}).second) return;
+    if (const std::uint32_t oldest = std::exchange(order_[count_++ % order_.size()], id))
+      launches_.erase(oldest);
   }
 
   void end(std::uint32_t id) {
     const std::lock_guard lock(mutex_);
-    ring_[id % ring_.size()].returned = now();
+    if (const auto found = launches_.find(id); found != launches_.end()) found->second.returned = now();
   }
 
   Launch find(std::uint32_t id) {
     const std::lock_guard lock(mutex_);
-    const Launch& launch = ring_[id % ring_.size()];
-    return launch.id == id ? launch : Launch{};
+    const auto found = launches_.find(id);
+    return found != launches_.end() ? found->second : Launch{};
   }
 
  private:
   std::mutex mutex_;
-  std::array<Launch, 1 << 17> ring_;
+  std::unordered_map<std::uint32_t, Launch> launches_;
+  std::array<std::uint32_t, 1 << 16> order_ = {};
+  std::size_t count_ = 0;
 };
 
 struct Collector {
@@ -64,7 +70,7 @@ template <class Activity>
 void record_activity(const Activity& activity, Kind kind, std::string_view name, std::uint64_t bytes,
                      std::string_view detail = {}) {
   if (activity.start == 0 || activity.end < activity.start) {
-    notice("CUDA work that had not finished at exit is left out");
+    notice("CUDA work that has no times is left out: it may not have finished at exit");
     return;
   }
   const Launches::Launch launch = lasting<Launches>().find(activity.correlationId);
@@ -103,9 +109,10 @@ std::string describe_launch(const CUpti_ActivityKernel9& kernel) {
 
 // Later versions of each structure only add fields at the end.
 void record_activity(const CUpti_Activity& activity) {
-  if (activity.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+  if (activity.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || activity.kind == CUPTI_ACTIVITY_KIND_KERNEL) {
     const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(activity);
-    record_activity(kernel, Kind::kernel, kernel.name != nullptr ? kernel.name : "(unnamed)", 0,
+    record_activity(kernel, Kind::kernel, kernel.name != nullptr ? kernel.name : "(unnamed)",
+                    kernel.staticSharedMemory + kernel.dynamicSharedMemory,
                     settings().trace ? describe_launch(kernel) : "");
   } else if (activity.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     const auto& copy = reinterpret_cast<const CUpti_ActivityMemcpy5&>(activity);
@@ -219,8 +226,11 @@ void start_collecting() {
 
   TW_CUPTI(cuptiActivityRegisterTimestampCallback, [] { return static_cast<std::uint64_t>(now()); });
   TW_CUPTI(cuptiActivityRegisterCallbacks, lend_buffer, read_buffer);
-  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                          CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET})
+  // Timing kernels that overlap adds instructions to them, which the counters would see.
+  const bool counts_kernels = settings().wants_counters() && !settings().sample;
+  for (const auto kind :
+       {counts_kernels ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET})
     TW_CUPTI(cuptiActivityEnable, kind);
 
   // CUPTI alone hands over only full buffers, which a program that dies would lose.

@@ -33,17 +33,22 @@ std::vector<std::uint8_t> counters_of(CUcontext context) {
   return image;
 }
 
+std::vector<std::string> wanted_for_each_kernel() {
+  std::vector<std::string> names = settings().metrics;
+  for (const auto& [metric, label] : kInstructionClasses) {
+    if (settings().instructions) names.emplace_back(metric);
+  }
+  return names;
+}
+
 /// Counts one kernel at a time in one context. CUPTI replays a kernel as often as its counters need.
 class KernelCounter {
  public:
-  KernelCounter(CUcontext context, int device)
-      : metrics_(CUPTI_PROFILER_TYPE_RANGE_PROFILER, device, counters_of(context)) {
+  KernelCounter(CUcontext context, int device, const std::string& chip)
+      : metrics_(CUPTI_PROFILER_TYPE_RANGE_PROFILER, chip, counters_of(context), wanted_for_each_kernel()) {
     for (const std::string& name : settings().metrics) {
-      if (!metrics_.add(name))
+      if (!metrics_.has(name))
         notice(fmt::format("cuda:{} has no metric {}: see --list-metrics", device, name));
-    }
-    for (const auto& [metric, label] : kInstructionClasses) {
-      if (settings().instructions) metrics_.add(metric);
     }
     std::vector<const char*> names = metrics_.names();
     if (names.empty()) fail(TW_UNSUPPORTED, "there is nothing to count");
@@ -89,7 +94,7 @@ class KernelCounter {
     auto held = TW_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo, .pCounterDataImage = data_.data(),
                           .counterDataImageSize = data_.size());
     TW_CUPTI(cuptiRangeProfilerGetCounterDataInfo, &held);
-    if (held.numTotalRanges == 0) return;
+    if (held.numTotalRanges == 0) return notice("CUPTI gave no counters for some kernels");
 
     const std::vector<double> values = metrics_.evaluate(data_, 0);
     const std::vector<const char*> names = metrics_.names();
@@ -150,15 +155,9 @@ std::optional<CUstream> stream_of(std::string_view function, const void* paramet
   return stream;
 }
 
-int start_profiler_on_current_device() {
-  static const bool started = [] {
-    auto start = TW_PARAMS(CUpti_Profiler_Initialize);
-    TW_CUPTI(cuptiProfilerInitialize, &start);
-    at_process_exit([] { lasting<Counting>().samplers.clear(); });
-    return true;
-  }();
+int device_of(CUcontext context) {
   std::uint32_t device = 0;
-  if (started) TW_CUPTI(cuptiGetDeviceId, nullptr, &device);
+  TW_CUPTI(cuptiGetDeviceId, context, &device);
   return static_cast<int>(device);
 }
 
@@ -178,9 +177,10 @@ void count_before_launch(std::string_view function, const CUpti_CallbackData& ca
   if (settings().sample) {
     if (std::exchange(counting.counted_context, call.context) == call.context) return;
     attempt([&] {
-      const int device = start_profiler_on_current_device();
-      if (counting.samplers.try_emplace(device).second)
-        counting.samplers[device] = std::make_unique<CounterSampler>(device);
+      const int device = device_of(call.context);
+      if (!counting.samplers.try_emplace(device).second) return;
+      counting.samplers[device] = std::make_unique<CounterSampler>(device, open_counters(device));
+      at_process_exit([] { lasting<Counting>().samplers.clear(); });
     });
     return;
   }
@@ -192,7 +192,8 @@ void count_before_launch(std::string_view function, const CUpti_CallbackData& ca
     if (is_capturing(*stream)) return;
     if (std::exchange(counting.counted_context, call.context) != call.context) {
       counting.counter.reset();
-      counting.counter = std::make_unique<KernelCounter>(call.context, start_profiler_on_current_device());
+      const int device = device_of(call.context);
+      counting.counter = std::make_unique<KernelCounter>(call.context, device, open_counters(device));
     }
     if (!counting.counter) return;
     counting.counter->start();

@@ -4,36 +4,66 @@
 #include <cupti_target.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "profile/collect/recorder.hpp"
 
 namespace tw::profile::cuda {
+namespace {
 
-MetricSet::MetricSet(CUpti_ProfilerType type, int device, const std::vector<std::uint8_t>& availability) {
-  auto chip = TW_PARAMS(CUpti_Device_GetChipName, .deviceIndex = static_cast<std::size_t>(device));
-  TW_CUPTI(cuptiDeviceGetChipName, &chip);
-  auto host = TW_PARAMS(CUpti_Profiler_Host_Initialize, .profilerType = type, .pChipName = chip.pChipName,
+using HostObject = std::shared_ptr<CUpti_Profiler_Host_Object>;
+
+HostObject new_host_object(CUpti_ProfilerType type, const std::string& chip,
+                           const std::vector<std::uint8_t>& availability) {
+  auto host = TW_PARAMS(CUpti_Profiler_Host_Initialize, .profilerType = type, .pChipName = chip.c_str(),
                         .pCounterAvailabilityImage = availability.empty() ? nullptr : availability.data());
   TW_CUPTI(cuptiProfilerHostInitialize, &host);
   const SharedLibrary& library = cupti_library();
   TW_IMPORT(cuptiProfilerHostDeinitialize);
-  host_.reset(host.pHostObject, [cuptiProfilerHostDeinitialize](CUpti_Profiler_Host_Object* object) {
-    auto closing = TW_PARAMS(CUpti_Profiler_Host_Deinitialize, .pHostObject = object);
-    cuptiProfilerHostDeinitialize(&closing);
-  });
+  return {host.pHostObject, [cuptiProfilerHostDeinitialize](CUpti_Profiler_Host_Object* object) {
+            auto closing = TW_PARAMS(CUpti_Profiler_Host_Deinitialize, .pHostObject = object);
+            cuptiProfilerHostDeinitialize(&closing);
+          }};
 }
 
-bool MetricSet::add(const std::string& name) {
-  if (std::ranges::find(names_, name) != names_.end()) return true;
-  const char* text = name.c_str();
-  auto adding = TW_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics, .pHostObject = host_.get(),
-                          .ppMetricNames = &text, .numMetrics = 1);
+CUptiResult add_metrics(const HostObject& host, std::vector<const char*> names) {
+  auto adding = TW_PARAMS(CUpti_Profiler_Host_ConfigAddMetrics, .pHostObject = host.get(),
+                          .ppMetricNames = names.data(), .numMetrics = names.size());
   const SharedLibrary& library = cupti_library();
   TW_IMPORT(cuptiProfilerHostConfigAddMetrics);
-  if (cuptiProfilerHostConfigAddMetrics(&adding) != CUPTI_SUCCESS) return false;
-  names_.push_back(name);
-  return true;
+  return cuptiProfilerHostConfigAddMetrics(&adding);
 }
+
+void start_counter_library() {
+  // CUPTI opens this by its bare name, though it lies beside CUPTI and need not be on the search path.
+  Dl_info cupti;
+  if (dladdr(cupti_library().get<void>("cuptiProfilerInitialize"), &cupti) != 0)
+    SharedLibrary::open({std::filesystem::path(cupti.dli_fname).replace_filename("libnvperf_host.so")});
+  auto start = TW_PARAMS(CUpti_Profiler_Initialize);
+  TW_CUPTI(cuptiProfilerInitialize, &start);
+}
+
+}  // namespace
+
+std::string open_counters(int device) {
+  [[maybe_unused]] static const bool started = (start_counter_library(), true);
+  auto chip = TW_PARAMS(CUpti_Device_GetChipName, .deviceIndex = static_cast<std::size_t>(device));
+  TW_CUPTI(cuptiDeviceGetChipName, &chip);
+  return chip.pChipName;
+}
+
+MetricSet::MetricSet(CUpti_ProfilerType type, const std::string& chip,
+                     const std::vector<std::uint8_t>& availability, const std::vector<std::string>& wanted)
+    : host_(new_host_object(type, chip, availability)) {
+  // One bad name spoils a host object, and metrics share a pass only if they are added in one call.
+  for (const std::string& name : wanted) {
+    if (!has(name) && add_metrics(new_host_object(type, chip, availability), {name.c_str()}) == CUPTI_SUCCESS)
+      names_.push_back(name);
+  }
+  if (!names_.empty()) check(add_metrics(host_, names()), "cuptiProfilerHostConfigAddMetrics");
+}
+
+bool MetricSet::has(std::string_view name) const { return std::ranges::find(names_, name) != names_.end(); }
 
 std::vector<const char*> MetricSet::names() const {
   std::vector<const char*> pointers(names_.size());
@@ -97,10 +127,8 @@ TW_ENTRY_POINT const char* tw_profile_list_cuda_metrics(MetricVisitor visit, voi
     TW_IMPORT(cuDeviceGetCount);
     int devices = 0;
     if (cuInit(0) != CUDA_SUCCESS || cuDeviceGetCount(&devices) != CUDA_SUCCESS) return nullptr;
-    auto start = TW_PARAMS(CUpti_Profiler_Initialize);
-    TW_CUPTI(cuptiProfilerInitialize, &start);
     for (int i = 0; i < devices; ++i)
-      MetricSet(CUPTI_PROFILER_TYPE_RANGE_PROFILER, i, {})
+      MetricSet(CUPTI_PROFILER_TYPE_RANGE_PROFILER, open_counters(i), {}, {})
           .list(fmt::format("cuda:{}", i).c_str(), visit, context);
     return nullptr;
   } catch (const std::exception& error) {

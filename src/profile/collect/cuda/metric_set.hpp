@@ -14,13 +14,17 @@
 
 namespace tw::profile::cuda {
 
+/// Starts the part of CUPTI that reads counters, once. Returns the chip of a device, such as `GH100`.
+std::string open_counters(int device);
+
 /// The host's side of CUPTI's counters: which ones a chip has, how to program them, and what raw data means.
 class MetricSet {
  public:
-  MetricSet(CUpti_ProfilerType type, int device, const std::vector<std::uint8_t>& availability);
+  /// Holds those of `wanted` that the chip has.
+  MetricSet(CUpti_ProfilerType type, const std::string& chip, const std::vector<std::uint8_t>& availability,
+            const std::vector<std::string>& wanted);
 
-  /// False if the chip has no such metric.
-  bool add(const std::string& name);
+  bool has(std::string_view name) const;
   std::vector<const char*> names() const;
   std::vector<std::uint8_t> configuration() const;
   std::size_t passes() const;

@@ -5,7 +5,8 @@
 namespace tw::profile::cuda {
 namespace {
 
-constexpr Time kSampleInterval = 1'000'000;
+/// About a millisecond. An A100 cannot sample by time.
+constexpr std::uint64_t kClocksInSample = 1 << 20;
 constexpr std::uint32_t kSamplesAtOnce = 512;
 constexpr std::size_t kHardwareBufferBytes = std::size_t{64} << 20;
 
@@ -18,17 +19,21 @@ std::vector<std::uint8_t> counters_to_sample(std::size_t device) {
   return image;
 }
 
+std::vector<std::string> wanted_over_time() {
+  if (!settings().metrics.empty()) return settings().metrics;
+  std::vector<std::string> names = {"sm__cycles_active", "sm__pipe_tensor_cycles_active_realtime",
+                                    "dram__read_throughput", "dram__write_throughput"};
+  for (std::string& name : names) name += ".avg.pct_of_peak_sustained_elapsed";
+  return names;
+}
+
 }  // namespace
 
-CounterSampler::CounterSampler(int device)
+CounterSampler::CounterSampler(int device, const std::string& chip)
     : device_(fmt::format("cuda:{}", device)),
-      metrics_(CUPTI_PROFILER_TYPE_PM_SAMPLING, device, counters_to_sample(device)) {
+      metrics_(CUPTI_PROFILER_TYPE_PM_SAMPLING, chip, counters_to_sample(device), wanted_over_time()) {
   for (const std::string& name : settings().metrics) {
-    if (!metrics_.add(name)) notice(fmt::format("{} cannot sample the metric {}", device_, name));
-  }
-  if (settings().metrics.empty()) {
-    for (const char* counter : {"sm__cycles_active", "dram__read_throughput", "dram__write_throughput"})
-      metrics_.add(std::string(counter) + ".avg.pct_of_peak_sustained_elapsed");
+    if (!metrics_.has(name)) notice(fmt::format("{} cannot sample the metric {}", device_, name));
   }
   std::vector<const char*> names = metrics_.names();
   if (names.empty()) fail(TW_UNSUPPORTED, "there is nothing to sample");
@@ -46,8 +51,8 @@ CounterSampler::CounterSampler(int device)
   const std::vector<std::uint8_t> configuration = metrics_.configuration();
   auto setting = TW_PARAMS(CUpti_PmSampling_SetConfig, .pPmSamplingObject = sampling_.get(),
                            .configSize = configuration.size(), .pConfig = configuration.data(),
-                           .hardwareBufferSize = kHardwareBufferBytes, .samplingInterval = kSampleInterval,
-                           .triggerMode = CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL);
+                           .hardwareBufferSize = kHardwareBufferBytes, .samplingInterval = kClocksInSample,
+                           .triggerMode = CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_SYSCLK_INTERVAL);
   TW_CUPTI(cuptiPmSamplingSetConfig, &setting);
   auto size =
       TW_PARAMS(CUpti_PmSampling_GetCounterDataSize, .pPmSamplingObject = sampling_.get(),
@@ -57,7 +62,7 @@ CounterSampler::CounterSampler(int device)
 
   auto starting = TW_PARAMS(CUpti_PmSampling_Start, .pPmSamplingObject = sampling_.get());
   TW_CUPTI(cuptiPmSamplingStart, &starting);
-  started_ = now();
+  sampled_until_ = now();
   reader_.emplace(std::chrono::milliseconds(100), [this] { drain(); });
 }
 
@@ -88,14 +93,11 @@ void CounterSampler::drain() try {
                               .pPmSamplingObject = sampling_.get(), .pCounterDataImage = data_.data(),
                               .counterDataImageSize = data_.size(), .sampleIndex = i);
       TW_CUPTI(cuptiPmSamplingCounterDataGetSampleInfo, &sample);
-      // Samples bear the GPU's clock. The first one ends an interval after the start.
-      const auto end = static_cast<Time>(sample.endTimestamp);
-      if (!clock_offset_) clock_offset_ = started_ + kSampleInterval - end;
+      // CUPTI converts these with the same callback as a kernel's times.
+      const Time begin = std::exchange(sampled_until_, static_cast<Time>(sample.endTimestamp));
       const std::vector<double> values = metrics_.evaluate(data_, i);
       for (std::size_t j = 0; j < names.size(); ++j)
-        record({{.kind = Kind::sample, .begin = end + *clock_offset_ - kSampleInterval, .amount = values[j]},
-                names[j],
-                device_});
+        record({{.kind = Kind::sample, .begin = begin, .amount = values[j]}, names[j], device_});
     }
   }
 } catch (const std::exception& error) {

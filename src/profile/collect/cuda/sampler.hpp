@@ -10,7 +10,7 @@ namespace tw::profile::cuda {
 /// Records one GPU's counters over time, for as long as it lives.
 class CounterSampler {
  public:
-  explicit CounterSampler(int device);
+  CounterSampler(int device, const std::string& chip);
   ~CounterSampler();
   CounterSampler(const CounterSampler&) = delete;
   CounterSampler& operator=(const CounterSampler&) = delete;
@@ -22,8 +22,7 @@ class CounterSampler {
   MetricSet metrics_;
   std::shared_ptr<CUpti_PmSampling_Object> sampling_;
   std::vector<std::uint8_t> data_;
-  Time started_ = 0;
-  std::optional<Time> clock_offset_;
+  Time sampled_until_ = 0;
   std::optional<Periodic> reader_;
 };
 

@@ -97,9 +97,7 @@ void record_traced(const char* name, Result (* /*function*/)(Arguments...), cons
                    ze_result_t result) {
   [[maybe_unused]] const auto* next = static_cast<const void* const*>(block);
   const Argument status = Argument::of(result);
-  // NOLINTNEXTLINE(bugprone-sizeof-expression)
-  record_call("Level Zero", name, begin,
-              {Argument{Argument::form_of<Arguments>(), sizeof(Arguments), *next++}...}, &status);
+  record_call("Level Zero", name, begin, {Argument::of(*static_cast<const Arguments*>(*next++))...}, &status);
 }
 
 template <class Function, class Parameters>

@@ -93,6 +93,11 @@ Command kernel_command(cl_kernel kernel, cl_uint dimensions, const std::size_t* 
     for (cl_uint i = 0; sizes != nullptr && i < dimensions; ++i)
       command.detail += (i == 0 ? label : "x") + std::to_string(sizes[i]);
   };
+  if (settings().disassemble) {
+    cl_ulong bytes = 0;  // stays so where the kernel is for several devices
+    driver.clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+    command.bytes = bytes;
+  }
   if (settings().trace) {
     add_sizes("global ", global);
     add_sizes(", local ", local);
