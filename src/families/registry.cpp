@@ -30,6 +30,7 @@ const Family* triangle_rows_family();
 // OpenCL CPUs.
 const Family* cpu_packed_family();
 const Family* cpu_small_family();
+const Family* cpu_direct_family();
 const Family* cpu_trsm_family();
 
 std::span<const Family* const> all_families() {
@@ -58,6 +59,7 @@ std::span<const Family* const> all_families() {
       // OpenCL CPUs.
       cpu_packed_family(),
       cpu_small_family(),
+      cpu_direct_family(),
       cpu_trsm_family(),
   };
   return kFamilies;

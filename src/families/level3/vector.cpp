@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "families/cpu/negligible.hpp"
 #include "families/level3/triangle.hpp"
 #include "families/roofline.hpp"
 
@@ -29,6 +30,7 @@ struct VectorTriangleConfig {
     constexpr double kCyclesToTurn = 5;  // an element of B, into a vector and back
     constexpr double kShareOfPeak = 0.75;
     const DeviceInfo& device = target.device;
+    if (cpu::is_negligible(p, device)) return launch_us(device);
     const double order = Triangle(p).order;
     const double columns = share(p, device);
     const double cycles = 200 + order * (order / 2 * kCyclesToPack + columns * kCyclesToTurn);
