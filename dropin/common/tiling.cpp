@@ -175,4 +175,16 @@ std::vector<Tile> Tiling::triangular_strip(Index index) const {
   return tiles;
 }
 
+std::unordered_map<Problem, Index, ProblemHash> device_problems(const Problem& problem,
+                                                                const DeviceInfo& device) {
+  const Tiling tiling(problem, 1, 0, staging_for(problem, device, staging_memory(device)).edge);
+  std::unordered_map<Problem, Index, ProblemHash> counts;
+  for (Index strip = 0; strip < tiling.strip_count(); ++strip) {
+    for (const Tile& tile : tiling.strip(strip)) {
+      for (const Piece& piece : tile.pieces) ++counts[piece.problem];
+    }
+  }
+  return counts;
+}
+
 }  // namespace tw::dropin

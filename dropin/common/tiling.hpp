@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <unordered_map>
 #include <vector>
 
 #include "device/info.hpp"
@@ -82,5 +83,9 @@ class Tiling {
   Index rows_;
   Index columns_;
 };
+
+/// The problems that `device` sees of a call on host memory, and how often it sees each.
+std::unordered_map<Problem, Index, ProblemHash> device_problems(const Problem& problem,
+                                                                const DeviceInfo& device);
 
 }  // namespace tw::dropin

@@ -41,12 +41,12 @@ Handle::Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog,
       selector_(device_->info(), catalog_) {}
 
 void Handle::run(const Problem& problem, const Arguments& arguments, const Submission& submission) {
+  const ProfiledCall profiled(problem);
   const auto [prepared, compiled] = enqueue(problem, arguments, submission);
   if (log_.enabled()) log_.write(problem, prepared->kernel, prepared->reason, compiled);
 }
 
 Receipt Handle::enqueue(const Problem& problem, const Arguments& arguments, const Submission& submission) {
-  const ProfiledCall profiled(problem);
   Receipt receipt;
   if (arguments.alpha.is_zero()) {
     Call scaling{problem, arguments};

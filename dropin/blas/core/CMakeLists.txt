@@ -1,0 +1,1 @@
+tw_layer(blas_core LINKS tw_dropin_common)

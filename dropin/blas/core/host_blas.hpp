@@ -1,0 +1,39 @@
+#pragma once
+
+#include "blas/core/host_call.hpp"
+
+namespace tw::dropin {
+
+/// What to load for a program that is linked to us alone.
+inline constexpr std::array kHostLibraries = {"libblas.so.3", "libopenblas.so.0", "libcblas.so.3"};
+
+/// The BLAS that one caller would have used, for calls that we make up ourselves.
+struct HostBlas {
+  Naming naming;
+  const void* caller;
+
+  /// Throws an Error where it lacks the routine.
+  void run(const HostCall& call) const;
+  /// Computes the tiles that a device did not. A tile is written whole or not at all, so the caller's memory
+  /// still holds all that they need. `tiles_written` has a count for each strip.
+  void finish(const HostCall& call, const Tiling& tiling, std::span<const Index> tiles_written) const;
+  /// Tells its XERBLA, or the program's own, as the reference BLAS would.
+  void report_illegal(const Routine& routine, int position) const;
+};
+
+/// Marks a thread that is inside the host's BLAS. The calls that this makes to itself, from CBLAS to Fortran
+/// for one, are not the program's.
+class InsideHostBlas {
+ public:
+  InsideHostBlas() { ++depth_; }
+  ~InsideHostBlas() { --depth_; }
+  InsideHostBlas(const InsideHostBlas&) = delete;
+  InsideHostBlas& operator=(const InsideHostBlas&) = delete;
+
+  static bool now() { return depth_ > 0; }
+
+ private:
+  static inline thread_local int depth_ = 0;
+};
+
+}  // namespace tw::dropin

@@ -1,0 +1,67 @@
+#include "blas/core/threshold.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace tw::dropin {
+namespace {
+
+constexpr double kLeastProducts = 256.0 * 256 * 256;
+/// The device must take less than this share of the host's time, since a near tie is not worth the risk.
+constexpr double kWinningShare = 0.8;
+
+double products_of(const Problem& problem) { return flops_of(problem) / (is_complex(problem.type) ? 8 : 2); }
+
+/// The order of the largest square GEMM that has no more work, and no more work for each element moved.
+double equivalent_order(const Problem& problem) {
+  const double products = products_of(problem);
+  const double elements = bytes_of(problem) / size_of(problem.type);
+  return std::min(std::cbrt(products) + 0.5, 3 * products / elements);
+}
+
+/// The first run compiles, or starts threads.
+template <class Work>
+double fastest_seconds(const Work& work) {
+  constexpr int kMostRuns = 4;
+  constexpr double kEnoughSeconds = 0.05;
+  double best = INFINITY;
+  for (int run = 0; run < kMostRuns && (run < 2 || best < kEnoughSeconds); ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  return best;
+}
+
+}  // namespace
+
+bool device_wins(Type type, Index order, const HostBlas& host, Offloader& offloader) {
+  // A normal number in every type. Zeros would not do: some libraries skip them.
+  constexpr std::byte kFilling{0x3f};
+  const Index bytes = order * order * size_of(type);
+  std::vector<std::byte> memory(3 * bytes, kFilling);
+  const HostCall call{normalized({.type = type, .m = order, .n = order, .k = order}),
+                      {memory.data(), memory.data() + bytes, memory.data() + 2 * bytes},
+                      1,
+                      0};
+  const double on_device = fastest_seconds([&] {
+    if (const std::exception_ptr failure = offloader.run(call).failure) std::rethrow_exception(failure);
+  });
+  return on_device < kWinningShare * fastest_seconds([&] { host.run(call); });
+}
+
+bool is_too_small(const Problem& problem) {
+  return products_of(problem) < kLeastProducts || equivalent_order(problem) < Threshold::kFirstOrder;
+}
+
+bool Threshold::favours_device(const Problem& problem, const std::function<bool(Index order)>& wins_at) {
+  const double order = std::min<double>(equivalent_order(problem), kLastOrder);
+  while (!won_ && order_ <= order) {
+    won_ = wins_at(order_);
+    if (!won_) order_ *= 2;
+  }
+  return order_ <= order;
+}
+
+}  // namespace tw::dropin

@@ -1,0 +1,61 @@
+// The exported routines: `dgemm_`, `cblas_dgemm` and the rest of level 3, under each of their names.
+
+#include "blas/dispatch.hpp"
+#include "common/dropin.hpp"
+#include "common/real_symbol.hpp"
+
+namespace tw::dropin {
+namespace {
+
+template <Type type>
+using CblasScalar =
+    std::conditional_t<is_complex(type), const void*, std::conditional_t<is_double(type), double, float>>;
+
+constexpr std::span<const char* const> libraries_for(Naming naming) {
+  return naming == Naming::plain ? kHostLibraries : std::span<const char* const>();
+}
+
+template <class... Args>
+void enter(const Routine& routine, RealSymbol& symbol, const void* caller, Args... args) {
+  // Fortran passes a length for each of up to four options, after all else. Spare arguments do no harm.
+  using Length = std::size_t;
+  auto* const real = symbol.find<void(Args..., Length, Length, Length, Length)>(caller);
+  const auto original = [&] { real(args..., 1, 1, 1, 1); };
+  if (real != nullptr && InsideHostBlas::now()) return original();
+  const Word words[] = {args...};
+  dispatch(routine, words, {routine.naming, caller},
+           real != nullptr ? Original(std::ref(original)) : nullptr);
+}
+
+}  // namespace
+
+#define TW_FORTRAN_WORD(argument) const void* argument
+#define TW_FORTRAN_MATRIX(matrix) const void *matrix, const void *ld##matrix
+#define TW_CBLAS_OPTION(argument) int argument
+// A whole word, so that sizes reach a library with 64-bit integers and plain names as they came.
+#define TW_CBLAS_SIZE(argument) Index argument
+#define TW_CBLAS_MATRIX(matrix) const void *matrix, Index ld##matrix
+#define TW_PASS_HOST_MATRIX(matrix) matrix, ld##matrix
+
+#define TW_HOST_BODY(symbol, naming, op, type, is_cblas, ...)               \
+  static constinit RealSymbol real(#symbol, libraries_for(Naming::naming)); \
+  enter({Op::op, Type::type, Naming::naming, is_cblas}, real, __builtin_return_address(0), __VA_ARGS__);
+
+#define TW_HOST_PAIR(fortran, cblas, naming, op, form, type, alpha_type, beta_type)                      \
+  TW_EXPORT void fortran(                                                                                \
+      form(TW_FORTRAN_WORD, TW_FORTRAN_WORD, const void*, const void*, TW_FORTRAN_MATRIX)){TW_HOST_BODY( \
+      fortran, naming, op, type, false, form(TW_PASS, TW_PASS, , , TW_PASS_HOST_MATRIX))} TW_EXPORT void \
+  cblas(int layout, form(TW_CBLAS_OPTION, TW_CBLAS_SIZE, CblasScalar<Type::alpha_type>,                  \
+                         CblasScalar<Type::beta_type>, TW_CBLAS_MATRIX)) {                               \
+    TW_HOST_BODY(cblas, naming, op, type, true, layout, form(TW_PASS, TW_PASS, , , TW_PASS_HOST_MATRIX)) \
+  }
+
+#define TW_HOST_ROUTINE(letter, capital, op, ...)                                       \
+  TW_HOST_PAIR(letter##op##_, cblas_##letter##op, plain, op, __VA_ARGS__)               \
+  TW_HOST_PAIR(letter##op##_64_, cblas_##letter##op##64_, suffixed, op, __VA_ARGS__)    \
+  TW_HOST_PAIR(scipy_##letter##op##_, scipy_cblas_##letter##op, scipy, op, __VA_ARGS__) \
+  TW_HOST_PAIR(scipy_##letter##op##_64_, scipy_cblas_##letter##op##64_, scipy_64, op, __VA_ARGS__)
+
+TW_LEVEL3_ROUTINES(TW_HOST_ROUTINE)
+
+}  // namespace tw::dropin
