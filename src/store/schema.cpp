@@ -45,6 +45,16 @@ constexpr std::array kMigrations = {
       checksum TEXT NOT NULL,
       bytes BLOB NOT NULL);
     )",
+    R"(
+    CREATE TABLE runs (
+      id INTEGER PRIMARY KEY AUTOINCREMENT,
+      finished_at INTEGER NOT NULL,
+      machine TEXT NOT NULL,
+      version TEXT NOT NULL,
+      device TEXT NOT NULL,
+      title TEXT NOT NULL,
+      report TEXT NOT NULL);
+    )",
 };
 
 }  // namespace

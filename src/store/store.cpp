@@ -217,7 +217,7 @@ void Store::merge(const Store& other) const {
 
 void Store::drop_device(const std::string& device) const {
   file_.write([&](Database& database) {
-    for (const char* table : {"winners", "measurements", "binaries"})
+    for (const char* table : {"winners", "measurements", "binaries", "runs"})
       database.execute(fmt::format("DELETE FROM {} WHERE device = ?1", table), device);
   });
 }
