@@ -100,7 +100,7 @@ class Heat {
   }
 
   /// Those that are right take turns with each other and with the peers.
-  void run(std::span<Entry> entries) {
+  void run(std::span<Entry> entries, bool times) {
     std::vector<Contestant> field = peers_;
     std::vector<BenchResult*> timed;
     for (Entry& entry : entries) {
@@ -114,7 +114,7 @@ class Heat {
         timed.push_back(&entry.result);
       });
     }
-    if (timed.empty()) return;
+    if (timed.empty() || !times) return;
     // Whole turns of the order, so that each has every place equally often. A CPU's times are noisier.
     const auto samples = static_cast<int>(round_up(7, static_cast<Index>(field.size())));
     const std::vector<Timing> timings =
@@ -180,7 +180,7 @@ void bench(Handle& handle, std::span<const Shape> shapes, const BenchOptions& op
         if (std::ranges::none_of(entries, [](const Entry& entry) { return entry.result.error.empty(); }))
           return;
         if (!heat) heat.emplace(handle, row.front().result.shape.problem, peers, warn);
-        heat->run(entries);
+        heat->run(entries, options.times);
       });
       for (Entry& entry : entries) {
         if (entry.result.error.empty()) {

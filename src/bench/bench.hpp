@@ -11,6 +11,7 @@ struct BenchOptions {
   std::vector<std::string> kernels;
   /// In place of the selected kernel: so many of the cost model's best, or of each family in `kernels`.
   Index candidates = 0;
+  bool times = true;  ///< Else it only checks.
 };
 
 /// One kernel on one problem.

@@ -1,133 +1,136 @@
-#include "bench/bench.hpp"
-
-#include <unistd.h>
+#include "cli/bench.hpp"
 
 #include <algorithm>
 
-#include "bench/report.hpp"
-#include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "problem/error.hpp"
 
 namespace tw::cli {
 namespace {
 
-struct BenchFlags {
-  std::vector<std::string> files;
-  BenchOptions options;
-  std::optional<Index> candidates;
-  bool untuned = false;
-  std::string json_path;
-
-  bool forces_kernels() const { return candidates || !options.kernels.empty(); }
-};
-
-std::string verdict_of(const BenchResult& result) {
-  if (result.correct) return *result.correct ? "ok" : "WRONG";
-  return result.skipped ? "skipped" : "FAILED";
+void check_bench_flags(const BenchFlags& f) {
+  const int modes = int{f.workloads} + int{f.runs} + int{f.show} + int{f.compare};
+  require(modes <= 1, "choose one of --workloads, --runs, --show and --compare");
+  const bool shapes = modes == 0;
+  require(!shapes || !f.files.empty(), "bench needs a shape FILE, or --workloads");
+  require(!(f.workloads || f.runs) || f.files.empty(),
+          "--workloads and --runs take no FILE; --workload NAME chooses a workload");
+  require(shapes || (f.peers.empty() && f.kernels.empty() && !f.candidates && !f.untuned),
+          "--against, --kernel, --candidates and --untuned are for shape files");
+  require(f.workloads ||
+              (f.names.empty() && f.implementations.empty() && f.folders.empty() && f.sizes.empty() &&
+               f.types.empty() && !f.repeats && !f.timeout && f.wrapper.empty() && f.analysis != "hotspots"),
+          "--workload, --implementation, --workload-dir, --size, --type, --repeats, --timeout, --wrap and "
+          "hotspots "
+          "need --workloads");
+  require(f.compare || (!f.threshold && !f.fail_if_slower),
+          "--threshold and --fail-if-slower need --compare");
+  require(!(f.runs || f.compare) || f.html_path.empty(), "--html is for shapes, --workloads and --show");
+  require(!f.show || !f.html_path.empty() || !f.json_path.empty(), "--show needs --html FILE or --json FILE");
+  require(f.html_path != "-" || f.json_path != "-", "--html and --json cannot both go to standard output");
+  require(
+      f.analysis == "check" || f.analysis == "time" || f.analysis == "hotspots" || f.analysis == "roofline",
+      "--analysis is '{}', but must be check, time, hotspots or roofline", f.analysis);
+  require(f.candidates.value_or(1) > 0 && f.repeats.value_or(1) > 0 && f.timeout.value_or(1) > 0,
+          "--candidates, --repeats and --timeout must be above 0");
+  require(f.threshold.value_or(0) >= 0, "--threshold must be 0 or more");
 }
 
-std::string results_table(std::span<const BenchResult> results, bool with_estimates) {
-  std::vector<std::string> peers;
-  for (const BenchResult& result : results) {
-    for (const auto& [peer, timing] : result.peers) {
-      if (std::ranges::find(peers, peer) == peers.end()) peers.push_back(peer);
-    }
+std::string roofline_table(const Json& report) {
+  std::string text = fmt::format("\nceilings: {:.1f} GB/s", report["ceilings"]["gb_s"].get<double>());
+  for (const auto& ceiling : report["ceilings"]["gflop_s"].items())
+    text += fmt::format(", {} {:.1f} GFLOP/s", ceiling.key(), ceiling.value().get<double>());
+  Table table({"what", "operations/byte", "bound", "of ceiling"});
+  for (const Json& row : report["results"]) {
+    if (!row.contains("bound")) continue;
+    const auto word = [&](const char* key) { return row.value(key, ""); };
+    table.add({row.contains("problem") ? word("problem")
+                                       : fmt::format("{} {} {} {}", word("workload"), word("implementation"),
+                                                     word("size"), word("type")),
+               fmt::format("{:.2f}", row["flops"].get<double>() / row["bytes"].get<double>()), word("bound"),
+               fmt::format("{:.1f}%", 100 * row["roofline_share"].get<double>())});
   }
-  std::vector<std::string> header = {"group", "problem", "check", "us", "spread", "GFLOP/s", "GB/s"};
-  for (const std::string& peer : peers) header.insert(header.end(), {peer + " us", "speed-up"});
-  header.insert(header.end(), {with_estimates ? "model us" : "source", "kernel"});
-
-  Table table(header);
-  for (const BenchResult& result : results) {
-    const Problem& problem = result.shape.problem;
-    std::vector<std::string> row = {result.shape.group, describe(problem), verdict_of(result)};
-    if (const std::optional<Timing> timing = result.timing) {
-      row.insert(row.end(), {fmt::format("{:.1f}", timing->us), fmt::format("{:.1f}%", 100 * timing->spread),
-                             fmt::format("{:.1f}", flops_of(problem) / timing->us / 1e3),
-                             fmt::format("{:.1f}", bytes_of(problem) / timing->us / 1e3)});
-      for (const std::string& peer : peers) {
-        const auto found = std::ranges::find(result.peers, peer, &std::pair<std::string, Timing>::first);
-        const bool ran = found != result.peers.end();
-        row.push_back(ran ? fmt::format("{:.1f}", found->second.us) : "-");
-        row.push_back(ran ? fmt::format("{:.2f}", found->second.us / timing->us) : "-");
-      }
-    }
-    row.resize(header.size() - 2, "-");
-    if (!result.kernel.empty()) {
-      row.push_back(with_estimates ? fmt::format("{:.1f}", result.estimated_us)
-                                   : std::string(name(result.source)));
-      row.push_back(result.kernel);
-    }
-    table.add(std::move(row));
-  }
-  return table.text();
+  return text + '\n' + table.text();
 }
 
-std::string speedups_table(std::span<const BenchResult> results) {
-  const std::vector<Speedup> speedups = speedups_of(results);
-  if (speedups.empty()) return "";
-  Table table({"group", "against", "rows", "speed-up (geometric mean)", "worst", "best"});
-  for (const Speedup& speedup : speedups) {
-    table.add({speedup.group, speedup.peer, std::to_string(speedup.rows), fmt::format("{:.2f}", speedup.mean),
-               fmt::format("{:.2f}", speedup.least), fmt::format("{:.2f}", speedup.most)});
-  }
-  return '\n' + table.text();
+int bench_status(const Json& results) {
+  const auto count = [&](const char* status) {
+    return std::count_if(results.begin(), results.end(),
+                         [&](const Json& row) { return row["status"] == status; });
+  };
+  const bool all_well = count("ok") + count("skipped") == std::ssize(results);
+  return all_well && (count("ok") > 0 || results.empty()) ? kDone : kFailed;
 }
 
-/// A whole line for each result, so that a run that is cut short has told all that it measured.
-void print_progress(const BenchResult& result) {
-  std::string line = fmt::format("{}: {:.2f} us (model {:.2f}", describe(result.shape.problem),
-                                 result.timing->us, result.estimated_us);
-  for (const auto& [peer, timing] : result.peers) line += fmt::format(", {} {:.2f}", peer, timing.us);
-  fmt::print(stderr, "{}) {}\n", line, result.kernel);
-}
+int run_bench(const BenchFlags& flags, const Common& common) {
+  check_bench_flags(flags);
+  if (flags.runs) return list_bench_runs(flags, common);
+  if (flags.show) return show_bench_run(flags, common);
+  if (flags.compare) return compare_bench_runs(flags, common);
 
-int bench_shapes(BenchFlags& flags, const Common& common) {
-  require(!flags.files.empty(), "bench needs a shape FILE");
-  require(flags.candidates.value_or(1) > 0, "--candidates must be 1 or more");
-  flags.options.candidates = flags.candidates.value_or(0);
-  const std::vector<Shape> shapes = read_shapes(flags.files, warn);
+  const std::vector<Shape> shapes = flags.workloads ? std::vector<Shape>() : read_shapes(flags.files, warn);
   const std::shared_ptr<Catalog> catalog = open_catalog(common.store);
   Handle handle(open_device(common.device()), flags.untuned ? without_winners(catalog) : catalog);
   const DeviceInfo& device = handle.device().info();
-
-  const bool shows_progress = common.verbose || flags.forces_kernels() || isatty(STDERR_FILENO) != 0;
-  std::vector<BenchResult> results;
-  bench(handle, shapes, flags.options, warn, [&](const BenchResult& result) {
-    results.push_back(result);
-    if (!result.error.empty()) {
-      warn(fmt::format("{}{}{}: {}", describe(result.shape.problem), result.kernel.empty() ? "" : " with ",
-                       result.kernel, result.error));
-    } else if (shows_progress) {
-      print_progress(result);
+  BenchOutcome outcome =
+      flags.workloads ? bench_workloads(device, flags, common) : bench_shapes(handle, shapes, flags, common);
+  if (flags.analysis == "roofline" || !flags.html_path.empty()) {
+    try {
+      add_roofline(handle, outcome.report);
+      if (flags.analysis == "roofline") outcome.text += roofline_table(outcome.report);
+    } catch (const Error& error) {
+      warn(fmt::format("there is no roofline: {}", error.what()));
     }
-  });
+  }
 
-  report(fmt::format("device: {}\n{}{}", device.name, results_table(results, flags.forces_kernels()),
-                     speedups_table(results)),
-         bench_report(device, results), flags.json_path);
-  const auto failed = [](const BenchResult& result) { return !result.error.empty() && !result.skipped; };
-  const bool none_ran = !results.empty() && std::ranges::all_of(results, &BenchResult::skipped);
-  return none_ran || std::ranges::any_of(results, failed) ? kFailed : kDone;
+  // A profiler's times would spoil later comparisons.
+  if (flags.analysis != "check" && flags.analysis != "hotspots" && flags.wrapper.empty())
+    keep_bench_run(device, outcome, common);
+  const std::string text = fmt::format("device: {}\n{}", device.name, outcome.text);
+  if (flags.html_path == "-") fmt::print(stderr, "{}", text);
+  report(flags.html_path == "-" ? "" : text, outcome.report, flags.json_path);
+  if (!flags.html_path.empty()) write_file(flags.html_path, report_page(outcome.report));
+  return bench_status(outcome.report["results"]);
 }
 
 }  // namespace
 
 void add_bench(Command& root) {
   auto flags = std::make_shared<BenchFlags>();
-  root.subcommand("bench", "Check and time the kernels that shapes get; it never tunes")
+  root.subcommand("bench", "Check and time shapes or workloads; it never tunes")
       .list("files", "FILE", flags->files, "Shapes in any supported format; - is standard input")
-      .list("--against", "PEER", flags->options.peers, "Also time cublas, clblast or cblas")
+      .list("--against", "PEER", flags->peers, "Also time cublas, clblast or cblas")
       .flag("--untuned", flags->untuned, "Ignore tuned entries")
-      .repeated("--kernel", "KERNEL", flags->options.kernels,
-                "Run this kernel, or this family's best; repeatable")
+      .repeated("--kernel", "KERNEL", flags->kernels, "Run this kernel, or this family's best; repeatable")
       .option("--candidates", "N", flags->candidates, "Run the cost model's N best (of each --kernel family)")
+      .option("--analysis", "KIND", flags->analysis,
+              "check, time (the default), roofline, or for workloads hotspots")
       .json(flags->json_path)
+      .option("--html", "FILE", flags->html_path, "Write the report as one page, with a roofline")
+      .flag("--workloads", flags->workloads, "Run workloads, not shapes")
+      .list("--workload", "NAME", flags->names, "Only these workloads")
+      .list("--implementation", "NAME", flags->implementations, "Only these implementations")
+      .repeated("--workload-dir", "DIR", flags->folders,
+                "Add your own workloads or implementations; repeatable")
+      .list("--size", "SIZE", flags->sizes, "S (the default), M or L")
+      .list("--type", "TYPE", flags->types, "f32 (the default) or f64")
+      .option("--repeats", "N", flags->repeats, "Timed runs of a workload (default: 10)")
+      .option("--timeout", "SECONDS", flags->timeout, "For each of a workload's commands (default: 600)")
+      .option("--wrap", "COMMAND", flags->wrapper, "Run each implementation under this shell command")
+      .flag("--runs", flags->runs, "List the runs in the store")
+      .flag("--show", flags->show,
+            "Write a run, a number or a JSON file (default: the last), to --html or --json")
+      .flag("--compare", flags->compare,
+            "Compare two runs, each a number or a JSON file (default: the last two)")
+      .option("--threshold", "PERCENT", flags->threshold, "The least change that counts (default: 2)")
+      .flag("--fail-if-slower", flags->fail_if_slower, "Exit with 1 if anything is slower or broken")
       .examples(
-          "tilewright bench shapes.csv --against cublas\n"
-          "tilewright bench shapes.csv --kernel tiled --candidates 5 --json -")
-      .action([flags](const Common& common) { return bench_shapes(*flags, common); });
+          "tilewright bench shapes.csv --against cublas --html report.html\n"
+          "tilewright bench shapes.csv --kernel tiled --candidates 5 --json -\n"
+          "tilewright bench --workloads --workload kmeans,pca --size M --type f32,f64\n"
+          "tilewright bench --show results.json --html report.html\n"
+          "tilewright bench --compare baseline.json 12 --fail-if-slower")
+      .action([flags](const Common& common) { return run_bench(*flags, common); });
 }
 
 }  // namespace tw::cli

@@ -56,7 +56,7 @@ std::string KernelSource::text() const {
   for (const auto& [constant, value] : constants) text += fmt::format("#define {} {}\n", constant, value);
   std::set<std::string_view> seen;
   append_with_includes(text, file, seen);
-  return text;
+  return text + body;
 }
 
 bool wants_source_lines() { return environment("TILEWRIGHT_PROFILE_SOURCE_LINES").has_value(); }

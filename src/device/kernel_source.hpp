@@ -14,6 +14,7 @@ struct KernelSource {
   std::string file;
   std::string entry;
   std::map<std::string, std::string> constants;
+  std::string body;  ///< For a kernel from outside the library: its text, which follows `file`'s.
 
   KernelSource& define(const std::string& constant, std::string value);
   KernelSource& define(const std::string& constant, Index value);
