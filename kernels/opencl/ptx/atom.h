@@ -3,6 +3,10 @@
 // h + e of a lane is row `atom_row(h)`, column 2 (lane % 4) + e.
 #include "portable/gemm.h"
 
+#ifdef __OPENCL_VERSION__
+#define asm __asm__  // strict OpenCL C lacks the short keyword, and NVRTC the long one
+#endif
+
 #define IS_16_BIT (IN_TYPE == TYPE_F16 || IN_TYPE == TYPE_BF16)
 
 // A stage lies as its operand does, in lines that are padded so that a warp's loads meet no bank twice.
@@ -44,17 +48,17 @@ FUNCTION uint matrix_row(LOCAL const Staged* stage, int i, int k, int width, boo
 
 FUNCTION void load_a(Factor* a, LOCAL const Staged* stage, int row, int k) {
   const int matrix = lane_index() / 8;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4" A_TURN ".shared.b16 {%0, %1, %2, %3}, [%4];"
-                   : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3])
-                   : "r"(matrix_row(stage, row + matrix % 2 * 8, k + matrix / 2 * 8, TILE_M, TRANS_A))
-                   : "memory");
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4" A_TURN ".shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3])
+               : "r"(matrix_row(stage, row + matrix % 2 * 8, k + matrix / 2 * 8, TILE_M, TRANS_A))
+               : "memory");
 }
 
 FUNCTION void load_b(Factor* b, LOCAL const Staged* stage, int column, int k) {
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x2" B_TURN ".shared.b16 {%0, %1}, [%2];"
-                   : "=r"(b[0]), "=r"(b[1])
-                   : "r"(matrix_row(stage, column, k + lane_index() / 8 % 2 * 8, TILE_N, !TRANS_B))
-                   : "memory");
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2" B_TURN ".shared.b16 {%0, %1}, [%2];"
+               : "=r"(b[0]), "=r"(b[1])
+               : "r"(matrix_row(stage, column, k + lane_index() / 8 % 2 * 8, TILE_N, !TRANS_B))
+               : "memory");
 }
 
 #else
@@ -65,7 +69,7 @@ typedef uint Staged;
 typedef float Sum;
 FUNCTION Staged to_staged(In x) {
   uint rounded;
-  __asm__("cvt.rna.tf32.f32 %0, %1;" : "=r"(rounded) : "f"(x));
+  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(rounded) : "f"(x));
   return rounded;
 }
 #else
@@ -114,21 +118,20 @@ FUNCTION void load_b(Factor* b, LOCAL const Staged* stage, int column, int k) {
 
 FUNCTION void mma(Sum* c, const Factor* a, const Factor* b) {
 #ifdef MMA_FORM
-  __asm__ volatile("mma.sync.aligned." MMA_FORM
-                   " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                   : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
-                   : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+  asm volatile("mma.sync.aligned." MMA_FORM " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+               : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
 #elif ARCHITECTURE >= 90
-  __asm__ volatile(
+  asm volatile(
       "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
       "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
       : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
       : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
 #else
   UNROLL for (int i = 0; i < 4; ++i) {
-    __asm__ volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-                     : "+d"(c[i % 2 * 2]), "+d"(c[i % 2 * 2 + 1])
-                     : "d"(a[i]), "d"(b[i / 2]));
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                 : "+d"(c[i % 2 * 2]), "+d"(c[i % 2 * 2 + 1])
+                 : "d"(a[i]), "d"(b[i / 2]));
   }
 #endif
 }

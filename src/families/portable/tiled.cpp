@@ -35,8 +35,11 @@ struct TiledConfig {
         list.push_back(config);
       }
     }
-    if (std::ranges::none_of(list, [&](const TiledConfig& config) { return config.fits(p, target); })) {
-      list.push_back({4, 4, 4, 4, 4});  // a single thread
+    // For devices with little local memory, or with blocks of a single thread.
+    const int least = pack(p);
+    for (const TiledConfig& spare : {TiledConfig{16, 16, 8, 2, 2}, {least, least, least, least, least}}) {
+      if (std::ranges::none_of(list, [&](const TiledConfig& config) { return config.fits(p, target); }))
+        list.push_back(spare);
     }
     return list;
   }
