@@ -25,6 +25,7 @@ endforeach()
 
 add_subdirectory(dropin)
 add_subdirectory(examples/cholesky)
+add_subdirectory(workloads)
 add_subdirectory(benchmarks)
 
 if(TILEWRIGHT_TESTS)
