@@ -15,6 +15,7 @@ constexpr double kLatencyCycles = 1880;  // from a stage's release until it is f
 constexpr double kTileChangeCycles = 650;
 // In bytes a cycle, for one multiprocessor.
 constexpr double kIngestRate = 68;
+constexpr double kPairRate = 50;     // when its twin reads too
 constexpr double kCacheRate = 38.5;  // when all of them read
 constexpr double kWriteRate = 37.7;
 // Shares.
@@ -25,6 +26,8 @@ constexpr double kSharedPower = 0.28;
 constexpr double kIdlePower = 0.83;
 constexpr double kStreamCost = 1.07;
 constexpr double kLastWaveCost = 0.08;
+constexpr double kPairCost = 0.4;
+constexpr double kPairReuse = 0.5;
 constexpr double kBytesInFlight = 3220;  // on each multiprocessor, at which memory is clearly underfed
 // In microseconds.
 constexpr double kStartUs = 1.64;
@@ -60,6 +63,7 @@ double HopperKernel::estimate() const {
   const double fetched = kLineBytes * (rows_of_a / t.cluster_n + columns_of_b / t.cluster_m);
   const double crowd = turns + (turns == 1 && t.resident > 1 && 2 * blocks > all_units ? kCrowding : 0);
   const double step = smooth_maximum<8>({tensor * crowd, landed / kIngestRate * crowd,
+                                         (2 * blocks > all_units ? landed / kPairRate * turns : 0),
                                          fetched * std::min(1.0, blocks / all_units) / kCacheRate * turns,
                                          kLatencyCycles / (stages() - 1) * std::ceil(turns / t.resident)});
 
@@ -81,9 +85,14 @@ double HopperKernel::estimate() const {
       1.0 * (problem_.m + problem_.n) * problem_.k * problem_.batch * size_of(problem_.type);
   const double in_flight = operand_bytes / (blocks * steps) * (stages() - 1) * seats / all_units;
   const double empty_seats = std::ceil(blocks / seats) * seats / blocks - 1;
-  const double stream_us = memory_us(device_, bytes_of(problem_)) * kStreamCost *
-                           smooth_maximum<4>({1, kBytesInFlight / in_flight}) *
-                           (1 + kLastWaveCost * empty_seats);
+  // Multiprocessors come in pairs, which get equal shares of memory's speed, so full pairs hold the rest up.
+  const double pairs = all_units / 2;
+  const double half_pairs = seats > pairs ? std::ceil(seats / pairs) * pairs / seats - 1 : 0;
+  const double reread = fetched * blocks * steps / operand_bytes;
+  const double stream_us =
+      memory_us(device_, bytes_of(problem_)) * kStreamCost *
+      smooth_maximum<4>({1, kBytesInFlight / in_flight}) *
+      (1 + kLastWaveCost * empty_seats + kPairCost * half_pairs * std::pow(reread, kPairReuse));
 
   const double exchange_us =
       t.cluster_k > 1 ? kExchangeUs + kExchangeUsPerSum * sum_registers() * (t.cluster_k - 1) : 0;
