@@ -1,7 +1,6 @@
 #include "cli/profile.hpp"
 
 #include <cstring>
-#include <fstream>
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
@@ -106,24 +105,6 @@ class ProfileRun {
                record.name, printable(record.detail));
   }
 
-  std::vector<Shape> matrix_shapes() {
-    const std::filesystem::path log = folder_ / kCallLogName;
-    if (!exists(log) || is_empty(log)) return {};
-    // The user's own log gets what it would have got without us.
-    if (std::optional<std::string> own = environment("TILEWRIGHT_LOG")) {
-      for (std::size_t mark = 0; (mark = own->find("%p")) != std::string::npos;)
-        own->replace(mark, 2, std::to_string(getpid()));
-      if (!(std::ofstream(*own, std::ios::app) << std::ifstream(log).rdbuf()))
-        notices_.insert("cannot write the log " + *own);
-    }
-    try {
-      return read_shapes({log}, [&](const std::string& message) { notices_.insert(message); });
-    } catch (const Error& error) {
-      notices_.insert(fmt::format("matrix calls are left out: {}", error.what()));
-      return {};
-    }
-  }
-
   void explain_gaps() {
     notices_.insert(summary_.notices().begin(), summary_.notices().end());
     if (!options_.metrics.empty() && !options_.sample && !summary_.has(Kind::metric))
@@ -141,8 +122,7 @@ class ProfileRun {
   }
 
   void report() {
-    const std::vector<Shape> shapes = matrix_shapes();
-    std::vector<Section> sections = summary_.sections(shapes);
+    std::vector<Section> sections = summary_.sections();
     if (options_.disassemble) {
       sections.insert(sections.begin(),
                       profile::disassemble(folder_, summary_.kernels(),
@@ -155,12 +135,13 @@ class ProfileRun {
           "the program made no CUDA, OpenCL, Level Zero, OpenMP or matrix calls that we could see");
     explain_gaps();
 
+    const bool can_tune = summary_.has(Kind::matrix_call);
     const std::string next = "tilewright tune -- " + profile::command_line(common_.program);
     for (const std::string& notice : notices_) warn(printable(notice));
-    fmt::print(stderr, "{}{}", text, shapes.empty() ? "" : "\nTo tune these:\n" + next + '\n');
+    fmt::print(stderr, "{}{}", text, can_tune ? "\nTo tune these:\n" + next + '\n' : "");
     if (!json_) return;
     for (const Section& section : sections) json_->add(section);
-    json_->add("next", shapes.empty() ? profile::Cell() : next);
+    json_->add("next", can_tune ? next : profile::Cell());
     json_->begin_list("notices");
     for (const std::string& notice : notices_) json_->add_item(notice);
     json_->finish();

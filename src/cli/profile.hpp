@@ -29,7 +29,6 @@ std::string collector_library();
 /// Sets the variables that make each runtime load the collectors, and those write into `folder`.
 void attach_collectors(Program& program, const ProfileOptions& options, const std::filesystem::path& folder,
                        std::set<std::string>& notices);
-inline constexpr const char* kCallLogName = "matrix-calls.jsonl";
 
 /// Unless `whole`, a ranked table keeps its first rows, and a long name its start. Empty for an empty
 /// section.

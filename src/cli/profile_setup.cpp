@@ -55,7 +55,7 @@ void choose_openmp_runtime(Program& program, const std::string& choice, std::set
   }
 }
 
-/// The drop-ins only log each call and forward it, unless the user's TILEWRIGHT_FORWARD says otherwise.
+/// The drop-ins only note each call and forward it, unless the user's TILEWRIGHT_FORWARD says otherwise.
 void attach_drop_ins(Program& program) {
   // `tilewright run` preloads them itself, and our other commands must meet the real libraries.
   if (std::filesystem::path(program.command.front()).filename() == "tilewright") return;
@@ -100,7 +100,6 @@ void attach_collectors(Program& program, const ProfileOptions& options, const st
   choose_openmp_runtime(program, options.openmp, notices);
   attach_level_zero(program, options);
   if (!options.no_drop_ins) attach_drop_ins(program);
-  variables["TILEWRIGHT_LOG"] = folder / kCallLogName;
 
   if (options.disassemble) {
     variables["TILEWRIGHT_PROFILE_SOURCE_LINES"] = "1";

@@ -43,6 +43,14 @@ void Summary::Totals::add(double value) {
   most = std::max(most, value);
 }
 
+void Summary::Totals::merge(const Totals& other) {
+  count += other.count;
+  sum += other.sum;
+  least = std::min(least, other.least);
+  most = std::max(most, other.most);
+  amount += other.amount;
+}
+
 Summary::Totals& Summary::totals(Table& table, std::string_view name, std::string_view place) {
   if (const auto found = table.find(KeyOrder::View(name, place)); found != table.end()) return found->second;
   name_bytes_ += name.size() + place.size() + sizeof(Table::value_type);
@@ -86,7 +94,6 @@ void Summary::add(const Record& record) {
       if (notices_.size() < kMostNotices) notices_.emplace(record.name);
       return;
     case Kind::process:
-    case Kind::matrix_call:
     case Kind::region_work:
       return;
     default:
@@ -102,17 +109,24 @@ const Summary::Table& Summary::table(Kind kind) const {
   return has(kind) ? tables_.at(kind) : none;
 }
 
-Section Summary::timings(Kind kind, Section section, const RowEnd& row_end) const {
+/// Inlining and unrolling give one region of the source several addresses.
+Summary::Table Summary::by_source_line(Kind kind) const {
+  Table merged;
+  for (const auto& [key, each] : table(kind)) merged[{describe_site(key.second, key.first), ""}].merge(each);
+  return merged;
+}
+
+Section Summary::timings(const Table& table, Section section, const RowEnd& row_end) {
   section.columns.insert(section.columns.begin(),
                          {"calls", "total_us", "percent", "mean_us", "least_us", "most_us"});
   double sum = 0;
   std::int64_t count = 0;
-  for (const auto& [key, each] : table(kind)) {
+  for (const auto& [key, each] : table) {
     sum += each.sum;
     count += each.count;
   }
   section.title += fmt::format(": {} in {:.3f} ms", count, sum / 1e6);
-  for (const auto* entry : largest_first(table(kind))) {
+  for (const auto* entry : largest_first(table)) {
     const Totals& each = entry->second;
     std::vector<Cell> row = {each.count,
                              microseconds(each.sum),
@@ -136,7 +150,7 @@ Section Summary::readings(Kind kind, Section section) const {
   return section;
 }
 
-Section Summary::matrix_calls(const std::vector<Shape>& shapes) const {
+Section Summary::matrix_calls() const {
   struct Row {
     std::vector<Cell> columns;
     Index calls = 0;
@@ -145,8 +159,10 @@ Section Summary::matrix_calls(const std::vector<Shape>& shapes) const {
   };
   // Problems that differ only in layout or epilogue share a row.
   std::map<std::string, Row> rows;
-  for (const Shape& shape : shapes) {
-    std::vector<Column> columns = to_columns(shape.problem);
+  for (const auto& [key, calls] : table(Kind::matrix_call)) {
+    const std::optional<Problem> problem = problem_named(key.first);
+    if (!problem) continue;
+    std::vector<Column> columns = to_columns(*problem);
     columns.resize(kMainColumns);
     std::string name;
     for (const Column& column : columns) name += column.text() + ' ';
@@ -158,9 +174,9 @@ Section Summary::matrix_calls(const std::vector<Shape>& shapes) const {
                             : column.text().empty() ? Cell()
                                                     : Cell(column.text()));
     }
-    const Totals work = totals_in(table(Kind::matrix_work), {to_key(shape.problem), ""});
-    row.calls += shape.calls;
-    row.flops += work.amount * flops_of(shape.problem);
+    const Totals work = totals_in(table(Kind::matrix_work), key);
+    row.calls += calls.count;
+    row.flops += work.amount * flops_of(*problem);
     row.sum += work.sum;
   }
 
@@ -175,7 +191,7 @@ Section Summary::matrix_calls(const std::vector<Shape>& shapes) const {
   return section;
 }
 
-std::vector<Section> Summary::sections(const std::vector<Shape>& shapes) const {
+std::vector<Section> Summary::sections() const {
   using Cells = std::vector<Cell>;
   const auto kernel = [](const Key& key, const Totals& each) -> Cells {
     return {microseconds(each.queued), microseconds(each.submitted), demangled(key.first)};
@@ -185,32 +201,32 @@ std::vector<Section> Summary::sections(const std::vector<Shape>& shapes) const {
             ratio(each.amount, each.sum), key.first};
   };
   const auto call = [](const Key& key, const Totals& /*each*/) -> Cells { return {key.second, key.first}; };
+  const Table loads = by_source_line(Kind::region_load);
   const auto region = [&](const Key& key, const Totals& each) -> Cells {
-    const Totals load = totals_in(table(Kind::region_load), key);
-    return {each.amount / static_cast<double>(each.count), ratio(100 * (load.sum - load.amount), load.sum),
-            describe_site(key.second, key.first)};
+    const Totals load = totals_in(loads, key);
+    return {each.amount / static_cast<double>(each.count), ratio(100 * (load.sum - load.amount), load.sum), key.first};
   };
   const auto target = [](const Key& key, const Totals& /*each*/) -> Cells {
-    return {describe_site(key.second, key.first)};
+    return {key.first};
   };
   const auto range = [&](const Key& key, const Totals& /*each*/) -> Cells {
     const Totals work = totals_in(work_in_ranges_, key);
     return {whole(work.amount), microseconds(work.sum), key.first};
   };
   return {
-      timings(Kind::kernel, {"kernels", "Kernels", {"queued_us", "submitted_us", "name"}}, kernel),
-      timings(Kind::transfer,
+      timings(table(Kind::kernel), {"kernels", "Kernels", {"queued_us", "submitted_us", "name"}}, kernel),
+      timings(table(Kind::transfer),
               {"transfers", "Transfers", {"queued_us", "submitted_us", "bytes", "gb_s", "name"}}, transfer),
-      timings(Kind::call, {"host_calls", "Host API calls", {"api", "name"}}, call),
-      timings(Kind::region, {"openmp_regions", "OpenMP regions", {"threads", "imbalance_percent", "name"}},
+      timings(table(Kind::call), {"host_calls", "Host API calls", {"api", "name"}}, call),
+      timings(by_source_line(Kind::region), {"openmp_regions", "OpenMP regions", {"threads", "imbalance_percent", "name"}},
               region),
-      timings(Kind::target_region, {"target_regions", "OpenMP target regions", {"name"}}, target),
-      timings(Kind::range, {"ranges", "Ranges", {"kernels", "device_us", "name"}}, range),
+      timings(by_source_line(Kind::target_region), {"target_regions", "OpenMP target regions", {"name"}}, target),
+      timings(table(Kind::range), {"ranges", "Ranges", {"kernels", "device_us", "name"}}, range),
       readings(Kind::metric, {"metrics", "Counters, for one run of a kernel", {"metric", "kernel"}}),
       readings(Kind::instructions,
                {"instructions", "Instructions, for one run of a kernel", {"class", "kernel"}}),
       readings(Kind::sample, {"samples", "Samples", {"device", "name"}}),
-      matrix_calls(shapes)};
+      matrix_calls()};
 }
 
 LaunchedKernels Summary::kernels() const {

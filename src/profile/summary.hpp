@@ -7,7 +7,6 @@
 #include "profile/disassembly.hpp"
 #include "profile/record.hpp"
 #include "profile/section.hpp"
-#include "shapes/shapes.hpp"
 
 namespace tw::profile {
 
@@ -16,6 +15,7 @@ class Summary {
  public:
   struct Totals {
     void add(double value);
+    void merge(const Totals& other);
 
     std::int64_t count = 0;
     double sum = 0;  ///< Of nanoseconds, or of a counter's values.
@@ -31,8 +31,7 @@ class Summary {
 
   void add(const Record& record);
 
-  /// `shapes` are those of the program's matrix calls.
-  std::vector<Section> sections(const std::vector<Shape>& shapes) const;
+  std::vector<Section> sections() const;
   LaunchedKernels kernels() const;
   const std::set<std::string>& notices() const { return notices_; }
   bool has(Kind kind) const { return tables_.contains(kind); }
@@ -49,9 +48,10 @@ class Summary {
   Totals& totals(Table& table, std::string_view name, std::string_view place);
   void add_device_work(const Record& record);
   const Table& table(Kind kind) const;
-  Section timings(Kind kind, Section section, const RowEnd& row_end) const;
+  Table by_source_line(Kind kind) const;
+  static Section timings(const Table& table, Section section, const RowEnd& row_end);
   Section readings(Kind kind, Section section) const;
-  Section matrix_calls(const std::vector<Shape>& shapes) const;
+  Section matrix_calls() const;
 
   std::map<Kind, Table> tables_;
   Table work_in_ranges_;  ///< `amount` counts the kernels.

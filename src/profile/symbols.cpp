@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <memory>
 
+#include "problem/columns.hpp"
+#include "problem/error.hpp"
 #include "problem/text.hpp"
 
 namespace tw::profile {
@@ -31,6 +33,14 @@ std::string describe_site(std::string_view module, std::string_view address) {
   const std::string_view line = file_name(lines[1].substr(0, lines[1].find(" (discriminator")));
   if (!line.ends_with(":?") && !line.ends_with(":0")) place = line;
   return fmt::format("{} ({})", lines[0], place);
+}
+
+std::optional<Problem> problem_named(std::string_view key) {
+  try {
+    return from_key(key);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::string command_line(const std::vector<std::string>& words) {

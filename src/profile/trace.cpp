@@ -22,6 +22,11 @@ std::string exact_microseconds(Time time) {
   return fmt::format("{}.{:03}", time / 1000, time % 1000);
 }
 
+std::string describe_matrix_call(std::string_view key) {
+  const std::optional<Problem> problem = problem_named(key);
+  return problem ? describe(*problem) : std::string(key);
+}
+
 std::string naming(std::string_view name) {
   return fmt::format(R"(,"args":{{"name":{}}})", quoted_text(name));
 }
@@ -83,7 +88,7 @@ const std::string& Trace::quoted_name(const Record& record) {
   if (is_new) {
     entry->second = quoted_text(is_site                     ? describe_site(record.place, record.name)
                                 : kind == Kind::kernel      ? demangled(record.name)
-                                : kind == Kind::matrix_call ? describe(from_key(record.name))
+                                : kind == Kind::matrix_call ? describe_matrix_call(record.name)
                                                             : std::string(record.name));
   }
   return entry->second;

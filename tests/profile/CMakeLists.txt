@@ -1,7 +1,7 @@
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/profile examples)
 
 tw_test(profile LINKS tw_profile)
-add_dependencies(test_profile tilewright_cli profile_examples)
+add_dependencies(test_profile tilewright_cli tilewright_blas profile_examples)
 
 # CUPTI knows each chip's counters without a GPU.
 get_target_property(definitions tilewright_profile COMPILE_DEFINITIONS)

@@ -85,6 +85,7 @@ TEST_F(ProfileOpenCl, DisassemblesPoclsKernelsSlow) {
   const Json& code = run.row("code", "gemm", "kernel");
   EXPECT_TRUE(mentions(code["listing"], ":5: for (int p = 0; p < n; ++p)")) << run.err;
   EXPECT_TRUE(mentions(code["listing"], "ret"));
+  EXPECT_EQ(code["shared_bytes"], 0);
 }
 
 class ProfileMatrixCalls : public DeviceTest {};

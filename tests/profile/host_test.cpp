@@ -70,6 +70,17 @@ TEST(ProfileCommand, LetsTheProgramRunOnWhenRecordsCannotBeWritten) {
   EXPECT_GT(run.row("ranges", "steady")["calls"], 10);
 }
 
+TEST(ProfileCommand, ListsAHostBlasCallsAndRunsNoKernelOfOurs) {
+  const Profiled run({}, {subject("host_subject"), "blas"});
+  EXPECT_EQ(run.status, 0);
+  const Json& gemm = run.row("matrix_calls", "T", "trans_b");
+  EXPECT_EQ(gemm["calls"], 4);
+  EXPECT_NEAR(gemm["gflop_s"], 4 * 2 * 3 * 2 * 1 / gemm["total_us"].get<double>() / 1000, 1e-9);
+  EXPECT_TRUE(run.report["kernels"].empty());
+  EXPECT_EQ(run.events("matrix"), 4U);
+  EXPECT_TRUE(Profiled({"--no-drop-ins"}, {subject("host_subject"), "blas"}).report["next"].is_null());
+}
+
 TEST(ProfileRanges, NamesStayText) {
   const std::string name = "\"},\\ </b>\n\x1b[2J é";
   const Profiled run({}, {subject("host_subject"), "itt", name, "\xff"});
@@ -120,6 +131,12 @@ TEST_F(ProfileOpenMp, NamesRegionsByTheirSource) {
   EXPECT_EQ(region["calls"], 5);
   EXPECT_EQ(region["threads"], 3);
   EXPECT_TRUE(mentions(region["name"], "multiply") && mentions(region["name"], "gemm_openmp.cpp:")) << region;
+}
+
+TEST_F(ProfileOpenMp, CountsInlinedCopiesAsOneRegion) {
+  const Profiled run({}, {subject("host_subject"), "inlined"}, {{"OMP_WAIT_POLICY", "passive"}});
+  if (run.notes("is not installed")) GTEST_SKIP() << "no LLVM OpenMP runtime";
+  EXPECT_EQ(run.report["openmp_regions"].at(0)["calls"], 2) << run.err;
 }
 
 TEST_F(ProfileOpenMp, MeasuresImbalanceBehindALaunchScript) {

@@ -1,4 +1,4 @@
-// host_subject nvtx|itt|flood|target|uneven: programs with annotations or OpenMP, and no device.
+// host_subject nvtx|itt|flood|target|uneven|inlined|blas: programs with annotations, OpenMP or a BLAS, and no device.
 #include <dlfcn.h>
 #include <omp.h>
 #include <unistd.h>
@@ -91,12 +91,32 @@ void offload() {
   target(kTarget, kEnd, 0, nullptr, nullptr, &region, __builtin_return_address(0));
 }
 
+[[gnu::always_inline]] inline void sleep_in_parallel() {
+#pragma omp parallel num_threads(2)
+  usleep(1);
+}
+
+int multiply_with_blas() {
+  if (dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_GLOBAL) == nullptr) return EXIT_FAILURE;
+  const auto dgemm = reinterpret_cast<void (*)(const char*, const char*, const int*, const int*, const int*, const double*, const double*, const int*, const double*, const int*, const double*, double*, const int*)>(dlsym(RTLD_DEFAULT, "dgemm_"));
+  const int m = 3, n = 2, k = 1;
+  const double one = 1, a[] = {1, 2, 3}, b[] = {4, 5};
+  double c[6] = {};
+  for (int i = 0; i < 4; ++i) dgemm("N", "T", &m, &n, &k, &one, a, &m, b, &n, &one, c, &m);
+  return c[5] == 4 * 3 * 5 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "";
   if (mode == "nvtx") annotate_with_nvtx();
   if (mode == "target") offload();
+  if (mode == "blas") return multiply_with_blas();
+  if (mode == "inlined") {
+    sleep_in_parallel();
+    sleep_in_parallel();
+  }
   if (mode == "itt") {
     const Itt itt;
     for (int i = 2; i < argc; ++i) itt.begin(argv[i]);
