@@ -1,0 +1,179 @@
+// clBLAS's level 3, with its statuses.
+
+#include <clBLAS.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/real_symbol.hpp"
+#include "opencl/buffer_call.hpp"
+#include "opencl/contexts.hpp"
+#include "problem/error.hpp"
+
+namespace tw::dropin {
+namespace {
+
+constexpr OptionCodes kClblasCodes{{clblasColumnMajor, clblasRowMajor},
+                                   {clblasNoTrans, clblasTrans, clblasConjTrans},
+                                   {clblasLeft, clblasRight},
+                                   {clblasLower, clblasUpper},
+                                   {clblasNonUnit, clblasUnit}};
+
+std::atomic<bool> is_set_up = false;
+
+/// How every routine's arguments end.
+struct Queues {
+  cl_uint count;
+  cl_command_queue* queues;
+  cl_uint wait_count;
+  const cl_event* wait_list;
+  cl_event* events;
+};
+
+clblasStatus check_queues(const Queues& given, cl_context& context) {
+  if (given.count == 0 || given.queues == nullptr) return clblasInvalidValue;
+  // NOLINTBEGIN(bugprone-sizeof-expression)
+  if (given.queues[0] == nullptr ||
+      clGetCommandQueueInfo(given.queues[0], CL_QUEUE_CONTEXT, sizeof context, &context, nullptr) != CL_SUCCESS)
+    return clblasInvalidCommandQueue;
+  if (given.wait_count > 0 && given.wait_list == nullptr) return clblasInvalidEventWaitList;
+  for (cl_event event : std::span(given.wait_list, given.wait_count)) {
+    cl_context owner = nullptr;
+    if (event == nullptr || clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof owner, &owner, nullptr) != CL_SUCCESS)
+      return clblasInvalidEventWaitList;
+    if (owner != context) return clblasInvalidContext;
+  }
+  // NOLINTEND(bugprone-sizeof-expression)
+  return clblasSuccess;
+}
+
+/// Each status for A is followed by those for B and C.
+clblasStatus check_matrix(const tw_matrix& matrix, Slot slot, Extent extent, int element, const Device& device) {
+  const auto status = [slot](clblasStatus for_a) { return static_cast<clblasStatus>(for_a + static_cast<int>(slot)); };
+  if (matrix.data == nullptr) return status(clblasInvalidMatA);
+  Index elements = 0;
+  try {
+    elements = device.size_of_buffer(matrix.data).value_or(0) / element;
+  } catch (const Error&) {
+    return status(clblasInvalidMatA);
+  }
+  if (matrix.ld < extent.rows || matrix.ld > kMaxSize) return status(clblasInvalidLeadDimA);
+  const Index span = (extent.columns - 1) * matrix.ld + extent.rows;
+  if (matrix.offset < 0 || matrix.offset > elements - span) return status(clblasInsufficientMemMatA);
+  return clblasSuccess;
+}
+
+clblasStatus check_operands(const tw_call& call, const Device& device) {
+  if (std::min({call.layout, call.trans_a, call.trans_b, call.side, call.uplo, call.diag}) < 0)
+    return clblasInvalidValue;
+  const Problem named{.op = static_cast<Op>(call.op),
+                      .type = static_cast<Type>(call.type),
+                      .trans_a = static_cast<Trans>(call.trans_a),
+                      .trans_b = static_cast<Trans>(call.trans_b),
+                      .side = static_cast<Side>(call.side),
+                      .m = call.m,
+                      .n = call.n,
+                      .k = call.k};
+  const Signature has = signature_of(named.op);
+  const auto [least, most] = std::minmax({call.m, call.n, has.k ? call.k : 1});
+  if (least < 1 || most > kMaxSize) return clblasInvalidDim;
+
+  for (const auto& [slot, matrix] : {std::pair{Slot::a, call.a}, {Slot::b, call.b}, {Slot::c, call.c}}) {
+    Extent extent = extent_of(named, slot);
+    if (extent.empty()) continue;
+    if (call.layout == TW_ROW_MAJOR) std::swap(extent.rows, extent.columns);
+    if (const clblasStatus status = check_matrix(matrix, slot, extent, size_of(named.type), device)) return status;
+  }
+  return clblasSuccess;
+}
+
+/// The first queue does all the work. Each other one gets an event that ends with it, for programs that wait
+/// on them all.
+void mark_other_queues(const Queues& given) {
+  if (given.events == nullptr || given.count == 1) return;
+  clFlush(given.queues[0]);
+  for (cl_uint i = 1; i < given.count; ++i) {
+    if (clEnqueueMarkerWithWaitList(given.queues[i], 1, given.events, &given.events[i]) != CL_SUCCESS)
+      given.events[i] = nullptr;
+  }
+}
+
+clblasStatus status_for(const Error& error) {
+  if (error.status() == TW_INVALID_ARGUMENT) return clblasInvalidValue;
+  if (error.status() == TW_UNSUPPORTED) return clblasInvalidDevice;
+  return error.status() == TW_COMPILE_FAILED ? clblasBuildProgramFailure : clblasOutOfResources;
+}
+
+clblasStatus run_clblas(Op op, Type type, std::initializer_list<Word> words, const Queues& queues) noexcept {
+  if (!is_set_up && op != Op::gemm) return clblasNotInitialized;  // programs rely on this exception
+  cl_context owner = nullptr;
+  if (const clblasStatus status = check_queues(queues, owner)) return status;
+  try {
+    tw_call call = read_buffer_call(op, type, kClblasCodes, words);
+    call.stream = queues.queues[0];
+    call.wait_list = queues.wait_list;
+    call.wait_count = queues.wait_count;
+    call.event = queues.events;
+    const std::shared_ptr<ProgramContext> context = ProgramContext::of(queues.queues[0]);
+    if (const clblasStatus status = check_operands(call, context->device())) return status;
+    context->run(Api::clblas, context->accept(Api::clblas, call));
+    mark_other_queues(queues);
+    return clblasSuccess;
+  } catch (const Error& error) {
+    return status_for(error);
+  } catch (const std::exception&) {
+    return clblasOutOfHostMemory;
+  }
+}
+
+/// A real clBLAS behind us still serves levels 1 and 2, so it is set up and torn down too. Where it is our other
+/// library instead, that one finds us in turn.
+template <class Result>
+Result pass_on(RealSymbol& symbol, const void* caller) {
+  thread_local bool is_passing = false;
+  auto* const next = symbol.find<Result()>(caller);
+  if (next == nullptr || std::exchange(is_passing, true)) return Result();
+  const std::unique_ptr<bool, void (*)(bool*)> ending(&is_passing, [](bool* flag) { *flag = false; });
+  return next();
+}
+
+}  // namespace
+}  // namespace tw::dropin
+
+clblasStatus clblasSetup() {
+  static constinit tw::dropin::RealSymbol real(__func__);
+  tw::dropin::is_set_up = true;
+  return tw::dropin::pass_on<clblasStatus>(real, __builtin_return_address(0));
+}
+
+void clblasTeardown() {
+  static constinit tw::dropin::RealSymbol real(__func__);
+  tw::dropin::is_set_up = false;
+  tw::dropin::ProgramContext::release_all();
+  tw::dropin::pass_on<void>(real, __builtin_return_address(0));
+}
+
+clblasStatus clblasGetVersion(cl_uint* major, cl_uint* minor, cl_uint* patch) {
+  if (major == nullptr || minor == nullptr || patch == nullptr) return clblasInvalidValue;
+  *major = clblasVersionMajor;
+  *minor = clblasVersionMinor;
+  *patch = clblasVersionPatch;
+  return clblasSuccess;
+}
+
+#define TW_CLBLAS_OPTION(argument) TW_CLBLAS_##argument argument
+#define TW_CLBLAS_trans_a clblasTranspose
+#define TW_CLBLAS_trans_b clblasTranspose
+#define TW_CLBLAS_side clblasSide
+#define TW_CLBLAS_uplo clblasUplo
+#define TW_CLBLAS_diag clblasDiag
+
+#define TW_CLBLAS_ROUTINE(letter, capital, op, form, type, alpha_type, beta_type) \
+  clblasStatus clblas##capital##op( \
+      clblasOrder layout, form(TW_CLBLAS_OPTION, TW_BUFFER_SIZE, TW_SCALAR_##alpha_type, TW_SCALAR_##beta_type, TW_BUFFER_MATRIX), \
+      cl_uint count, cl_command_queue* queues, cl_uint wait_count, const cl_event* wait_list, cl_event* events) { \
+    return tw::dropin::run_clblas(tw::Op::op, tw::Type::type, {TW_PASS_BUFFER_FORM(form)}, \
+                                  {count, queues, wait_count, wait_list, events}); \
+  }
+
+TW_LEVEL3_ROUTINES(TW_CLBLAS_ROUTINE)

@@ -1,0 +1,94 @@
+// Programs of Debian's libblas-test, liblapack-test and python3-numpy, with the drop-in preloaded.
+
+#include <gmock/gmock.h>
+
+#include <regex>
+
+#include "support/logged_run.hpp"
+
+namespace tw::test {
+namespace {
+
+const std::filesystem::path kBlasFolder = SYSTEM_LIBRARIES "/blas";
+const std::filesystem::path kLapackFolder = SYSTEM_LIBRARIES "/lapack";
+
+/// On the reference libraries, in `folder`. No call may be forwarded.
+LoggedRun run_preloaded(const std::string& program, const std::string& input, const TemporaryFolder& folder) {
+  LoggedRun run = run_logged({"sh", "-c", R"(cd "$1" && exec "$2" <"$3")", "sh", folder.path(), program, input},
+                             {{"LD_PRELOAD", build_folder() / "lib" / "libtilewright_blas.so"},
+                              {"LD_LIBRARY_PATH", kBlasFolder.string() + ":" + kLapackFolder.string()},
+                              {"TILEWRIGHT_FORWARD", "never"},
+                              {"TILEWRIGHT_DEVICE", find_device("opencl_cpu")}});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+  EXPECT_EQ(run.forwarded.size(), 0) << run.forwarded.front();
+  return run;
+}
+
+std::vector<std::smatch> matches_in(const std::string& text, const char* pattern) {
+  const std::regex expression(pattern);
+  return {std::sregex_iterator(text.begin(), text.end(), expression), {}};
+}
+
+/// The testers' exit status says nothing. Each call that a report counts must be in our log.
+void expect_all_passed(const std::string& report, const LoggedRun& run, std::size_t routines, std::size_t layouts) {
+  SCOPED_TRACE(report);
+  EXPECT_THAT(report, testing::Not(testing::ContainsRegex("FAIL|FATAL|SUSPECT|NOT DETECTED")));
+  EXPECT_EQ(matches_in(report, "PASSED THE TESTS OF ERROR-EXITS").size(), routines);
+  const std::vector<std::smatch> passes = matches_in(report, R"(PASSED THE [A-Z -]+\( *(\d+) CALLS)");
+  EXPECT_EQ(passes.size(), routines * layouts);
+  std::size_t calls = 0;
+  for (const std::smatch& pass : passes) calls += std::stoul(pass[1]);
+  EXPECT_EQ(run.taken.size(), calls);
+}
+
+class NetlibSlow : public testing::TestWithParam<std::string> {};
+
+// One test for both interfaces, so that they share their kernels.
+TEST_P(NetlibSlow, FortranAndCblasTestersPass) {
+  const std::string& type = GetParam();
+  if (!exists(kBlasFolder / ("xblat3" + type))) GTEST_SKIP() << "libblas-test is not installed";
+  const std::size_t routines = type == "s" || type == "d" ? 6 : 9;
+  const TemporaryFolder folder;
+  const LoggedRun fortran = run_preloaded(kBlasFolder / ("xblat3" + type), kBlasFolder / (type + "blat3.in"), folder);
+  expect_all_passed(read_file(folder.path() / (type + "blat3.out")), fortran, routines, 1);
+  const LoggedRun cblas = run_preloaded(kBlasFolder / ("x" + type + "cblat3"), kBlasFolder / (type + "in3"), folder);
+  expect_all_passed(cblas.out, cblas, routines, 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(, NetlibSlow, testing::Values("s", "d", "c", "z"), [](const auto& test) { return test.param; });
+
+TEST(LapackSlow, PassesItsGeneralPositiveAndTriangularPaths) {
+  if (!exists(kLapackFolder / "xlintstd")) GTEST_SKIP() << "liblapack-test is not installed";
+  std::string input;
+  std::ifstream every_path(kLapackFolder / "dtest.in");
+  const std::regex other_path("^D(?!GE |PO |TR )[A-Z0-9]{2}");
+  for (std::string line; std::getline(every_path, line);) {
+    if (!std::regex_search(line, other_path)) input += line + '\n';
+  }
+  const TemporaryFolder folder;
+  const LoggedRun run = run_preloaded(kLapackFolder / "xlintstd", folder.write("input", input), folder);
+  SCOPED_TRACE(run.out);
+  EXPECT_THAT(run.out, testing::Not(testing::HasSubstr("failed")));
+  EXPECT_EQ(matches_in(run.out, "passed the threshold").size(), 5);  // TR has no drivers
+  EXPECT_EQ(matches_in(run.out, "passed the tests of the error exits").size(), 5);
+  EXPECT_GT(run.taken.size(), 50000);
+}
+
+TEST(NumpySlow, SolvesAndFactorsOnTheReferenceLapack) {
+  constexpr const char* kPython = "/usr/bin/python3";
+  if (run_program({kPython, "-c", "import numpy"}).status != 0 || !exists(kLapackFolder / "liblapack.so.3"))
+    GTEST_SKIP() << "python3-numpy or liblapack3 is not installed";
+  const TemporaryFolder folder;
+  const LoggedRun run = run_preloaded(kPython, folder.write("script.py", R"(
+import numpy as np
+lower = np.tril(np.ones((12, 12)))
+a = lower @ lower.T.copy()
+assert (a == np.minimum.outer(range(1, 13), range(1, 13))).all()
+assert np.allclose(np.linalg.cholesky(a), lower)
+assert np.allclose(np.linalg.solve(a, a[:, :3]), np.eye(12, 3))
+)"), folder);
+  for (const char* op : {"\"gemm\"", "\"trsm\"", "\"syrk\""}) EXPECT_THAT(run.taken, testing::Contains(testing::HasSubstr(op)));
+}
+
+}  // namespace
+}  // namespace tw::test

@@ -1,0 +1,19 @@
+/* Stands for pip's NumPy: a module that brings its own BLAS, with new names and 64-bit integers. */
+#include <stdint.h>
+
+/* It writes -1, to show who did the work. */
+void scipy_cblas_dgemm64_(int layout, int trans_a, int trans_b, int64_t m, int64_t n, int64_t k, double alpha,
+                          const double* a, int64_t lda, const double* b, int64_t ldb, double beta, double* c,
+                          int64_t ldc) {
+  (void)layout, (void)trans_a, (void)trans_b, (void)k, (void)alpha, (void)a, (void)lda, (void)b, (void)ldb, (void)beta;
+  for (int64_t i = 0; i < m; ++i) {
+    for (int64_t j = 0; j < n; ++j) c[i * ldc + j] = -1;
+  }
+}
+
+/* (1 2 3) times (4 5; 6 7; 8 9), by rows. */
+void multiply(double* c) {
+  const double a[] = {1, 2, 3};
+  const double b[] = {4, 5, 6, 7, 8, 9};
+  scipy_cblas_dgemm64_(101, 111, 111, 1, 2, 3, 1, a, 3, b, 2, 0, c, 2);
+}
