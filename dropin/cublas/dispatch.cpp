@@ -3,6 +3,7 @@
 #include "common/dropin.hpp"
 #include "device/backends.hpp"
 #include "device/cuda/driver.hpp"
+#include "runtime/profiled_call.hpp"
 
 namespace tw::cublas {
 namespace {
@@ -14,7 +15,7 @@ using dropin::Verdict;
 struct Context {
   explicit Context(const std::shared_ptr<Device>& device)
       : tag(dropin::tag_of(device->info())),
-        router(device, open_catalog(std::nullopt), dropin::forwarding() == Forwarding::never) {}
+        router(device, std::nullopt, dropin::forwarding() == Forwarding::never) {}
 
   dropin::DeviceTag tag;
   Router router;
@@ -52,6 +53,13 @@ std::nullopt_t forwarded(const Problem& problem, Verdict verdict, std::string_vi
   return std::nullopt;
 }
 
+/// Whether a call that stopped half-way has left all of its inputs as they were.
+bool can_start_again(const Call& call) {
+  const Arguments& arguments = call.arguments;
+  return call.problem.op == Op::gemm &&
+         (arguments.beta.is_zero() || arguments[Slot::c].base != arguments[Slot::d].base);
+}
+
 std::optional<cublasStatus_t> route_and_run(const Translation& translation, const Place& place) {
   const Problem& problem = translation.call.problem;
   if (!translation.refusal.empty()) return forwarded(problem, Verdict::unsupported, translation.refusal);
@@ -66,9 +74,10 @@ std::optional<cublasStatus_t> route_and_run(const Translation& translation, cons
   const Placement placement = place(problem);
   if (!placement.refusal.empty()) return forwarded(problem, Verdict::unsupported, placement.refusal);
   try {
+    const ProfiledCall profiled(problem);
     route->run(translation.call.arguments, placement.stream, placement.workspace);
   } catch (const Error& error) {
-    if (error.status() == TW_OUT_OF_MEMORY) return forwarded(problem, Verdict::failed, error.what());
+    if (error.status() == TW_OUT_OF_MEMORY || can_start_again(translation.call)) return forwarded(problem, Verdict::failed, error.what());
     throw;
   }
   dropin::note_taken(Api::cublas, problem, route->ours.kernel, route->ours.reason, compiled);

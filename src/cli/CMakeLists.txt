@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tilewright_cli ${sources})
 set_target_properties(tilewright_cli PROPERTIES OUTPUT_NAME tilewright)
-target_link_libraries(tilewright_cli PRIVATE tw_tune tw_bench tw_profile CLI11::CLI11)
+target_link_libraries(tilewright_cli PRIVATE tw_tune tw_bench tw_profile tw_dropin_common CLI11::CLI11)
 add_dependencies(tilewright_cli tilewright_profile)

@@ -7,6 +7,7 @@ void add_shapes(Command& root);
 void add_explain(Command& root);
 void add_bench(Command& root);
 void add_tune(Command& root);
+void add_run(Command& root);
 void add_worker(Command& root);
 void add_profile(Command& root);
 
@@ -16,6 +17,8 @@ int main(int argc, char** argv) {
   using namespace tw::cli;
   return run(argc, argv, [](Command& root) {
     root.examples(
+        "tilewright tune -- python train.py\n"
+        "tilewright run -- python train.py\n"
         "tilewright tune shapes.csv\n"
         "tilewright bench shapes.csv --against cublas");
     add_devices(root);
@@ -23,6 +26,7 @@ int main(int argc, char** argv) {
     add_explain(root);
     add_bench(root);
     add_tune(root);
+    add_run(root);
     add_worker(root);
     add_profile(root);
   });

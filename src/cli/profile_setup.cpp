@@ -8,21 +8,6 @@
 namespace tw::cli {
 namespace {
 
-void preload_for_profile(Program& program, const std::string& library) {
-  program.prepend("LD_PRELOAD", library);
-  // A program built with AddressSanitizer otherwise refuses to start behind a preloaded library.
-  program.prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
-}
-
-/// LD_PRELOAD splits at spaces, which the path of an installation may hold.
-void preload_ours(Program& program, const char* name) {
-  const std::filesystem::path path = library_folder() / name;
-  if (!exists(path)) return;
-  const bool has_space = path.string().find(' ') != std::string::npos;
-  if (has_space) program.prepend("LD_LIBRARY_PATH", library_folder());
-  preload_for_profile(program, has_space ? name : path.string());
-}
-
 /// The loader's complaint about a missing preload does not fail the command, so the list is what tells.
 bool can_preload(const std::string& library) {
   const auto loaded =
@@ -46,7 +31,7 @@ void choose_openmp_runtime(Program& program, const std::string& choice, std::set
   constexpr const char* kLlvmRuntime = "libomp.so.5";
   if (choice == "own" || (choice == "auto" && !links_gcc_openmp(program.command.front()))) return;
   if (can_preload(kLlvmRuntime)) {
-    preload_for_profile(program, kLlvmRuntime);
+    program.preload(kLlvmRuntime);
     notices.emplace(
         "the program ran on LLVM's OpenMP runtime, since GCC's reports nothing; --openmp own keeps its own");
   } else {
@@ -56,16 +41,15 @@ void choose_openmp_runtime(Program& program, const std::string& choice, std::set
 }
 
 /// The drop-ins only note each call and forward it, unless the user's TILEWRIGHT_FORWARD says otherwise.
-void attach_drop_ins(Program& program) {
+void attach_drop_ins(Program& program, const std::filesystem::path& folder) {
   // `tilewright run` preloads them itself, and our other commands must meet the real libraries.
   if (std::filesystem::path(program.command.front()).filename() == "tilewright") return;
-  preload_ours(program, "libtilewright_blas.so");
-  preload_ours(program, "libtilewright_cublas.so");
+  program.preload_drop_ins(folder);
   if (!environment("TILEWRIGHT_FORWARD")) program.variables["TILEWRIGHT_FORWARD"] = "always";
 }
 
-void attach_level_zero(Program& program, const ProfileOptions& options) {
-  preload_ours(program, "libtilewright_profile_preload.so");
+void attach_level_zero(Program& program, const ProfileOptions& options, const std::filesystem::path& folder) {
+  if (!program.preload_ours("libtilewright_profile_preload.so", folder)) return;
   program.variables["ZE_ENABLE_TRACING_LAYER"] = "1";
   if (options.sample || !options.metrics.empty()) program.variables["ZET_ENABLE_METRICS"] = "1";
 }
@@ -98,8 +82,8 @@ void attach_collectors(Program& program, const ProfileOptions& options, const st
   program.prepend("OPENCL_LAYERS", collector);
   program.prepend("OMP_TOOL_LIBRARIES", collector);
   choose_openmp_runtime(program, options.openmp, notices);
-  attach_level_zero(program, options);
-  if (!options.no_drop_ins) attach_drop_ins(program);
+  attach_level_zero(program, options, folder);
+  if (!options.no_drop_ins) attach_drop_ins(program, folder);
 
   if (options.disassemble) {
     variables["TILEWRIGHT_PROFILE_SOURCE_LINES"] = "1";

@@ -1,10 +1,13 @@
 #include "cli/program.hpp"
 
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -20,6 +23,7 @@ namespace {
 class SignalRelay {
  public:
   SignalRelay() {
+    request_to_end_ = 0;
     struct sigaction relay = {};
     relay.sa_sigaction = pass_on;
     relay.sa_flags = SA_SIGINFO | SA_RESTART;
@@ -41,8 +45,11 @@ class SignalRelay {
     if (const int signal = early_.exchange(0)) kill(child, signal);
   }
 
+  static int request_to_end() { return request_to_end_; }
+
  private:
   static void pass_on(int signal, siginfo_t* info, void* /*context*/) {
+    if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP) request_to_end_ = signal;
     // A terminal's keys reach the whole process group, so the child has those already.
     const bool from_keyboard = info->si_code == SI_KERNEL && signal != SIGHUP;
     if (child_ == 0) {
@@ -54,6 +61,7 @@ class SignalRelay {
 
   static inline std::atomic<pid_t> child_ = 0;
   static inline std::atomic<int> early_ = 0;
+  static inline std::atomic<int> request_to_end_ = 0;
   std::map<int, struct sigaction> before_;
 };
 
@@ -97,26 +105,97 @@ std::vector<pid_t> with_descendants(pid_t root) {
   return tree;
 }
 
-/// Leaves the child unreaped, so that its id stays its own.
-bool ends_within(pid_t child, double seconds) {
+constexpr double kGraceSeconds = 3;
+
+template <class Condition>
+bool holds_within(double seconds, const Condition& condition) {
   const auto start = std::chrono::steady_clock::now();
   do {
-    siginfo_t info = {};
-    if (waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0) return true;
+    if (condition()) return true;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   } while (std::chrono::steady_clock::now() - start < std::chrono::duration<double>(seconds));
   return false;
 }
 
+/// Leaves the child unreaped, so that its id stays its own.
+bool has_ended(pid_t child) {
+  siginfo_t info = {};
+  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+bool ends_within(pid_t child, double seconds) {
+  return holds_within(seconds, [child] { return has_ended(child); });
+}
+
 void stop_program(pid_t child) {
-  constexpr double kGraceSeconds = 3;
   for (const int signal : {SIGTERM, SIGKILL}) {
     for (const pid_t process : with_descendants(child)) kill(process, signal);
     if (ends_within(child, kGraceSeconds)) return;
   }
 }
 
+/// While it lives, the processes that the program leaves behind become our children, so that we can find them.
+class Orphanage {
+ public:
+  Orphanage() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+  ~Orphanage() { prctl(PR_SET_CHILD_SUBREAPER, 0); }
+  Orphanage(const Orphanage&) = delete;
+  Orphanage& operator=(const Orphanage&) = delete;
+
+  void stop_orphans() const {
+    for (const int signal : {SIGTERM, SIGKILL}) {
+      for (const pid_t process : living()) kill(process, signal);
+      if (holds_within(kGraceSeconds, [this] { return living().empty(); })) return;
+    }
+  }
+
+ private:
+  std::vector<pid_t> living() const {
+    std::vector<pid_t> processes = with_descendants(getpid());
+    std::erase_if(processes, [this](pid_t process) {
+      return std::ranges::count(strangers_, process) > 0 || waitpid(process, nullptr, WNOHANG) == process;
+    });
+    return processes;
+  }
+
+  std::vector<pid_t> strangers_ = with_descendants(getpid());  ///< Ourselves, and children from before an `exec`.
+};
+
+/// Ends the program at its time limit or on a signal, where it is to be. Returns whether its time ran out.
+bool watch_over(const Program& program, pid_t child) {
+  if (!program.limit_seconds && !program.stops_when_signalled) return false;
+  const bool timed_out = !holds_within(program.limit_seconds.value_or(HUGE_VAL), [&] {
+    return has_ended(child) || (program.stops_when_signalled && SignalRelay::request_to_end() != 0);
+  });
+  if (timed_out || !ends_within(child, kGraceSeconds)) stop_program(child);
+  return timed_out;
+}
+
 }  // namespace
+
+void Program::preload(const std::string& library) {
+  // A program built with AddressSanitizer otherwise refuses to start behind a preloaded library.
+  if (!variables.contains("LD_PRELOAD")) prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+  prepend("LD_PRELOAD", library);
+}
+
+bool Program::preload_ours(const char* name, const std::filesystem::path& private_folder) {
+  std::filesystem::path libraries = library_folder();
+  if (!exists(libraries / name)) return false;
+  if (libraries.string().find_first_of(" :") != std::string::npos) {  // LD_PRELOAD has no way to quote these
+    if (!exists(private_folder / "lib")) create_directory_symlink(libraries, private_folder / "lib");
+    libraries = private_folder / "lib";
+  }
+  preload(libraries / name);
+  return true;
+}
+
+bool Program::preload_drop_ins(const std::filesystem::path& private_folder) {
+  bool found = false;
+  for (const char* name : {"libtilewright_blas.so", "libtilewright_cublas.so", "libtilewright_clblast.so", "libclBLAS.so.2"})
+    found |= preload_ours(name, private_folder);
+  return found;
+}
 
 void Program::prepend(const std::string& variable, const std::string& item) {
   std::string& list =
@@ -127,17 +206,20 @@ void Program::prepend(const std::string& variable, const std::string& item) {
 Ending run_to_end(const Program& program) {
   require(!program.command.empty(), "name a program after --");
   SignalRelay relay;
+  std::optional<Orphanage> orphanage;
+  if (program.stops_when_signalled) orphanage.emplace();
   const pid_t child = start_program(program);
   relay.aim_at(child);
 
-  const bool timed_out = program.limit_seconds && !ends_within(child, *program.limit_seconds);
-  if (timed_out) stop_program(child);
+  const bool timed_out = watch_over(program, child);
   int status = 0;
   while (waitpid(child, &status, 0) != child) {
     if (errno != EINTR)
       throw std::system_error(errno, std::generic_category(), "cannot wait for the program");
   }
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), timed_out};
+  const int signal = SignalRelay::request_to_end();
+  if (orphanage && (timed_out || signal != 0)) orphanage->stop_orphans();
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), timed_out, signal};
 }
 
 std::filesystem::path library_folder() {

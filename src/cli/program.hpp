@@ -16,15 +16,22 @@ struct Program {
   std::map<std::string, std::string> variables;  ///< Set on top of our own environment.
   /// After this, the program and its descendants get SIGTERM, and a little later SIGKILL.
   std::optional<double> limit_seconds;
+  /// The same happens a little after SIGINT, SIGTERM or SIGHUP. No descendant then outlives the program.
+  bool stops_when_signalled = false;
   int output = STDOUT_FILENO;  ///< Its standard output: STDERR_FILENO keeps ours free for `--json -`.
 
   /// Puts `item` in front of a colon-separated list such as LD_PRELOAD, keeping what the user had there.
   void prepend(const std::string& variable, const std::string& item);
+  void preload(const std::string& library);
+  /// These two return false where the libraries were not built. They may put a link into `private_folder`.
+  bool preload_ours(const char* name, const std::filesystem::path& private_folder);
+  bool preload_drop_ins(const std::filesystem::path& private_folder);
 };
 
 struct Ending {
   int status = 0;  ///< As a shell has it: 128 plus the signal, for a program that was killed.
   bool timed_out = false;
+  int signal = 0;  ///< SIGINT, SIGTERM or SIGHUP, if we were sent one meanwhile.
 };
 
 /// Runs a program on our standard streams, and passes on the signals that we are sent meanwhile.

@@ -1,14 +1,17 @@
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 
-#include "cli/command.hpp"
+#include "cli/interception.hpp"
 #include "cli/output.hpp"
+#include "cli/recording.hpp"
 #include "cli/tune_progress.hpp"
+#include "device/device.hpp"
 #include "problem/error.hpp"
 #include "problem/json.hpp"
 #include "problem/text.hpp"
-#include "store/store_file.hpp"
+#include "store/store.hpp"
 
 namespace tw::cli {
 namespace {
@@ -16,6 +19,7 @@ namespace {
 struct TuneFlags {
   std::vector<std::string> files;
   TunerOptions tuner;
+  RecordingOptions recording;
   std::string shard = "0/1";
   std::string json_path;
 };
@@ -89,20 +93,35 @@ Json tune_json(const std::vector<TuneResult>& results, const std::string& device
   return {{"device", device}, {"store", store}, {"results", std::move(rows)}};
 }
 
-int tune_shapes(const std::vector<Shape>& shapes, const TunerOptions& options, const std::string& json_path,
-                bool verbose) {
+std::vector<TuneResult> tune_job(const TuningJob& job, const TunerOptions& options, bool verbose) {
   TuneProgress progress(verbose);
+  Tuner tuner(options, progress, Interruption::flag());
+  warn(fmt::format("tuning {} on {} into {}", counted(std::ssize(job.shapes), "problem"), tuner.device_name(),
+                   options.store));
+  const Interruption interruption;
+  const std::jthread bar = progress.follow(tuner);
+  return tuner.tune(job.shapes);
+}
+
+int tune_jobs(const std::vector<TuningJob>& jobs, TunerOptions options, const std::string& json_path, bool verbose) {
+  const auto start = std::chrono::steady_clock::now();
+  const std::optional<double> budget_s = options.budget_s;
+  double open_weight = 0;
+  for (const TuningJob& job : jobs) open_weight += job.weight;
+
   std::vector<TuneResult> results;
-  std::string device;
-  {
-    Tuner tuner(options, progress, Interruption::flag());
-    device = tuner.device_name();
-    warn(fmt::format("tuning {} problem{} on {} into {}", shapes.size(), shapes.size() == 1 ? "" : "s",
-                     device, options.store));
-    const Interruption interruption;
-    const std::jthread bar = progress.follow(tuner);
-    results = tuner.tune(shapes);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    options.devices = jobs[i].devices;
+    if (budget_s) {
+      // As among shapes: half is split evenly, and half follows the time.
+      const double share = (1.0 / (jobs.size() - i) + jobs[i].weight / open_weight) / 2;
+      const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+      options.budget_s = std::max(*budget_s - spent.count(), 0.0) * share;
+    }
+    std::ranges::move(tune_job(jobs[i], options, verbose), std::back_inserter(results));
+    open_weight -= jobs[i].weight;
   }
+  const std::string device = resolve_device(options.devices.empty() ? "" : options.devices.front()).info.name;
   report(tune_table(results), tune_json(results, device, options.store), json_path);
 
   if (const Index unfinished = std::ranges::count(results, "unfinished", status_of); unfinished > 0) {
@@ -116,18 +135,31 @@ int tune_shapes(const std::vector<Shape>& shapes, const TunerOptions& options, c
 
 int tune_command(TuneFlags flags, const Common& common) {
   TunerOptions& options = flags.tuner;
-  require(!flags.files.empty(), "tune needs a file of shapes");
+  const RecordingOptions& recording = flags.recording;
+  require(flags.files.empty() != common.program.empty(), "tune needs either files of shapes or -- PROGRAM...");
+  require(flags.files.empty() || (!recording.seconds && !recording.top && recording.shapes_path.empty()),
+          "--record-for, --top and --save-shapes go with -- PROGRAM...");
+  require(recording.top.value_or(1) >= 1, "--top must be 1 or more");
+  require_seconds(recording.seconds, "--record-for");
   require_seconds(options.budget_s, "--budget");
   require_seconds(options.time_limit_s, "--time-limit");
   const Index candidates = options.candidates.value_or(1);
   require(candidates >= 1 && candidates <= 1'000'000, "--candidates is {}, but must be from 1 to a million",
           candidates);
   const auto [shard, shards] = parse_shard(flags.shard);
-  options.devices = common.devices;
   options.store = store_path(common.store);
   require(!options.store.empty(), "tune needs a store to keep its results in");
-  return tune_shapes(shard_of(read_shapes(flags.files, warn), shard, shards), options, flags.json_path,
-                     common.verbose);
+
+  Recording work;
+  if (common.program.empty()) {
+    work.jobs = {{read_shapes(flags.files, warn), common.devices}};
+  } else {
+    Store(options.store).require_writable();
+    work = record_program(flags.recording, common, flags.json_path);
+    if (work.jobs.empty()) return work.status;
+  }
+  for (TuningJob& job : work.jobs) job.shapes = shard_of(job.shapes, shard, shards);
+  return std::max(tune_jobs(work.jobs, options, flags.json_path, common.verbose), work.status);
 }
 
 }  // namespace
@@ -144,8 +176,14 @@ void add_tune(Command& root) {
       .option("--shard", "I/N", flags->shard, "Tune every Nth shape, from the Ith; I counts from 0")
       .option("--time-limit", "SECONDS", flags->tuner.time_limit_s,
               "When a candidate counts as hung (default: 10 s, and more for large problems)")
+      .takes_program()
+      .option("--record-for", "SECONDS", flags->recording.seconds, "End the program after this long, and tune what it has called")
+      .option("--top", "N", flags->recording.top,
+              fmt::format("Tune at most so many of the program's problems, the costliest (default: {})", kDefaultTop))
+      .option("--save-shapes", "FILE", flags->recording.shapes_path, "Also write all of the program's problems as CSV")
       .json(flags->json_path)
       .examples(
+          "tilewright tune --record-for 60 --budget 600 -- python train.py\n"
           "tilewright tune shapes.csv\n"
           "tilewright tune shapes.csv --budget 600 --device cuda:0 --device cuda:1\n"
           "tilewright tune shapes.csv --shard 2/8 --store shard-2.db")

@@ -11,6 +11,10 @@ std::shared_ptr<Device> open(int index);
 std::shared_ptr<Device> attach(void* context);
 /// NVRTC for a compute capability such as 90. It needs no GPU, and is opened on first use.
 std::unique_ptr<Compiler> make_compiler(int sm);
+/// Names the NVRTC library to use, in place of a search.
+constexpr const char* kNvrtcVariable = "TILEWRIGHT_NVRTC";
+/// The file of the NVRTC in use.
+std::string nvrtc_path();
 
 }  // namespace tw::cuda
 

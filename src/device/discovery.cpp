@@ -16,6 +16,7 @@ std::vector<DeviceInfo> list() { return {}; }
 std::shared_ptr<Device> open(int /*index*/) { left_out(); }
 std::shared_ptr<Device> attach(void* /*context*/) { left_out(); }
 std::unique_ptr<Compiler> make_compiler(int /*sm*/) { left_out(); }
+std::string nvrtc_path() { left_out(); }
 }  // namespace cuda
 #endif
 

@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/dropin.hpp"
+#include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "store/store.hpp"
 
 namespace tw::cublas {
 namespace {
+
+using dropin::Verdict;
 
 /// What two timings of one kernel differ by, and what a call gains or loses by its neighbours in a stream.
 constexpr double kNoiseRatio = 1.03;
@@ -23,16 +28,30 @@ bool is_aligned_alike(const Problem& one, const Problem& other) {
   });
 }
 
+std::map<std::string, std::vector<Winner>> winners_by_kind(const std::optional<std::string>& store,
+                                                           const DeviceInfo& device) {
+  std::map<std::string, std::vector<Winner>> winners;
+  try {
+    for (const WinnerRecord& record : Store(store_path(store)).winners()) {
+      if (record.device != device.kind()) continue;
+      if (const std::optional<Problem> problem = record.parsed_problem())
+        winners[kind_of(*problem)].push_back({*problem, record.candidate, record.us, record.vendor_us});
+    }
+  } catch (const Error& error) {
+    dropin::warn_once(fmt::format("warning: {}; going on without it", error.what()));
+  }
+  return winners;
+}
+
 }  // namespace
 
-bool is_measured_win(const Problem& problem, const Selection& selection) {
-  if (!selection.winner || !selection.winner->vendor_us) return false;
-  const Winner& winner = *selection.winner;
+bool is_measured_win(const Problem& problem, const Winner& winner) {
+  if (!winner.vendor_us) return false;
   double margin = kNoiseRatio;
-  if (selection.source == Source::nearby) {
-    if (!is_aligned_alike(problem, winner.problem)) return false;
-    // The win must hold even if the whole change of size favours cuBLAS.
-    margin = kWaveRatio * std::exp2(distance(problem, winner.problem));
+  if (problem != winner.problem) {
+    const double apart = distance(problem, winner.problem);
+    if (apart > kNeighbourDistance || !is_aligned_alike(problem, winner.problem)) return false;
+    margin = kWaveRatio * std::exp2(apart);  // the win must hold even if the whole change of size favours cuBLAS
   }
   return *winner.vendor_us >= winner.us * margin + kNoiseUs;
 }
@@ -45,8 +64,10 @@ void Route::run(Arguments arguments, void* stream, Workspace workspace) const {
   ours.executable->run(arguments, {.stream = stream, .workspace_bytes = ours.scratch_bytes});
 }
 
-Router::Router(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog, bool takes_all)
-    : catalog_(std::move(catalog)), handle_(std::move(device), catalog_), takes_all_(takes_all) {}
+Router::Router(std::shared_ptr<Device> device, const std::optional<std::string>& store, bool takes_all)
+    : handle_(std::move(device), open_catalog(store)), takes_all_(takes_all) {
+  if (!takes_all_) winners_ = winners_by_kind(store, handle_.device().info());
+}
 
 std::shared_ptr<const Route> Router::route(const Problem& problem, bool& compiled) {
   {
@@ -61,21 +82,25 @@ std::shared_ptr<const Route> Router::route(const Problem& problem, bool& compile
   return routes_.try_emplace(problem, std::move(route)).first->second;
 }
 
-/// Far cheaper than a selection, which ranks every candidate.
-bool Router::has_winner_near(const Problem& problem) {
-  return !catalog_->neighbours(handle_.device().info(), problem).empty();
+/// Turns most problems away from memory, since a selection reads the store and ranks every candidate.
+Verdict Router::screen(const Problem& problem) const {
+  const auto same_kind = winners_.find(kind_of(problem));
+  if (same_kind == winners_.end()) return Verdict::not_tuned;
+  const std::vector<Winner>& winners = same_kind->second;
+  const auto wins = [&](const Winner& winner) { return is_measured_win(problem, winner); };
+  if (const auto own = std::ranges::find(winners, problem, &Winner::problem); own != winners.end()) {
+    if (wins(*own)) return Verdict::taken;
+    return own->vendor_us ? Verdict::vendor_faster : Verdict::not_tuned;
+  }
+  return std::ranges::any_of(winners, wins) ? Verdict::taken : Verdict::not_tuned;
 }
 
 Route Router::decide(const Problem& problem) {
-  using dropin::Verdict;
   try {
-    if (!takes_all_ && !has_winner_near(problem)) return {Verdict::not_tuned};
+    if (const Verdict verdict = takes_all_ ? Verdict::taken : screen(problem); verdict != Verdict::taken) return {verdict};
     const Selection selection = handle_.select(problem);
     if (!takes_all_) {
-      const bool was_raced =
-          selection.source == Source::tuned && selection.winner && selection.winner->vendor_us;
-      if (!is_measured_win(problem, selection))
-        return {was_raced ? Verdict::vendor_faster : Verdict::not_tuned};
+      if (!selection.winner || !is_measured_win(problem, *selection.winner)) return {Verdict::not_tuned};
       if (!handle_.is_compiled(problem)) return {Verdict::not_compiled};
     }
     Schedule schedule = handle_.schedule(problem, selection.candidate);

@@ -8,8 +8,8 @@
 
 namespace tw::cublas {
 
-/// Whether the store's measurements promise that this choice beats cuBLAS at `problem`, beyond noise.
-bool is_measured_win(const Problem& problem, const Selection& selection);
+/// Whether a winner's measurements promise that its kernel beats cuBLAS at `problem`, beyond noise.
+bool is_measured_win(const Problem& problem, const Winner& winner);
 
 /// Scratch memory that the program has lent to cuBLAS for work on one stream.
 struct Workspace {
@@ -31,18 +31,18 @@ struct Route {
 class Router {
  public:
   /// With `takes_all`, it compiles what it must, and asks for no measurement.
-  Router(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog, bool takes_all);
+  Router(std::shared_ptr<Device> device, const std::optional<std::string>& store, bool takes_all);
 
   /// Sets `compiled` if this call compiled anything.
   std::shared_ptr<const Route> route(const Problem& problem, bool& compiled);
 
  private:
   Route decide(const Problem& problem);
-  bool has_winner_near(const Problem& problem);
+  dropin::Verdict screen(const Problem& problem) const;
 
-  std::shared_ptr<Catalog> catalog_;
   Handle handle_;
   bool takes_all_;
+  std::map<std::string, std::vector<Winner>> winners_;  ///< By `kind_of`, as they were at the start.
   std::shared_mutex mutex_;
   std::unordered_map<Problem, std::shared_ptr<const Route>, ProblemHash> routes_;
 };

@@ -38,7 +38,6 @@ Type working_type(Type stored, const Gemm& gemm, Modes modes) {
   if (stored == Type::f32 && wants_tf32 && math_of(modes) != CUBLAS_PEDANTIC_MATH)
     return is_tf32_allowed() ? Type::tf32 : Type::f32;
   if (gemm.compute && gemm.compute != plain_compute_type(stored)) return Type::none;
-  if (gemm.algorithm == CUBLAS_GEMM_DEFAULT_TENSOR_OP && real_of(stored) == Type::f32) return Type::none;
   return is_plain_precision(stored, modes) ? stored : Type::none;
 }
 

@@ -2,6 +2,7 @@
 
 #include "device/backends.hpp"
 #include "device/cuda/driver.hpp"
+#include "device/cuda/toolkit.hpp"
 #include "problem/text.hpp"
 
 namespace tw::cuda {
@@ -28,21 +29,29 @@ int driver_version() {
 }
 
 /// A driver loads code from its own major release of NVRTC and older ones.
-SharedLibrary open_nvrtc() {
+SharedLibrary find_nvrtc() {
+  if (const std::optional<std::string> named = environment(kNvrtcVariable)) {
+    if (const auto library = SharedLibrary::open({*named})) return *library;
+    fail(TW_COMPILE_FAILED, "cannot load {}, which {} names", *named, kNvrtcVariable);
+  }
   constexpr int kOldest = 12;
   const int newest = (driver_version() > 0 ? driver_version() : CUDA_VERSION) / 1000;
-  const std::string toolkit = environment("CUDA_HOME").value_or("/usr/local/cuda");
-  std::vector<std::string> names;
   for (int major = newest; major >= kOldest; --major) {
-    names.push_back(fmt::format("libnvrtc.so.{}", major));
-    names.push_back(fmt::format("{}/lib64/libnvrtc.so.{}", toolkit, major));
+    if (const auto library = open_toolkit_library(fmt::format("libnvrtc.so.{}", major))) return *library;
   }
-  const std::optional<SharedLibrary> library = SharedLibrary::open(names);
-  if (!library) {
-    fail(TW_COMPILE_FAILED, "cannot load libnvrtc.so.{}: install NVRTC, and set CUDA_HOME or LD_LIBRARY_PATH",
-         newest);
-  }
-  return *library;
+  fail(TW_COMPILE_FAILED,
+       "cannot load libnvrtc.so.{}: install pip's nvidia-cuda-nvrtc, or a CUDA toolkit and set CUDA_HOME", newest);
+}
+
+SharedLibrary open_nvrtc() {
+  SharedLibrary library = find_nvrtc();
+  // NVRTC opens its other half by name alone, which finds nothing outside the loader's path.
+  const std::filesystem::path folder = file_that_holds(library.get<void>("nvrtcVersion")).parent_path();
+  int major = 0;
+  int minor = 0;
+  library.get<decltype(::nvrtcVersion)>("nvrtcVersion")(&major, &minor);
+  SharedLibrary::open({folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)});
+  return library;
 }
 
 const Nvrtc& nvrtc() {
@@ -94,6 +103,8 @@ class NvrtcCompiler final : public Compiler {
 };
 
 }  // namespace
+
+std::string nvrtc_path() { return file_that_holds(reinterpret_cast<void*>(nvrtc().nvrtcVersion)); }
 
 std::unique_ptr<Compiler> make_compiler(int sm) { return std::make_unique<NvrtcCompiler>(sm); }
 

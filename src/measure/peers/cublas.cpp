@@ -8,7 +8,7 @@
 #include <map>
 
 #include "device/cuda/driver.hpp"
-#include "problem/text.hpp"
+#include "device/cuda/toolkit.hpp"
 
 namespace tw::peers {
 namespace {
@@ -187,8 +187,7 @@ class Cublas final : public Peer {
 
 SharedLibrary open_cublas_library(std::string_view stem) {
   const std::string file = fmt::format("{}.so.{}", stem, CUBLAS_VER_MAJOR);
-  const std::string toolkit = environment("CUDA_HOME").value_or("/usr/local/cuda");
-  const std::optional<SharedLibrary> library = SharedLibrary::open({file, toolkit + "/lib64/" + file});
+  const std::optional<SharedLibrary> library = cuda::open_toolkit_library(file);
   if (!library)
     fail(TW_UNSUPPORTED, "cannot load {}: install cuBLAS, and set CUDA_HOME or LD_LIBRARY_PATH", file);
   return *library;

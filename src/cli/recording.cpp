@@ -1,0 +1,145 @@
+#include "cli/recording.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <unordered_map>
+
+#include "cli/interception.hpp"
+#include "cli/output.hpp"
+#include "common/dropin.hpp"
+#include "device/device.hpp"
+#include "problem/columns.hpp"
+#include "problem/error.hpp"
+#include "problem/text.hpp"
+#include "store/catalog.hpp"
+
+namespace tw::cli {
+namespace {
+
+/// A GPU's roofline, which is enough to order 100,000 problems. The tuner's cost model then splits the budget.
+double rough_us(const Problem& problem) {
+  const double flops_per_us = is_blas_type(problem.type) ? 5e7 : 5e8;
+  return 2 + std::max(flops_of(problem) / flops_per_us, bytes_of(problem) / 3e6);
+}
+
+double rough_total_us(const Shape& shape) { return rough_us(shape.problem) * shape.calls; }
+
+/// Those of the user's devices that are of the kind that the call ran on, else the first of that kind.
+std::vector<std::string> devices_for(dropin::DeviceTag tag, dropin::Api api, const Common& common) {
+  if (tag == dropin::kUsualDevice && api != dropin::Api::cublas) return common.devices;
+  const auto fits = [tag](const DeviceInfo& info) {
+    return tag == dropin::kUsualDevice ? info.backend == Backend::cuda : dropin::tag_of(info) == tag;
+  };
+  std::vector<std::string> given = common.devices;
+  if (const auto named = environment("TILEWRIGHT_DEVICE"); named && given.empty()) given = {*named};
+  std::erase_if(given, [&](const std::string& id) { return !fits(resolve_device(id).info); });
+  if (!given.empty()) return given;
+  for (const DeviceEntry& device : list_devices()) {
+    if (fits(device.info)) return {device.id};
+  }
+  warn(fmt::format("the device of the program's {} calls is not here; tuning them on the default one", name(api)));
+  return common.devices;
+}
+
+/// Adds up the calls of equal problems.
+std::vector<Shape> distinct_shapes(const std::vector<dropin::TalliedProblem>& problems) {
+  std::vector<Shape> shapes;
+  std::unordered_map<Problem, std::size_t, ProblemHash> places;
+  for (const dropin::TalliedProblem& tallied : problems) {
+    const auto [place, is_new] = places.try_emplace(tallied.problem, shapes.size());
+    if (is_new) shapes.push_back({tallied.problem, std::string(name(tallied.api)), 0});
+    shapes[place->second].calls += tallied.calls;
+  }
+  return shapes;
+}
+
+std::vector<TuningJob> jobs_for(const std::vector<dropin::TalliedProblem>& problems, std::size_t most,
+                                const Common& common) {
+  std::map<std::pair<dropin::DeviceTag, dropin::Api>, std::vector<std::string>> devices;
+  std::map<std::vector<std::string>, std::vector<dropin::TalliedProblem>> by_devices;
+  for (const dropin::TalliedProblem& tallied : problems) {
+    const auto [entry, is_new] = devices.try_emplace({tallied.device, tallied.api});
+    if (is_new) entry->second = devices_for(tallied.device, tallied.api, common);
+    by_devices[entry->second].push_back(tallied);
+  }
+  std::vector<TuningJob> jobs;
+  for (const auto& [ids, own] : by_devices) {
+    const std::vector<Shape> all = distinct_shapes(own);
+    TuningJob& job = jobs.emplace_back(TuningJob{costliest_shapes(all, most), ids, 0});
+    for (const Shape& shape : job.shapes) job.weight += rough_total_us(shape);
+    if (job.shapes.size() < all.size())
+      warn(fmt::format("keeping the costliest {} of {} problems; --top sets how many", job.shapes.size(), all.size()));
+  }
+  std::ranges::sort(jobs, {}, &TuningJob::weight);  // what a job leaves of its time goes to heavier ones
+  return jobs;
+}
+
+std::string why_no_problems(const Interception& interception) {
+  for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
+    if (interception.tally().calls(static_cast<dropin::Api>(i / dropin::kVerdictCount),
+                                   static_cast<dropin::Verdict>(i % dropin::kVerdictCount)) > 0)
+      return "nothing to tune: the program's calls were empty, or had arguments that we do not serve";
+  }
+  return interception.why_no_calls();
+}
+
+}  // namespace
+
+std::vector<Shape> costliest_shapes(std::vector<Shape> shapes, std::size_t most) {
+  constexpr double kCloseDistance = kNeighbourDistance / 4;
+  std::ranges::stable_sort(shapes, std::greater{}, rough_total_us);
+  if (shapes.size() <= most) return shapes;
+
+  std::vector<Shape> kept;
+  std::map<std::string, std::vector<std::size_t>> places_by_kind;
+  for (Shape& shape : shapes) {
+    std::vector<std::size_t>& places = places_by_kind[kind_of(shape.problem)];
+    const auto close = std::ranges::find_if(
+        places, [&](std::size_t place) { return distance(kept[place].problem, shape.problem) <= kCloseDistance; });
+    if (close != places.end()) {
+      kept[*close].calls += std::llround(rough_total_us(shape) / rough_us(kept[*close].problem));
+    } else if (kept.size() < most) {
+      places.push_back(kept.size());
+      kept.push_back(std::move(shape));
+    }
+  }
+  std::ranges::stable_sort(kept, std::greater{}, rough_total_us);
+  return kept;
+}
+
+Recording record_program(const RecordingOptions& options, const Common& common, const std::string& json_path) {
+  // What can be wrong shows now, not after an hour's recording.
+  for (const std::string& id : common.devices) resolve_device(id);
+  if (!options.shapes_path.empty()) write_file(options.shapes_path, "");
+
+  Interception interception(common, options.shapes_path == "-" ? "-" : json_path);
+  Program& program = interception.program();
+  program.limit_seconds = options.seconds;
+  program.stops_when_signalled = true;
+  if (!environment("TILEWRIGHT_FORWARD")) program.variables["TILEWRIGHT_FORWARD"] = "always";
+  warn("recording the program's matrix calls; Ctrl-C ends the program and starts the tuning");
+  const Ending ending = run_to_end(program);
+
+  const std::vector<dropin::TalliedProblem> problems = interception.tally().problems();
+  const std::vector<Shape> shapes = distinct_shapes(problems);
+  Index calls = 0;
+  for (const Shape& shape : shapes) calls += shape.calls;
+  if (!options.shapes_path.empty()) write_file(options.shapes_path, to_csv(shapes));
+
+  if (ending.signal != 0 && ending.signal != SIGINT) return {.status = 128 + ending.signal};
+  const bool has_failed = ending.status != 0 && !ending.timed_out && ending.signal == 0;
+  if (has_failed) warn(fmt::format("the program failed with status {}", ending.status));
+  if (problems.empty()) {
+    warn(why_no_problems(interception));
+    return {.status = kFailed};
+  }
+  warn(fmt::format("recorded {} of {}", counted(calls, "call"), counted(std::ssize(shapes), "problem")));
+  if (const Index lost = interception.tally().overflowed_calls(); lost > 0) {
+    warn(fmt::format("left out {} of problems that came after the first {}", counted(lost, "call"),
+                     dropin::Tally::kMostProblems));
+  }
+  return {jobs_for(problems, options.top.value_or(kDefaultTop), common), has_failed ? kFailed : kDone};
+}
+
+}  // namespace tw::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "shapes/shapes.hpp"
+
+// The first half of `tune -- PROGRAM`.
+namespace tw::cli {
+
+constexpr Index kDefaultTop = 100;
+
+struct RecordingOptions {
+  std::optional<double> seconds;
+  std::optional<Index> top;
+  std::string shapes_path;
+};
+
+/// Shapes to tune on the same devices.
+struct TuningJob {
+  std::vector<Shape> shapes;
+  std::vector<std::string> devices;
+  double weight = 1;  ///< Its claim on the budget.
+};
+
+struct Recording {
+  std::vector<TuningJob> jobs;  ///< None where there is nothing to go on with.
+  int status = kDone;           ///< The command's, unless tuning fails.
+};
+
+/// Runs the program with its calls forwarded, and says what it saw.
+Recording record_program(const RecordingOptions& options, const Common& common, const std::string& json_path);
+
+/// At most `most` shapes, the costliest first. Where there are more, a shape also stands for its close
+/// neighbours, and takes over their time as further calls.
+std::vector<Shape> costliest_shapes(std::vector<Shape> shapes, std::size_t most);
+
+}  // namespace tw::cli

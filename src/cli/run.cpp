@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <fstream>
+
+#include "cli/interception.hpp"
+#include "cli/output.hpp"
+#include "cli/tune_progress.hpp"
+#include "device/backends.hpp"
+#include "problem/error.hpp"
+#include "problem/json.hpp"
+#include "store/store.hpp"
+
+namespace tw::cli {
+namespace {
+
+using dropin::Api;
+using dropin::Verdict;
+
+/// One device of each kind that has winners.
+std::vector<std::string> tuned_devices(const std::vector<WinnerRecord>& winners) {
+  std::map<std::string, std::string> by_kind;
+  for (const DeviceEntry& device : list_devices()) {
+    if (std::ranges::count(winners, device.info.kind(), &WinnerRecord::device) > 0)
+      by_kind.try_emplace(device.info.kind(), device.id);
+  }
+  std::vector<std::string> ids;
+  ids.reserve(by_kind.size());
+  for (const auto& entry : by_kind) ids.push_back(entry.second);
+  return ids;
+}
+
+/// The hidden command. It writes the path of the NVRTC that the store's CUDA kernels now belong to.
+int refresh_command(const std::string& nvrtc_file, const Common& common) {
+  for (const std::string& id : common.devices) resolve_device(id);
+  const Store store(store_path(common.store));
+  const TunerOptions options{.devices = tuned_devices(store.winners()), .store = store.path()};
+  if (options.devices.empty()) return kDone;
+  if (options.devices.front().starts_with("cuda")) write_file(nvrtc_file, cuda::nvrtc_path());
+
+  TuneProgress progress(common.verbose);
+  Tuner tuner(options, progress, Interruption::flag());
+  const Interruption interruption;
+  const RefreshResult result = tuner.refresh();
+  if (result.renewed + result.dropped > 0) {
+    warn(fmt::format("rebuilt and checked {}; {} failed and will not be used",
+                     counted(result.renewed + result.dropped, "stale kernel"), result.dropped));
+  }
+  Interruption::pass_on();
+  return kDone;
+}
+
+bool has_winners(const std::string& store) {
+  try {
+    return !Store(store).winners().empty();
+  } catch (const Error&) {
+    return false;  // the drop-ins say what is wrong with it, if they need it
+  }
+}
+
+/// In a process of its own, so that no driver's threads, signal handlers or memory last while the program runs.
+Ending refresh_in_child(Interception& interception, const Common& common) {
+  const std::string store = store_path(common.store);
+  if (common.devices.empty() && !has_winners(store)) return {};
+  const std::string nvrtc_file = interception.folder() / "nvrtc";
+  Program refresh{.command = {"/proc/self/exe", "refresh", nvrtc_file, "--store", store}, .output = STDERR_FILENO};
+  if (!common.devices.empty()) refresh.command.insert(refresh.command.end(), {"--device", common.device()});
+  const Ending ending = run_to_end(refresh);
+
+  // The program may bring another release of NVRTC, under which no stored kernel would be found.
+  std::ifstream file(nvrtc_file);
+  if (std::string path; std::getline(file, path)) interception.program().variables[cuda::kNvrtcVariable] = path;
+  return ending;
+}
+
+void summarize(const Interception& interception, int status, const std::string& json_path) {
+  Table table({"calls", "library", "outcome"});
+  Json rows = Json::array();
+  Index all = 0;
+  Index taken = 0;
+  Index untuned = 0;
+  for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
+    const auto api = static_cast<Api>(i / dropin::kVerdictCount);
+    const auto verdict = static_cast<Verdict>(i % dropin::kVerdictCount);
+    const Index calls = interception.tally().calls(api, verdict);
+    if (calls == 0) continue;
+    const bool is_ours = verdict == Verdict::taken;
+    all += calls;
+    taken += is_ours ? calls : 0;
+    untuned += verdict == Verdict::not_tuned ? calls : 0;
+    table.add({std::to_string(calls), std::string(name(api)),
+               fmt::format("{}{}", is_ours ? "" : "forwarded: ", name(verdict))});
+    rows.push_back({{"library", name(api)},
+                    {"taken", is_ours},
+                    {"reason", is_ours ? Json() : Json(name(verdict))},
+                    {"calls", calls}});
+  }
+  if (all == 0) {
+    warn(interception.why_no_calls());
+  } else {
+    warn(fmt::format("{} taken, {} forwarded", counted(taken, "call"), all - taken));
+    fmt::print(stderr, "{}", table.text());
+  }
+  if (untuned > 0) warn("`tilewright tune -- PROGRAM` tunes the calls that are not tuned");
+  report("", {{"status", status}, {"taken", taken}, {"forwarded", all - taken}, {"results", rows}}, json_path);
+}
+
+int run_command(const std::string& json_path, const Common& common) {
+  require(!common.program.empty(), "name a program: tilewright run -- PROGRAM...");
+  if (!json_path.empty()) write_file(json_path, "");  // a bad path shows now, not after the program
+  Interception interception(common, json_path);
+  const Ending refresh = refresh_in_child(interception, common);
+  if (refresh.signal != 0) return 128 + refresh.signal;
+  if (refresh.status == kBadUsage) return kBadUsage;
+  if (refresh.status != kDone) warn("the store could not be brought up to date; starting the program all the same");
+
+  const int status = run_to_end(interception.program()).status;
+  summarize(interception, status, json_path);
+  return status;
+}
+
+}  // namespace
+
+void add_run(Command& root) {
+  auto json_path = std::make_shared<std::string>();
+  root.subcommand("run", "Run an unmodified program on the tuned kernels")
+      .takes_program()
+      .json(*json_path)
+      .examples(
+          "tilewright run -- python train.py\n"
+          "tilewright run --store tuned.db -- torchrun --nproc-per-node 8 train.py\n"
+          "TILEWRIGHT_LOG=calls.jsonl tilewright run -- ./solver input.dat")
+      .action([json_path](const Common& common) { return run_command(*json_path, common); });
+
+  auto nvrtc_file = std::make_shared<std::string>();
+  root.subcommand("refresh", "What `run` does before it starts the program")
+      .hidden()
+      .option("file", "FILE", *nvrtc_file, "Receives the path of NVRTC")
+      .action([nvrtc_file](const Common& common) { return refresh_command(*nvrtc_file, common); });
+}
+
+}  // namespace tw::cli

@@ -1,0 +1,28 @@
+if(NOT TARGET tilewright_cublas)
+  return()
+endif()
+
+# Every driver function that the library imports succeeds, unless the mock driver has more to say.
+set(driver_header ${PROJECT_SOURCE_DIR}/src/device/cuda/driver.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${driver_header})
+file(STRINGS ${driver_header} imports REGEX "TW_IMPORT")
+string(REGEX MATCHALL "TW_IMPORT\\([A-Za-z0-9_]+\\)" imports "${imports}")
+list(JOIN imports "\n" imports)
+file(CONFIGURE OUTPUT driver_imports.inc CONTENT "${imports}\n")
+
+add_library(mock_driver SHARED mocks/driver.cpp mocks/driver_defaults.c)
+target_include_directories(mock_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+add_library(mock_cublas SHARED mocks/cublas.cpp)
+add_library(cublas_client MODULE mocks/client.cpp)
+target_link_libraries(cublas_client PRIVATE mock_cublas)
+foreach(mock mock_driver mock_cublas cublas_client)
+  target_link_libraries(${mock} PRIVATE tw_cuda_headers)
+  set_target_properties(${mock} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mocks
+                                           C_VISIBILITY_PRESET default CXX_VISIBILITY_PRESET default)
+endforeach()
+add_executable(cublas_host mocks/host.cpp)
+target_link_libraries(cublas_host PRIVATE ${CMAKE_DL_LIBS})
+
+tw_test(cublas LINKS tw_cublas_core)
+add_dependencies(test_cublas tilewright_cublas mock_driver cublas_client cublas_host)

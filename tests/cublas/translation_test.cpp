@@ -1,0 +1,161 @@
+#include "cublas/core/lt_translation.hpp"
+#include "cublas/core/router.hpp"
+#include "device/cuda/toolkit.hpp"
+#include "problem/columns.hpp"
+#include "support/support.hpp"
+
+namespace tw::cublas {
+namespace {
+
+constexpr float kTwo = 2;
+constexpr float kZero = 0;
+alignas(256) std::array<char, 1024> memory;
+
+Gemm gemm_of(cudaDataType type) {
+  return {CUBLAS_OP_T, CUBLAS_OP_N, 24, 8, 40, &kTwo, {&memory[0], type, 40}, {&memory[256], type, 40},
+          &kZero, {&memory[512], type, 24}};
+}
+
+std::string outcome_of(const std::optional<Translation>& translation) {
+  if (!translation) return "not understood";
+  return translation->refusal.empty() ? describe(translation->call.problem) : "refused";
+}
+
+TEST(CublasTranslation, TakesItsPrecisionFromTheMathModeAndComputeType) {
+  Gemm gemm = gemm_of(CUDA_R_32F);
+  EXPECT_EQ(outcome_of(translate(gemm, {})), "gemm f32 TN 24x8x40");
+  EXPECT_EQ(outcome_of(translate(gemm, {.math = CUBLAS_TF32_TENSOR_OP_MATH})), "gemm tf32 TN 24x8x40");
+  EXPECT_EQ(outcome_of(translate(gemm, {.math = CUBLAS_PEDANTIC_MATH})), "refused");
+  gemm.compute = CUBLAS_COMPUTE_32F_FAST_TF32;
+  EXPECT_EQ(outcome_of(translate(gemm, {})), "gemm tf32 TN 24x8x40");
+  gemm.compute = CUBLAS_COMPUTE_32F;
+  gemm.algorithm = CUBLAS_GEMM_DEFAULT_TENSOR_OP;  // as CuPy has it
+  EXPECT_EQ(outcome_of(translate(gemm, {})), "gemm f32 TN 24x8x40");
+  gemm.algorithm = CUBLAS_GEMM_ALGO3;
+  EXPECT_EQ(outcome_of(translate(gemm, {})), "refused");
+
+  gemm = gemm_of(CUDA_R_16F);
+  gemm.compute = CUBLAS_COMPUTE_32F;
+  EXPECT_EQ(outcome_of(translate(gemm, {.math = CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION})), "gemm f16 TN 24x8x40");
+  gemm.compute = CUBLAS_COMPUTE_16F;
+  EXPECT_EQ(outcome_of(translate(gemm, {})), "refused");
+  gemm.b.type = CUDA_R_16BF;
+  EXPECT_EQ(outcome_of(translate(gemm, {})), "not understood");
+}
+
+TEST(CublasTranslation, ReadsScalarsOnlyInHostPointerMode) {
+  const Gemm gemm = gemm_of(CUDA_R_32F);
+  EXPECT_EQ(translate(gemm, {}).value().call.arguments.alpha.value, 2.0);
+  const Arguments arguments = translate(gemm, {.pointers = CUBLAS_POINTER_MODE_DEVICE}).value().call.arguments;
+  EXPECT_EQ(arguments.alpha.device.base, &kTwo);
+  EXPECT_FALSE(arguments.beta.is_zero());
+}
+
+TEST(CublasTranslation, LeavesInvalidAndEmptyCalls) {
+  Gemm gemm = gemm_of(CUDA_R_32F);
+  gemm.a.ld = 39;
+  EXPECT_EQ(outcome_of(translate(gemm, {})), "not understood");
+  gemm.k = 0;
+  EXPECT_EQ(outcome_of(translate(gemm, {})), "refused");
+}
+
+TEST(CublasTranslation, KeepsTheOptionsAndTablesOfABatchedSolve) {
+  const Trsm trsm{CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T, CUBLAS_DIAG_UNIT, 5, 9, &kTwo,
+                  {&memory[0], CUDA_R_32F, 9}, {&memory[256], CUDA_R_32F, 5}, 100, true};
+  const Call call = translate(trsm, {}).value().call;
+  const Problem& p = call.problem;
+  EXPECT_EQ(std::tuple(p.side, p.uplo, p.trans_a, p.diag, p.m, p.n, p.batch, p.indirect),
+            std::tuple(Side::right, Uplo::upper, Trans::t, Diag::unit, 5, 9, 100, true));
+  EXPECT_EQ(call.arguments[Slot::b].table, &memory[256]);
+}
+
+/// On the real library's descriptors, which need no GPU.
+class CublasLtTranslation : public testing::Test {
+ protected:
+  void SetUp() override {
+    library_ = cuda::open_toolkit_library(fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR));
+    if (!library_) GTEST_SKIP() << "no cuBLASLt";
+    readers_ = {library_->get<decltype(cublasLtMatmulDescGetAttribute)>("cublasLtMatmulDescGetAttribute"),
+                library_->get<decltype(cublasLtMatrixLayoutGetAttribute)>("cublasLtMatrixLayoutGetAttribute")};
+    call("cublasLtMatmulDescInit_internal", &operation_, sizeof operation_, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+    for (const auto& [layout, rows, columns] : {std::tuple(&a_, 40L, 24L), {&b_, 40L, 8L}, {&d_, 24L, 8L}})
+      call("cublasLtMatrixLayoutInit_internal", layout, sizeof a_, CUDA_R_16BF, rows, columns, rows);
+    set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
+  }
+
+  template <class... Args>
+  void call(const char* function, Args... arguments) {
+    ASSERT_EQ(library_.value().get<cublasStatus_t(Args...)>(function)(arguments...), CUBLAS_STATUS_SUCCESS) << function;
+  }
+  template <class Value>
+  void set(cublasLtMatmulDescAttributes_t name, Value value) {
+    call("cublasLtMatmulDescSetAttribute", &operation_, name, &value, sizeof(Value));
+  }
+  template <class Value>
+  void set(cublasLtMatrixLayoutOpaque_t& layout, cublasLtMatrixLayoutAttribute_t name, Value value) {
+    call("cublasLtMatrixLayoutSetAttribute", &layout, name, &value, sizeof(Value));
+  }
+
+  std::string outcome() {
+    const LtMatmul matmul{&operation_, &kTwo, {&memory[0], &a_}, {&memory[256], &b_}, &kZero, {&memory[512], &d_}, {&memory[512], &d_}};
+    std::optional<Translation> translation = translate(matmul, readers_);
+    if (translation && translation->refusal.empty())
+      translation->refusal = objection_to(matmul, readers_, translation->call.problem);
+    return outcome_of(translation);
+  }
+
+  std::optional<SharedLibrary> library_;
+  LtReaders readers_;
+  cublasLtMatmulDescOpaque_t operation_{};
+  cublasLtMatrixLayoutOpaque_t a_{}, b_{}, d_{};
+};
+
+TEST_F(CublasLtTranslation, ReadsSizesBatchesAndEpilogues) {
+  EXPECT_EQ(outcome(), "gemm bf16 TN 24x8x40");
+  set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU_BIAS);
+  set<void*>(CUBLASLT_MATMUL_DESC_BIAS_POINTER, &memory[768]);
+  EXPECT_EQ(outcome(), "gemm bf16 TN 24x8x40 bias=1 activation=gelu");
+  set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU_AUX_BIAS);
+  EXPECT_EQ(outcome(), "refused");
+
+  set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_DEFAULT);
+  for (auto* layout : {&a_, &b_, &d_}) set(*layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 3);
+  set(a_, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, 960L);
+  set(d_, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, 192L);
+  EXPECT_EQ(outcome(), "gemm bf16 TN 24x8x40 batch=3 stride_b=0");
+  set(b_, CUBLASLT_MATRIX_LAYOUT_ORDER, CUBLASLT_ORDER_ROW);
+  EXPECT_EQ(outcome(), "not understood");
+}
+
+TEST_F(CublasLtTranslation, RefusesEachRareOption) {
+  const auto expect_refused = [this](cublasLtMatmulDescAttributes_t name, auto value) {
+    const cublasLtMatmulDescOpaque_t before = operation_;
+    set(name, value);
+    EXPECT_EQ(outcome(), "refused") << name;
+    operation_ = before;
+  };
+  expect_refused(CUBLASLT_MATMUL_DESC_FAST_ACCUM, std::int8_t{1});
+  expect_refused(CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET, 8);
+  expect_refused(CUBLASLT_MATMUL_DESC_FILL_MODE, CUBLAS_FILL_MODE_LOWER);
+  expect_refused(CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, 24L);
+  for (const auto name : {CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, CUBLASLT_MATMUL_DESC_D_SCALE_POINTER,
+                          CUBLASLT_MATMUL_DESC_AMAX_D_POINTER})
+    expect_refused(name, memory.data());
+  set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
+  set<void*>(CUBLASLT_MATMUL_DESC_BIAS_POINTER, &memory[768]);
+  expect_refused(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, CUDA_R_32F);
+}
+
+TEST(CublasRouting, ANeighbourNeedsAWiderMarginAndTheSameAlignment) {
+  const auto square = [](Index m) { return normalized({.m = m, .n = 1024, .k = 1024}); };
+  const Winner narrow{square(1024), "", 100, 110};
+  const Winner wide{square(1024), "", 100, 500};
+  EXPECT_TRUE(is_measured_win(square(1024), narrow));
+  EXPECT_FALSE(is_measured_win(square(1040), narrow));
+  EXPECT_TRUE(is_measured_win(square(1040), wide));
+  EXPECT_FALSE(is_measured_win(square(1041), wide));
+  EXPECT_FALSE(is_measured_win(square(2560), wide));
+}
+
+}  // namespace
+}  // namespace tw::cublas
