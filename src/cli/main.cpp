@@ -8,6 +8,8 @@ void add_explain(Command& root);
 void add_bench(Command& root);
 void add_tune(Command& root);
 void add_run(Command& root);
+void add_store(Command& root);
+void add_build(Command& root);
 void add_worker(Command& root);
 void add_profile(Command& root);
 
@@ -27,6 +29,8 @@ int main(int argc, char** argv) {
     add_bench(root);
     add_tune(root);
     add_run(root);
+    add_store(root);
+    add_build(root);
     add_worker(root);
     add_profile(root);
   });

@@ -25,5 +25,7 @@ std::vector<DeviceInfo> list();
 std::shared_ptr<Device> open(int index);
 /// On the caller's cl_context and cl_device_id, which the Device retains.
 std::shared_ptr<Device> attach(void* context, void* device);
+/// The compiler of an OpenCL device, which must outlive it, with further build options.
+std::unique_ptr<Compiler> make_compiler(const Device& device, const std::string& options);
 
 }  // namespace tw::opencl

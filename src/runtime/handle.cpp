@@ -5,6 +5,7 @@
 #include <set>
 
 #include "problem/call.hpp"
+#include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "problem/text.hpp"
 #include "runtime/profiled_call.hpp"
@@ -88,6 +89,8 @@ std::shared_ptr<const Prepared> Handle::prepare(const Problem& problem, Index sc
     prepared->reason = selection.reason();
     schedule = selector_.schedule(problem, selection.candidate, scratch_limit);
   }
+  if (const Stock* stock = catalog_->stock(device_->info()); stock != nullptr && stock->print_selection)
+    fmt::print(stderr, "tilewright: {}: {} ({})\n", describe(problem), prepared->kernel, prepared->reason);
   prepared->scratch_bytes = schedule.scratch_bytes;
   prepared->executable = load(std::move(schedule), compiled);
 
@@ -159,12 +162,15 @@ std::shared_ptr<Kernel> Handle::kernel(const KernelSource& source, bool& compile
 }
 
 std::shared_ptr<Kernel> Handle::load_or_compile(const KernelSource& source, bool& compiled) {
-  if (wants_source_lines()) {
+  // A stocked kernel needs no key, which would load the compiler to ask for its version.
+  const Stock* const stock = catalog_->stock(device_->info());
+  if (stock == nullptr && wants_source_lines()) {
     compiled = true;
     return device_->load(source, device_->compiler().compile(source));
   }
-  const std::string key = binary_key(device_->compiler(), source);
-  if (const std::optional<Binary> stored = catalog_->binary(key)) {
+  const std::string key = stock != nullptr ? Stock::name_of(source) : binary_key(device_->compiler(), source);
+  if (const std::optional<Binary> stored =
+          stock != nullptr ? Binary(stock->binaries.at(key)) : catalog_->binary(key)) {
     try {
       return device_->load(source, *stored);
     } catch (const Error& error) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <unordered_set>
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
@@ -27,7 +28,7 @@ std::string Selection::reason() const {
 }
 
 Selector::Selector(DeviceInfo device, std::shared_ptr<Catalog> catalog)
-    : device_(std::move(device)), catalog_(std::move(catalog)) {}
+    : device_(std::move(device)), catalog_(std::move(catalog)), stock_(catalog_->stock(device_)) {}
 
 Target Selector::target(Index scratch_limit) {
   return {device_, scratch_limit, [this, scratch_limit](const Problem& child) {
@@ -78,20 +79,54 @@ std::optional<Selection> Selector::from_store(const Problem& problem, const Winn
     return std::nullopt;  // from a release with other families
   }
   const std::optional<double> us = estimate(problem, candidate, scratch_limit);
-  if (!us) return std::nullopt;
+  if (!us || (stock_ != nullptr && !is_in_stock(problem, candidate, scratch_limit))) return std::nullopt;
   return Selection{candidate, source, *us, winner};
 }
 
+bool Selector::is_in_stock(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
+  const Plan own = candidate.family->plan(problem, target(scratch_limit), candidate.parameters);
+  std::unordered_set<Problem, ProblemHash> children;
+  return std::ranges::all_of(own.steps, [&](const Step& step) {
+    if (const auto* launch = std::get_if<Launch>(&step))
+      return stock_->binaries.contains(Stock::name_of(launch->kernel));
+    const Problem& child = std::get<Child>(step).problem;
+    return !children.insert(child).second || try_select(child, scratch_limit - own.scratch_bytes).has_value();
+  });
+}
+
+std::optional<Estimate> Selector::favourite_in_stock(const Problem& problem, Index scratch_limit) {
+  const auto& known = stocked_favourites_[scratch_limit];
+  if (const auto found = known.find(problem); found != known.end()) return found->second;
+  std::vector<Estimate> ranking = rank(problem, scratch_limit);
+  for (const std::string& text : stock_->general) {
+    const Candidate general = Candidate::parse(text);
+    if (const std::optional<double> us = estimate(problem, general, scratch_limit))
+      ranking.push_back({general, *us});
+  }
+  std::ranges::stable_sort(ranking, {}, &Estimate::us);
+  const auto stocked = std::ranges::find_if(
+      ranking, [&](const Estimate& one) { return is_in_stock(problem, one.candidate, scratch_limit); });
+  return stocked_favourites_[scratch_limit][problem] =
+             stocked == ranking.end() ? std::nullopt : std::optional(*stocked);
+}
+
 Selection Selector::select(const Problem& problem, Index scratch_limit) {
+  if (std::optional<Selection> selection = try_select(problem, scratch_limit)) return std::move(*selection);
+  fail(TW_UNSUPPORTED, "this library was built without kernels for {}", describe(problem));
+}
+
+std::optional<Selection> Selector::try_select(const Problem& problem, Index scratch_limit) {
   if (const std::optional<Winner> winner = catalog_->winner(device_, problem)) {
     if (auto tuned = from_store(problem, *winner, Source::tuned, scratch_limit)) return *tuned;
   }
-  const Estimate best = favourite(problem, scratch_limit);
+  const std::optional<Estimate> best =
+      stock_ != nullptr ? favourite_in_stock(problem, scratch_limit) : favourite(problem, scratch_limit);
   for (const Winner& winner : catalog_->neighbours(device_, problem)) {
     const std::optional<Selection> nearby = from_store(problem, winner, Source::nearby, scratch_limit);
-    if (nearby && nearby->estimated_us <= best.us * kNeighbourAllowance) return *nearby;
+    if (nearby && (!best || nearby->estimated_us <= best->us * kNeighbourAllowance)) return *nearby;
   }
-  return {best.candidate, Source::model, best.us};
+  if (!best) return std::nullopt;
+  return Selection{best->candidate, Source::model, best->us};
 }
 
 Plan Selector::plan(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
@@ -124,6 +159,9 @@ Schedule Selector::schedule(const Problem& problem, const Candidate& candidate, 
   return whole;
 }
 
-void Selector::forget() { favourites_.clear(); }
+void Selector::forget() {
+  favourites_.clear();
+  stocked_favourites_.clear();
+}
 
 }  // namespace tw

@@ -42,6 +42,8 @@ class Selector {
   std::vector<Estimate> rank(const Problem& problem, Index scratch_limit);
   /// The tuned entry, else a tuned neighbour that the cost model accepts, else the cost model's favourite.
   Selection select(const Problem& problem, Index scratch_limit);
+  /// The same, or nothing where the catalog's Stock has no kernels for the problem.
+  std::optional<Selection> try_select(const Problem& problem, Index scratch_limit);
   /// The cost model's figure, or nothing where the candidate does not fit the problem.
   std::optional<double> estimate(const Problem& problem, const Candidate& candidate, Index scratch_limit);
 
@@ -58,11 +60,15 @@ class Selector {
   std::optional<Selection> from_store(const Problem& problem, const Winner& winner, Source source,
                                       Index scratch_limit);
   Estimate favourite(const Problem& problem, Index scratch_limit);
+  std::optional<Estimate> favourite_in_stock(const Problem& problem, Index scratch_limit);
+  bool is_in_stock(const Problem& problem, const Candidate& candidate, Index scratch_limit);
 
   DeviceInfo device_;
   std::shared_ptr<Catalog> catalog_;
+  const Stock* stock_;
   /// By scratch limit. Recursive families ask about the same children again and again.
   std::map<Index, std::unordered_map<Problem, Estimate, ProblemHash>> favourites_;
+  std::map<Index, std::unordered_map<Problem, std::optional<Estimate>, ProblemHash>> stocked_favourites_;
 };
 
 }  // namespace tw

@@ -20,6 +20,15 @@ struct Winner {
   std::string fingerprint;          ///< Of the kernels that were checked; see Variant::fingerprint.
 };
 
+/// The kernels that a library from `tilewright build` carries for one device. Only these are ever chosen.
+struct Stock {
+  std::map<std::string, std::string_view> binaries;  ///< By `name_of`.
+  std::vector<std::string> general;                  ///< Candidates that between them fit every size.
+  bool print_selection = false;
+
+  static std::string name_of(const KernelSource& source);
+};
+
 /// What the run time sees of a store. Thread-safe, and it never throws: a store in trouble warns once and
 /// answers as an empty one. The base class is that empty store.
 class Catalog {
@@ -36,6 +45,8 @@ class Catalog {
   virtual std::optional<Binary> binary(const std::string& /*key*/) { return {}; }
   virtual void keep_binary(const DeviceInfo& /*device*/, const std::string& /*key*/,
                            const Binary& /*binary*/) {}
+  /// Null where any kernel may be compiled. It lives as long as the catalog.
+  virtual const Stock* stock(const DeviceInfo& /*device*/) { return nullptr; }
 };
 
 /// The store at `path`; without one, at TILEWRIGHT_STORE or the default place. An empty path means no store.

@@ -215,6 +215,15 @@ void Store::merge(const Store& other) const {
   keep_binaries(wanted);
 }
 
+Index Store::drop_mishaps() const {
+  Index dropped = 0;
+  file_.write([&](Database& database) {
+    dropped = database.execute("DELETE FROM measurements WHERE outcome IN (?1, ?2, ?3)", outcome::kHung,
+                               outcome::kCrashed, outcome::kFailed);
+  });
+  return dropped;
+}
+
 void Store::drop_device(const std::string& device) const {
   file_.write([&](Database& database) {
     for (const char* table : {"winners", "measurements", "binaries", "runs"})

@@ -53,6 +53,9 @@ class Store {
   /// The same for a whole store, with its intact binaries.
   void merge(const Store& other) const;
 
+  /// Forgets the candidates that hung, crashed or were refused, so that they get another try. Returns how
+  /// many.
+  Index drop_mishaps() const;
   /// Removes all that belongs to a kind of device.
   void drop_device(const std::string& device) const;
   void compact() const { file_.compact(); }

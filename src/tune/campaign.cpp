@@ -99,8 +99,11 @@ bool Campaign::can_start(const Task& task) const {
 }
 
 double Campaign::reserve_seconds() {
+  // Where the best so far is very slow, the time is better spent on finding another than on racing it.
+  constexpr double kMostRaceShare = 0.1;
+  const double most_race_s = kMostRaceShare * rig_.session().budget_s;
   double seconds = 0;
-  for (Search& search : active_) seconds += final_seconds(search.field());
+  for (Search& search : active_) seconds += final_seconds(search.field(), most_race_s);
   return seconds;
 }
 

@@ -12,6 +12,8 @@ constexpr Index kMostFinalists = 4;
 constexpr double kFinalistRatio = 1.25;
 constexpr int kFewestSamples = 3;
 constexpr int kMostSamples = 9;
+/// Before its samples, a contender is warmed up and its calls are counted out.
+constexpr int kWarmUpCalls = 2;
 
 struct Finalist {
   Entry* entry = nullptr;
@@ -39,7 +41,6 @@ class Final {
 
   /// Where the race cannot be run, the quick timings stand.
   void race(bool with_vendor, double seconds) {
-    if (rig_.budget().is_spent()) return;
     std::vector<Contender> contenders;
     for (const Finalist& finalist : finalists_) contenders.push_back(finalist.contender);
     const std::optional<std::size_t> untuned_lane = add_untuned(contenders);
@@ -47,6 +48,8 @@ class Final {
     double round_us = 0;
     for (const Contender& contender : contenders)
       round_us += std::max(contender.expected_us, Effort{}.sample_us);
+    // A race that cannot end in time would leave none for the check.
+    if (rig_.budget().is_spent((kWarmUpCalls + kFewestSamples) * round_us * 1e-6)) return;
     const Effort effort{
         static_cast<int>(std::clamp<double>(seconds * 1e6 / round_us, kFewestSamples, kMostSamples))};
     try {
@@ -124,13 +127,15 @@ bool is_settled(Field& field) {
   });
 }
 
-double final_seconds(Field& field) {
+double final_seconds(Field& field, double most_race_s) {
   constexpr double kFixedSeconds = 0.2;
-  constexpr double kCalls = 30;
+  constexpr double kCheckCalls = 4;
+  constexpr double kRaceCalls = 26;
   constexpr double kCheckedBytesPerSecond = 500e6;
   const std::vector<Entry*> timed = field.timed();
   if (timed.empty()) return 0;
-  return kFixedSeconds + kCalls * timed[0]->expected_us() * 1e-6 +
+  const double call_s = timed[0]->expected_us() * 1e-6;
+  return kFixedSeconds + kCheckCalls * call_s + std::min(kRaceCalls * call_s, most_race_s) +
          bytes_of(field.problem()) / kCheckedBytesPerSecond;
 }
 

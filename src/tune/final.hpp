@@ -8,7 +8,7 @@ namespace tw {
 bool is_settled(Field& field);
 
 /// A guess at how long `hold_final` takes at the least.
-double final_seconds(Field& field);
+double final_seconds(Field& field, double most_race_s);
 
 /// Times the few best, the incumbent, the untuned choice and the vendor side by side, for about `seconds` if
 /// the problem is large, and stores the fastest of ours that passes the check. Throws Abandoned or Unfit.

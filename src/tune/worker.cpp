@@ -14,7 +14,7 @@
 // refusal.
 namespace tw {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolchain, device, sm)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolchain, device, sm, options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSource, file, entry, constants)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entrant, candidate, untuned, binaries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, samples, sample_us)
@@ -74,7 +74,8 @@ Toolchain Toolchain::of(const DeviceEntry& entry) {
 std::shared_ptr<const Compiler> Toolchain::open() const {
   if (device.empty()) return cuda::make_compiler(sm);
   const std::shared_ptr<Device> owner = open_device(device);
-  return {owner, &owner->compiler()};
+  return {opencl::make_compiler(*owner, options).release(),
+          [owner](const Compiler* compiler) { delete compiler; }};
 }
 
 template <class Reply>

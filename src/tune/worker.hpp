@@ -13,6 +13,7 @@ namespace tw {
 struct Toolchain {
   std::string device;  ///< An OpenCL device's id, or empty for NVRTC.
   int sm = 0;
+  std::string options;  ///< Further ones, for OpenCL.
 
   static Toolchain of(const DeviceEntry& entry);
   std::shared_ptr<const Compiler> open() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/backends.hpp"
 #include "device/opencl/pocl.hpp"
 #include "problem/text.hpp"
 
@@ -11,8 +12,9 @@ namespace {
 /// Without -w, some drivers count their warnings on the program's standard error.
 constexpr const char* kBuildOptions = "-cl-std=CL1.2 -w";
 
-void build_program(cl_program program, cl_device_id device, const KernelSource& source) {
-  const cl_int status = clBuildProgram(program, 1, &device, kBuildOptions, nullptr, nullptr);
+void build_program(cl_program program, cl_device_id device, const KernelSource& source,
+                   const char* options = kBuildOptions) {
+  const cl_int status = clBuildProgram(program, 1, &device, options, nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     const auto log = query<std::string>(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
     fail(TW_COMPILE_FAILED, "OpenCL cannot build {} of {}:\n{}", source.entry, source.file, trimmed(log));
@@ -35,16 +37,23 @@ Binary binary_of(cl_program program, cl_device_id device) {
 
 }  // namespace
 
-ProgramCompiler::ProgramCompiler(Context context, const DeviceInfo& info)
+ProgramCompiler::ProgramCompiler(Context context, const DeviceInfo& info, const std::string& further_options)
     : context_(context),
-      identity_(fmt::format("opencl; {}; {}; {}", info.name, info.driver, kBuildOptions)) {}
+      options_(further_options.empty() ? kBuildOptions
+                                       : fmt::format("{} {}", kBuildOptions, further_options)),
+      identity_(fmt::format("opencl; {}; {}; {}", info.name, info.driver, options_)) {}
+
+std::unique_ptr<Compiler> make_compiler(const Device& device, const std::string& options) {
+  return std::make_unique<ProgramCompiler>(dynamic_cast<const ProgramCompiler&>(device.compiler()).context(),
+                                           device.info(), options);
+}
 
 Binary ProgramCompiler::compile(const KernelSource& source) const {
   const std::string text = source.text();
   const char* start = text.c_str();
   const auto program =
       create("creating a program", clCreateProgramWithSource, context_.context, 1, &start, nullptr);
-  build_program(program.get(), context_.device, source);
+  build_program(program.get(), context_.device, source, options_.c_str());
   return without_pocl_bitcode(binary_of(program.get(), context_.device));
 }
 

@@ -9,12 +9,14 @@ namespace tw::opencl {
 
 class ProgramCompiler final : public Compiler {
  public:
-  ProgramCompiler(Context context, const DeviceInfo& info);
+  ProgramCompiler(Context context, const DeviceInfo& info, const std::string& further_options = "");
+  Context context() const { return context_; }
   std::string identity() const override { return identity_; }
   Binary compile(const KernelSource& source) const override;
 
  private:
   Context context_;
+  std::string options_;
   std::string identity_;
 };
 

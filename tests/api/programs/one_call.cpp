@@ -1,10 +1,11 @@
-// one_call LIBRARY DEVICE ENDING: multiplies once through the library, then leaves `main` untidily.
+// one_call LIBRARY DEVICE ENDING [SIZE]: multiplies once through the library, then leaves `main` untidily.
 // ENDING is `leave`, `release` (the context, but not the handle) or `dlclose`.
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <tilewright/tilewright.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "device/device.hpp"
 
@@ -12,8 +13,9 @@ namespace {
 
 struct Resources {
   std::shared_ptr<tw::Device> device;
+  tw::Index cells;
   std::unique_ptr<tw::Stream> stream = device->create_stream();
-  tw::Buffer memory = device->allocate(3 * sizeof(float));
+  tw::Buffer memory = device->allocate(3 * cells * sizeof(float));
 };
 
 // Never freed, but reachable, so that a leak checker has nothing to say.
@@ -25,9 +27,11 @@ tw_handle handle = nullptr;
 #define LOADED(function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
 
 int main(int argc, char** argv) {
-  void* const library = argc == 4 ? dlopen(argv[1], RTLD_NOW) : nullptr;
+  void* const library = argc >= 4 ? dlopen(argv[1], RTLD_NOW) : nullptr;
   if (library == nullptr) return 2;
-  resources = new Resources{tw::open_device(argv[2])};
+  const tw::Index size = argc > 4 ? std::strtol(argv[4], nullptr, 10) : 1;
+  const tw::Index cells = size * size;
+  resources = new Resources{tw::open_device(argv[2]), cells};
   void* const stream = resources->stream->native();
   void* const memory = resources->memory.get();
 
@@ -39,22 +43,23 @@ int main(int argc, char** argv) {
                           nullptr);
     LOADED(tw_create_opencl)(&handle, resources->device->native_context(), device, nullptr);
   }
-  std::array<float, 3> values = {6, 7, 0};
-  resources->stream->upload({memory}, values.data(), sizeof values);
+  std::vector<float> values;
+  for (const float value : {6, 7, 0}) values.insert(values.end(), cells, value);
+  resources->stream->upload({memory}, values.data(), values.size() * sizeof(float));
   const tw_call call{.size = sizeof call,
                      .type = TW_F32,
-                     .m = 1,
-                     .n = 1,
-                     .k = 1,
+                     .m = size,
+                     .n = size,
+                     .k = size,
                      .batch = 1,
                      .alpha = {1},
-                     .a = {memory, 0, 1},
-                     .b = {memory, 1, 1},
-                     .c = {memory, 2, 1},
+                     .a = {memory, 0, size},
+                     .b = {memory, cells, size},
+                     .c = {memory, 2 * cells, size},
                      .stream = stream};
   if (LOADED(tw_execute)(handle, &call) != TW_SUCCESS) std::fputs(LOADED(tw_last_error)(), stderr);
-  resources->stream->download(values.data(), {memory}, sizeof values);
-  std::printf("%g\n", values[2]);
+  resources->stream->download(values.data(), {memory}, values.size() * sizeof(float));
+  std::printf("%g\n", values.back());
 
   const std::string_view ending = argv[3];
   if (ending == "release") delete resources;

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/tune_progress.hpp"
+#include "emit/library.hpp"
+#include "emit/records_yaml.hpp"
+#include "problem/error.hpp"
+#include "problem/json.hpp"
+#include "problem/text.hpp"
+
+namespace tw::cli {
+namespace {
+
+struct BuildFlags {
+  std::string folder;
+  std::vector<std::string> files;
+  std::string backend;
+  std::vector<std::string> architectures;
+  std::vector<std::string> ops;
+  std::vector<std::string> types;
+  std::vector<std::string> transposes;
+  std::string cl_options;
+  ProjectOptions project;
+  std::string json_path;
+};
+
+Scope scope_of(const BuildFlags& flags) {
+  Scope scope;
+  Problem parsed;
+  for (const std::string& op : flags.ops) {
+    set_column(parsed, "op", op);
+    scope.ops.push_back(parsed.op);
+  }
+  for (const std::string& type : flags.types) {
+    set_column(parsed, "type", type);
+    scope.types.push_back(parsed.type);
+  }
+  for (const std::string& pair : flags.transposes) {
+    require(pair.size() == 2, "--transposes has '{}', but takes pairs such as NN or NT", pair);
+    set_column(parsed, "trans_a", pair.substr(0, 1));
+    set_column(parsed, "trans_b", pair.substr(1));
+    scope.transposes.push_back(fmt::format("{}{}", name(parsed.trans_a), name(parsed.trans_b)));
+  }
+  return scope;
+}
+
+std::optional<Backend> backend_of(const std::string& text) {
+  require(text.empty() || text == "cuda" || text == "opencl", "--backend is '{}', but must be cuda or opencl",
+          text);
+  if (text.empty()) return std::nullopt;
+  return text == "cuda" ? Backend::cuda : Backend::opencl;
+}
+
+/// A store of our own for the length of one build, made from exported YAML.
+class ImportedStore {
+ public:
+  explicit ImportedStore(const Records& records)
+      : folder_(std::filesystem::temp_directory_path() / "tilewright-XXXXXX") {
+    if (mkdtemp(folder_.data()) == nullptr) fail(TW_STORE_ERROR, "cannot make the folder {}", folder_);
+    Store(path()).merge(records);
+  }
+  ~ImportedStore() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder_, ignored);
+  }
+  ImportedStore(const ImportedStore&) = delete;
+  ImportedStore& operator=(const ImportedStore&) = delete;
+
+  std::string path() const { return folder_ + "/store.db"; }
+
+ private:
+  std::string folder_;
+};
+
+/// Nothing ships unchecked where it could have been checked.
+void recheck_winners(const std::vector<BuildTarget>& targets, const Store& store, bool verbose) {
+  TunerOptions options{.store = store.path()};
+  for (const BuildTarget& target : targets) {
+    if (!target.id.empty()) options.devices.push_back(target.id);
+  }
+  if (options.devices.empty()) return;
+  TuneProgress progress(verbose);
+  try {
+    Tuner(options, progress, Interruption::flag()).refresh();
+  } catch (const Error& error) {
+    if (error.status() != TW_STORE_ERROR) throw;
+    warn(fmt::format("{}; stale winners are not rechecked", error.what()));
+  }
+}
+
+void report_library(const Library& library, const BuildFlags& flags) {
+  Table table({"device", "shapes", "tuned", "kernels"});
+  Json targets = Json::array();
+  for (const Library::Part& part : library.parts) {
+    const Index tuned = std::ranges::count_if(
+        part.shapes, [&](const Problem& shape) { return part.inventory.winners.contains(to_key(shape)); });
+    table.add({part.device.kind(), std::to_string(part.shapes.size()), std::to_string(tuned),
+               std::to_string(part.keys.size())});
+    targets.push_back({{"device", part.device.kind()},
+                       {"shapes", part.shapes.size()},
+                       {"tuned", tuned},
+                       {"kernels", part.keys.size()}});
+  }
+  Index bytes = 0;
+  for (const auto& binary : library.binaries) bytes += std::ssize(binary.second);
+  report(table.text() + fmt::format("wrote {} with {} KiB of kernels; its README.md says how to build it\n",
+                                    flags.folder, bytes / kKiB),
+         {{"folder", flags.folder},
+          {"targets", targets},
+          {"kernel_bytes", bytes},
+          {"compiled", library.compiled}},
+         flags.json_path);
+}
+
+int build_command(const BuildFlags& flags, const Common& common) {
+  require(!flags.folder.empty(), "build needs a folder to write the project in");
+  require_project_folder(flags.folder);
+  const std::string& library_name = flags.project.name;
+  require(!library_name.empty() &&
+              lowercase(library_name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") ==
+                  std::string::npos,
+          "--name is '{}', but may have only letters, digits, _ and -", library_name);
+  const Scope scope = scope_of(flags);
+  const auto shapes = flags.files.empty() ? std::nullopt : std::optional(read_shapes(flags.files, warn));
+
+  const std::filesystem::path given = store_path(common.store);
+  require(!given.empty(), "build needs a store");
+  std::optional<ImportedStore> imported;
+  if (std::filesystem::is_directory(given) || given.extension() == ".yaml" || given.extension() == ".yml")
+    imported.emplace(read_yaml_records({given}));
+  const Store store(imported ? imported->path() : given.string());
+
+  std::vector<BuildTarget> targets =
+      build_targets(common.devices, flags.architectures, backend_of(flags.backend), store);
+  require(flags.cl_options.empty() || targets[0].device.backend == Backend::opencl,
+          "--cl-options needs the OpenCL back end");
+  for (BuildTarget& target : targets) target.toolchain.options = flags.cl_options;
+  recheck_winners(targets, store, common.verbose);
+  const Library library = assemble_library(targets, store, shapes, scope, warn);
+  write_project(flags.folder, library, flags.project);
+  report_library(library, flags);
+  return kDone;
+}
+
+}  // namespace
+
+void add_build(Command& root) {
+  auto flags = std::make_shared<BuildFlags>();
+  root.subcommand("build", "Write a stand-alone library project with its kernels compiled in")
+      .option("folder", "DIR", flags->folder, "Where to write it")
+      .list("files", "FILE", flags->files,
+            "The shapes to build for (default: all that the store has for the device)")
+      .option("--backend", "NAME", flags->backend, "cuda or opencl (default: the device's)")
+      .list("--arch", "ARCH", flags->architectures, "Build for GPUs that need not be here: sm_80, sm_90a")
+      .list("--ops", "OP", flags->ops, "The operations to serve at every size (default: those of the shapes)")
+      .list("--types", "TYPE", flags->types,
+            "The types to serve at every size (default: those of the shapes)")
+      .list("--transposes", "PAIR", flags->transposes,
+            "Such as NN,NT, for column-major A and B (default: all)")
+      .option("--cl-options", "TEXT", flags->cl_options, "Further options for the OpenCL compiler")
+      .option("--name", "NAME", flags->project.name,
+              "Of the library and its CMake target (default: tilewright)")
+      .flag("--merge-files,!--no-merge-files", flags->project.merge_files,
+            "All kernels in one file (default), or one in each")
+      .flag("--short-names", flags->project.short_names, "Number those files, in place of naming them")
+      .flag("--print-selection", flags->project.print_selection,
+            "Make the library say which kernel each problem gets")
+      .json(flags->json_path)
+      .examples(
+          "tilewright build mylib shapes.csv\n"
+          "tilewright build mylib --store tuning/ --arch sm_80 --arch sm_90a --ops gemm --types f16,bf16")
+      .action([flags](const Common& common) { return build_command(*flags, common); });
+}
+
+}  // namespace tw::cli

@@ -1,0 +1,90 @@
+// What the tuner decides before it runs anything, on a described H100.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tune/agenda.hpp"
+#include "tune/shortlist.hpp"
+
+namespace tw {
+namespace {
+
+class TunePlanning : public testing::Test {
+ protected:
+  static Planner planner_for(const std::string& compiler) {
+    return {described_device("sm_90a"), std::make_shared<Catalog>(), compiler};
+  }
+  std::vector<Task> tasks_of(const std::vector<Shape>& shapes) {
+    return make_agenda(shapes, described_device("sm_90a"), planner_, [] { return false; }).tasks;
+  }
+
+  Planner planner_ = planner_for("compiler 1; driver 1");
+  const Problem square_ = normalized({.type = Type::bf16, .m = 2048, .n = 2048, .k = 2048});
+};
+
+TEST_F(TunePlanning, TheShortlistStartsWithTheFavouriteAndSpreadsOut) {
+  const std::vector<Estimate> ranking = planner_.rank(square_);
+  const std::vector<Estimate> shortlist = explore(ranking, {}, 16);
+  const auto variety = [](const std::vector<Estimate>& list) {
+    std::set<std::tuple<const Family*, std::size_t, int>> values;
+    for (std::size_t place = 0; place < 16; ++place) {
+      const Candidate& candidate = list.at(place).candidate;
+      for (std::size_t i = 0; i < candidate.parameters.size(); ++i)
+        values.emplace(candidate.family, i, candidate.parameters[i]);
+    }
+    return values.size();
+  };
+  EXPECT_EQ(shortlist.front().candidate, ranking.front().candidate);
+  EXPECT_GT(variety(shortlist), variety(ranking));
+}
+
+TEST_F(TunePlanning, RefiningFollowsMeasurementsOverTheModel) {
+  const std::vector<Estimate> ranking = planner_.rank(square_);
+  const Estimate& favourite = ranking.front();
+  const Estimate& outsider = ranking.back();
+  ASSERT_NE(favourite.candidate.family, outsider.candidate.family);
+  const Candidate next =
+      refine(ranking, {favourite.candidate, outsider.candidate}, {{favourite, 100}, {outsider, 10}}, 1)
+          .at(0)
+          .candidate;
+  EXPECT_EQ(next.family, outsider.candidate.family);
+  EXPECT_NE(next, outsider.candidate);
+}
+
+TEST_F(TunePlanning, AHintLeadsToItsCandidate) {
+  const std::vector<Estimate> ranking = planner_.rank(square_);
+  const std::string text = ranking.back().candidate.text();
+  EXPECT_EQ(follow_hint(ranking, text.substr(text.find(':') + 1)).at(0).text(), text);
+  EXPECT_TRUE(follow_hint(ranking, "unknown=1").empty());
+}
+
+TEST_F(TunePlanning, AFewChildrenComeBeforeTheirParent) {
+  const std::vector<Task> tasks = tasks_of({{normalized({.op = Op::trsm, .m = 16384, .n = 16384})}});
+  ASSERT_GT(tasks.size(), 1);
+  EXPECT_LE(tasks.size(), 7);
+  EXPECT_TRUE(tasks.back().is_shape);
+  EXPECT_GT(tasks.back().level, tasks.front().level);
+}
+
+TEST_F(TunePlanning, TheBudgetFollowsTheTime) {
+  const Problem small = normalized({.m = 64, .n = 64, .k = 64});
+  const std::vector<Task> tasks = tasks_of({{square_}, {.problem = small, .calls = 100'000}});
+  EXPECT_EQ(tasks.at(0).problem, small);
+  EXPECT_GT(tasks[0].share, 2 * tasks.at(1).share);
+  EXPECT_GE(tasks[1].share, 0.25);
+}
+
+TEST_F(TunePlanning, AnotherCompilerOrDriverMakesKernelsStale) {
+  const Candidate candidate = planner_.rank(square_).front().candidate;
+  const Variant first = planner_.variant(square_, candidate);
+  EXPECT_EQ(planner_for("compiler 1; driver 1").variant(square_, candidate).fingerprint, first.fingerprint);
+  for (const char* identity : {"compiler 2; driver 1", "compiler 1; driver 2"}) {
+    const Variant later = planner_for(identity).variant(square_, candidate);
+    EXPECT_NE(later.fingerprint, first.fingerprint);
+    EXPECT_FALSE(later.kernels.contains(first.kernels.begin()->first));
+  }
+}
+
+}  // namespace
+}  // namespace tw
