@@ -15,6 +15,11 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 option(TILEWRIGHT_TESTS "Build the tests" ON)
 
+# The program looks for its libraries in ../lib, in an installation as in a build.
+set(CMAKE_INSTALL_LIBDIR lib)
+set(CMAKE_INSTALL_DOCDIR share/doc/tilewright)
+include(GNUInstallDirs)
+
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
@@ -27,6 +32,7 @@ add_subdirectory(dropin)
 add_subdirectory(examples/cholesky)
 add_subdirectory(workloads)
 add_subdirectory(benchmarks)
+include(cmake/Install.cmake)
 
 if(TILEWRIGHT_TESTS)
   enable_testing()

@@ -2,7 +2,7 @@
 BUILD = cmake --preset release -DTILEWRIGHT_TESTS=$(1) && cmake --build build
 TEST = ctest --test-dir build --parallel $(shell nproc) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-gpu lint
+.PHONY: all demo test test-gpu lint deb
 
 all:
 	@tools/install-packages --only-list build
@@ -24,6 +24,11 @@ test-gpu:
 	$(call BUILD,ON)
 	@build/bin/tilewright devices --json - | grep -q '"kind": "gpu"' || { echo 'There is no GPU to test on.' >&2; exit 1; }
 	$(TEST)
+
+deb:
+	-@tools/install-packages build deb
+	$(call BUILD,OFF)
+	cd build && cpack
 
 lint:
 	-@tools/install-packages build test lint

@@ -22,6 +22,7 @@ struct BuildFlags {
   std::vector<std::string> types;
   std::vector<std::string> transposes;
   std::string cl_options;
+  std::string code_object_version;
   ProjectOptions project;
   std::string json_path;
 };
@@ -51,6 +52,27 @@ std::optional<Backend> backend_of(const std::string& text) {
           text);
   if (text.empty()) return std::nullopt;
   return text == "cuda" ? Backend::cuda : Backend::opencl;
+}
+
+/// Tensile spells it `V5` too.
+int code_object_version_of(const std::string& text) {
+  if (text.empty() || text == "default") return 5;
+  const std::string digit = text.substr(text[0] == 'V' ? 1 : 0);
+  require(digit == "4" || digit == "5" || digit == "6",
+          "--code-object-version is '{}', but must be 4, 5 or 6", text);
+  return digit[0] - '0';
+}
+
+void set_compiler_options(std::vector<BuildTarget>& targets, const BuildFlags& flags) {
+  require(flags.cl_options.empty() || targets[0].device.backend == Backend::opencl,
+          "--cl-options needs the OpenCL back end");
+  const auto is_amd = [](const BuildTarget& target) { return !target.toolchain.amd_target.empty(); };
+  require(flags.code_object_version.empty() || std::ranges::any_of(targets, is_amd),
+          "--code-object-version needs an AMD --arch");
+  for (BuildTarget& target : targets) {
+    target.toolchain.options = flags.cl_options;
+    target.toolchain.code_object_version = code_object_version_of(flags.code_object_version);
+  }
 }
 
 /// A store of our own for the length of one build, made from exported YAML.
@@ -134,9 +156,7 @@ int build_command(const BuildFlags& flags, const Common& common) {
 
   std::vector<BuildTarget> targets =
       build_targets(common.devices, flags.architectures, backend_of(flags.backend), store);
-  require(flags.cl_options.empty() || targets[0].device.backend == Backend::opencl,
-          "--cl-options needs the OpenCL back end");
-  for (BuildTarget& target : targets) target.toolchain.options = flags.cl_options;
+  set_compiler_options(targets, flags);
   recheck_winners(targets, store, common.verbose);
   const Library library = assemble_library(targets, store, shapes, scope, warn);
   write_project(flags.folder, library, flags.project);
@@ -153,13 +173,16 @@ void add_build(Command& root) {
       .list("files", "FILE", flags->files,
             "The shapes to build for (default: all that the store has for the device)")
       .option("--backend", "NAME", flags->backend, "cuda or opencl (default: the device's)")
-      .list("--arch", "ARCH", flags->architectures, "Build for GPUs that need not be here: sm_80, sm_90a")
+      .list("--arch", "ARCH", flags->architectures,
+            "Build for GPUs that need not be here: sm_80, sm_90a, gfx90a, gfx942")
       .list("--ops", "OP", flags->ops, "The operations to serve at every size (default: those of the shapes)")
       .list("--types", "TYPE", flags->types,
             "The types to serve at every size (default: those of the shapes)")
       .list("--transposes", "PAIR", flags->transposes,
             "Such as NN,NT, for column-major A and B (default: all)")
       .option("--cl-options", "TEXT", flags->cl_options, "Further options for the OpenCL compiler")
+      .option("--code-object-version", "N", flags->code_object_version,
+              "Of AMD code objects: 4, 5 (default) or 6")
       .option("--name", "NAME", flags->project.name,
               "Of the library and its CMake target (default: tilewright)")
       .flag("--merge-files,!--no-merge-files", flags->project.merge_files,

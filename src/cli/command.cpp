@@ -75,6 +75,26 @@ Command& Command::hidden() {
   return *this;
 }
 
+Outline Command::outline() const {
+  Outline whole{app_.get_name(), app_.get_description()};
+  for (const CLI::Option* option : app_.get_options()) {
+    if (option == app_.get_help_ptr() && app_.get_parent() != nullptr) continue;
+    Outline::Option& entry = whole.options.emplace_back();
+    for (const std::string& letter : option->get_snames()) entry.flags.push_back('-' + letter);
+    for (const std::string& word : option->get_lnames()) entry.flags.push_back("--" + word);
+    if (option->get_expected_max() > 0) entry.placeholder = option->get_type_name();
+    if (option->get_positional() && option->get_expected_max() > 1) entry.placeholder += "...";
+    entry.help = option->get_description();
+  }
+  const std::string footer = app_.get_footer();
+  for (const std::string_view line : split(footer, '\n')) {
+    if (line.starts_with("  ")) whole.examples.emplace_back(trimmed(line));
+  }
+  for (CLI::App* command : app_.get_subcommands([](CLI::App* one) { return !one->get_group().empty(); }))
+    whole.commands.push_back(Command(*command, common_, chosen_).outline());
+  return whole;
+}
+
 void Command::action(std::function<int(const Common&)> body) {
   app_.callback(
       [&app = app_, &common = common_, &chosen = chosen_, allowed = takes_program_, body = std::move(body)] {

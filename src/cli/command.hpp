@@ -29,6 +29,20 @@ struct Common {
   std::string device() const;
 };
 
+/// What `--help` says of a command and those under it.
+struct Outline {
+  struct Option {
+    std::vector<std::string> flags;  ///< None for a positional.
+    std::string placeholder;
+    std::string help;
+  };
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::vector<std::string> examples;
+  std::vector<Outline> commands;
+};
+
 /// One command's flags and action. Commands describe themselves through this, which keeps CLI11's slow header
 /// in one file. Bound variables must live as long as the action, which usually owns them.
 class Command {
@@ -57,6 +71,8 @@ class Command {
   Command& takes_program();
   /// Keeps an internal command out of `--help`.
   Command& hidden();
+
+  Outline outline() const;
 
   /// Returns the exit status.
   void action(std::function<int(const Common&)> body);

@@ -10,6 +10,7 @@ void add_tune(Command& root);
 void add_run(Command& root);
 void add_store(Command& root);
 void add_build(Command& root);
+void add_manual(Command& root);
 void add_worker(Command& root);
 void add_profile(Command& root);
 
@@ -31,6 +32,7 @@ int main(int argc, char** argv) {
     add_run(root);
     add_store(root);
     add_build(root);
+    add_manual(root);
     add_worker(root);
     add_profile(root);
   });

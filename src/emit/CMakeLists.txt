@@ -7,3 +7,13 @@ foreach(layer problem device families runtime measure)
   list(APPEND shipped src/${layer}/*.hpp src/${layer}/*.cpp src/${layer}/*.map)
 endforeach()
 tw_embed(tw_emit project_files ${PROJECT_SOURCE_DIR} ${shipped})
+
+# So that a project needs no packages, it carries the three header-only libraries that the run time uses.
+set(third_party ${CMAKE_CURRENT_BINARY_DIR}/third_party)
+foreach(header fmt/format.h nlohmann/json.hpp xxhash.h)
+  string(REGEX REPLACE "/.*" "" top ${header})
+  string(MAKE_C_IDENTIFIER TILEWRIGHT_INCLUDE_${top} folder)
+  find_path(${folder} ${header} REQUIRED)
+  file(COPY ${${folder}}/${top} DESTINATION ${third_party} FOLLOW_SYMLINK_CHAIN)
+endforeach()
+tw_embed(tw_emit third_party_files ${third_party} *.h *.hpp)

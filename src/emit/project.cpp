@@ -10,6 +10,7 @@ namespace tw {
 
 /// What `src/emit/CMakeLists.txt` lists.
 const EmbeddedFiles& project_files();
+const EmbeddedFiles& third_party_files();
 
 namespace {
 
@@ -117,6 +118,8 @@ Files source_files(Backend backend) {
     }
     files.emplace(path.starts_with(kTemplate) ? path.substr(kTemplate.size()) : path, text);
   }
+  for (const auto& [path, text] : third_party_files())
+    files.emplace(fmt::format("third_party/{}", path), text);
   return files;
 }
 

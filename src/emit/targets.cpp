@@ -4,32 +4,39 @@
 #include "device/backends.hpp"
 #include "emit/library.hpp"
 #include "problem/error.hpp"
+#include "problem/text.hpp"
 
 namespace tw {
 namespace {
 
 BuildTarget present_target(const DeviceEntry& entry) { return {entry.info, Toolchain::of(entry), entry.id}; }
 
-/// A store knows a GPU by its name and its count of multiprocessors alone.
-std::optional<DeviceInfo> describe_kind(std::string_view kind, DeviceInfo typical) {
-  constexpr std::string_view kPrefix = "cuda/";
-  constexpr std::pair<std::string_view, int> kModels[] = {{" A100", 80}, {" A800", 80}, {" A30/", 80},
-                                                          {" H100", 90}, {" H800", 90}, {" H20", 90},
-                                                          {" GH200", 90}};
-  const bool is_of_architecture = std::ranges::any_of(kModels, [&](const auto& model) {
-    return model.second == typical.sm && kind.find(model.first) != std::string_view::npos;
+/// A store knows a GPU by its name and its count of compute units alone.
+bool is_of_architecture(std::string_view name, const DeviceInfo& typical) {
+  if (typical.backend == Backend::opencl) return name.substr(0, name.find(':')) == typical.name;
+  constexpr std::pair<std::string_view, int> kModels[] = {{"A100", 80}, {"A800", 80}, {"A30", 80},
+                                                          {"H100", 90}, {"H800", 90}, {"H20", 90},
+                                                          {"H200", 90}, {"GH200", 90}};
+  return std::ranges::any_of(split(name, ' '), [&](std::string_view word) {
+    return std::ranges::count(kModels, std::pair(word.substr(0, word.find('-')), typical.sm)) > 0;
   });
-  if (!kind.starts_with(kPrefix) || !is_of_architecture) return std::nullopt;
-  const std::size_t slash = kind.rfind('/');
-  typical.name = kind.substr(kPrefix.size(), slash - kPrefix.size());
-  std::from_chars(kind.data() + slash + 1, kind.data() + kind.size(), typical.compute_units);
-  return typical.compute_units > 0 && typical.kind() == kind ? std::optional(typical) : std::nullopt;
+}
+
+std::optional<DeviceInfo> describe_kind(std::string_view kind, const DeviceInfo& typical) {
+  const std::vector<std::string_view> parts = split(kind, '/');
+  if (parts.size() != 3 || !is_of_architecture(parts[1], typical)) return std::nullopt;
+  DeviceInfo device = typical;
+  device.name = parts[1];
+  std::from_chars(parts[2].data(), parts[2].data() + parts[2].size(), device.compute_units);
+  return device.compute_units > 0 && device.kind() == kind ? std::optional(device) : std::nullopt;
 }
 
 std::vector<BuildTarget> targets_of(const std::string& architecture, const Store& store) {
   const DeviceInfo typical = described_device(architecture);
+  const bool is_cuda = typical.backend == Backend::cuda;
+  const Toolchain toolchain{.sm = typical.sm, .amd_target = is_cuda ? "" : typical.name};
   std::vector<BuildTarget> targets;
-  const std::vector<DeviceInfo> present = cuda::list();
+  const std::vector<DeviceInfo> present = is_cuda ? cuda::list() : std::vector<DeviceInfo>();
   for (std::size_t i = 0; i < present.size(); ++i) {
     if (present[i].sm == typical.sm)
       targets.push_back(present_target({fmt::format("cuda:{}", i), present[i]}));
@@ -37,9 +44,9 @@ std::vector<BuildTarget> targets_of(const std::string& architecture, const Store
   std::set<std::string> kinds;
   for (const WinnerRecord& winner : store.winners()) kinds.insert(winner.device);
   for (const std::string& kind : kinds) {
-    if (const auto device = describe_kind(kind, typical)) targets.push_back({*device, {.sm = typical.sm}});
+    if (const auto device = describe_kind(kind, typical)) targets.push_back({*device, toolchain});
   }
-  if (targets.empty()) targets.push_back({typical, {.sm = typical.sm}});
+  if (targets.empty()) targets.push_back({typical, toolchain});
   return targets;
 }
 

@@ -106,6 +106,7 @@ std::optional<Estimate> Selector::favourite_in_stock(const Problem& problem, Ind
   std::ranges::stable_sort(ranking, {}, &Estimate::us);
   const auto stocked = std::ranges::find_if(
       ranking, [&](const Estimate& one) { return is_in_stock(problem, one.candidate, scratch_limit); });
+  if (stocked_favourites_.size() + stocked_favourites_[scratch_limit].size() > kMostRemembered) forget();
   return stocked_favourites_[scratch_limit][problem] =
              stocked == ranking.end() ? std::nullopt : std::optional(*stocked);
 }

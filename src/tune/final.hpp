@@ -7,7 +7,8 @@ namespace tw {
 /// Whether the store's winner still holds: its kernels are unchanged, and no rival has come close since.
 bool is_settled(Field& field);
 
-/// A guess at how long `hold_final` takes at the least.
+/// A guess at how long `hold_final` takes at the least. Its race, which it can skip, counts for
+/// `most_race_s` or less.
 double final_seconds(Field& field, double most_race_s);
 
 /// Times the few best, the incumbent, the untuned choice and the vendor side by side, for about `seconds` if

@@ -8,13 +8,14 @@
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "store/records.hpp"
+#include "tune/amd_compiler.hpp"
 #include "tune/workbench.hpp"
 
 // Both ends of the workers' protocol. A request is a CBOR map with a `verb`; a reply with an `error` is a
 // refusal.
 namespace tw {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolchain, device, sm, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolchain, device, sm, amd_target, code_object_version, options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSource, file, entry, constants)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entrant, candidate, untuned, binaries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, samples, sample_us)
@@ -72,6 +73,7 @@ Toolchain Toolchain::of(const DeviceEntry& entry) {
 }
 
 std::shared_ptr<const Compiler> Toolchain::open() const {
+  if (!amd_target.empty()) return make_amd_compiler(amd_target, code_object_version, options);
   if (device.empty()) return cuda::make_compiler(sm);
   const std::shared_ptr<Device> owner = open_device(device);
   return {opencl::make_compiler(*owner, options).release(),

@@ -11,8 +11,10 @@ namespace tw {
 
 /// Names a compiler, so that another process can open the same one.
 struct Toolchain {
-  std::string device;  ///< An OpenCL device's id, or empty for NVRTC.
-  int sm = 0;
+  std::string device;      ///< An OpenCL device's id, or empty for a compiler that needs no device.
+  int sm = 0;              ///< For NVRTC.
+  std::string amd_target;  ///< For clang.
+  int code_object_version = 0;
   std::string options;  ///< Further ones, for OpenCL.
 
   static Toolchain of(const DeviceEntry& entry);

@@ -16,17 +16,12 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 include(GNUInstallDirs)
 include(cmake/Layers.cmake)
 
-# Only headers are taken from these, so the library does not need them where it runs.
-find_path(TILEWRIGHT_FMT_INCLUDE fmt/format.h REQUIRED)
-find_path(TILEWRIGHT_JSON_INCLUDE nlohmann/json.hpp REQUIRED)
-find_path(TILEWRIGHT_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_package(Threads REQUIRED)
 
 set(settings ${library}_settings)
 add_library(${settings} INTERFACE)
 target_include_directories(${settings} INTERFACE . include src)
-target_include_directories(${settings} SYSTEM INTERFACE ${TILEWRIGHT_FMT_INCLUDE} ${TILEWRIGHT_JSON_INCLUDE}
-                                                        ${TILEWRIGHT_XXHASH_INCLUDE})
+target_include_directories(${settings} SYSTEM INTERFACE third_party)
 target_compile_definitions(${settings} INTERFACE FMT_HEADER_ONLY XXH_INLINE_ALL TILEWRIGHT_VERSION="${version}"
                                                  TILEWRIGHT_GENERATED="${CMAKE_CURRENT_SOURCE_DIR}/generated")
 set(links Threads::Threads ${CMAKE_DL_LIBS})
@@ -53,7 +48,8 @@ set(objects "")
 add_layer(problem src/problem/*.cpp)
 add_layer(device src/device/*.cpp)
 add_layer(families src/families/*.cpp)
-add_layer(runtime src/runtime/*.cpp src/store/*.cpp library/*.cpp generated/*.cpp)
+add_layer(runtime src/runtime/*.cpp src/store/*.cpp library/*.cpp)
+add_layer(tables generated/*.cpp)
 tw_embed(${library}_device kernel_files ${CMAKE_CURRENT_SOURCE_DIR}/kernels *.h *.cl *.cu *.cuh)
 
 add_library(${library} src/runtime/api/c_api.cpp ${objects})

@@ -10,9 +10,13 @@ namespace tw {
 namespace built {
 
 const DeviceTables* tables_for(const DeviceInfo& device) {
+  // AMD's driver appends features that our code objects leave open: `gfx90a:sramecc+:xnack-`.
+  const auto model = [](std::string_view name) {
+    return name.starts_with("gfx") ? name.substr(0, name.find(':')) : name;
+  };
   const auto closeness = [&](const DeviceTables& built) {
     if (built.kind == device.kind()) return 3;
-    if (device.backend == Backend::opencl) return built.name == device.name ? 2 : 0;
+    if (device.backend == Backend::opencl) return model(built.name) == model(device.name) ? 2 : 0;
     if (built.sm == device.sm) return 2;
     return built.sm / 10 == device.sm / 10 && built.sm < device.sm ? 1 : 0;
   };
