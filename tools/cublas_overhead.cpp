@@ -1,5 +1,6 @@
 // What a forwarded call costs: the same small GEMM through the drop-in and straight to cuBLAS, in turns.
-//   nvcc -O2 tools/cublas_overhead.cpp -lcublas -lcublasLt -o overhead && tilewright run --store "" -- ./overhead
+//   nvcc -O2 tools/cublas_overhead.cpp -lcublas -lcublasLt -o overhead && tilewright run --store "" --
+//   ./overhead
 #include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
@@ -56,8 +57,8 @@ int main() {
 
   cublasHandle_t handle = nullptr;
   cublasCreate(&handle);
-  compare("libcublas.so.", "cublasSgemm_v2", cublasSgemm_v2, handle, CUBLAS_OP_N, CUBLAS_OP_N, kSize, kSize, kSize,
-          &one, a, kSize, a, kSize, &zero, c, kSize);
+  compare("libcublas.so.", "cublasSgemm_v2", cublasSgemm_v2, handle, CUBLAS_OP_N, CUBLAS_OP_N, kSize, kSize,
+          kSize, &one, a, kSize, a, kSize, &zero, c, kSize);
 
   cublasLtHandle_t lt = nullptr;
   cublasLtMatmulDesc_t operation = nullptr;
@@ -65,6 +66,6 @@ int main() {
   cublasLtCreate(&lt);
   cublasLtMatmulDescCreate(&operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
   cublasLtMatrixLayoutCreate(&layout, CUDA_R_32F, kSize, kSize, kSize);
-  compare("libcublasLt.so.", "cublasLtMatmul", cublasLtMatmul, lt, operation, &one, a, layout, a, layout, &zero, c,
-          layout, c, layout, nullptr, nullptr, 0, nullptr);
+  compare("libcublasLt.so.", "cublasLtMatmul", cublasLtMatmul, lt, operation, &one, a, layout, a, layout,
+          &zero, c, layout, c, layout, nullptr, nullptr, 0, nullptr);
 }

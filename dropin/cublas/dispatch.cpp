@@ -77,7 +77,8 @@ std::optional<cublasStatus_t> route_and_run(const Translation& translation, cons
     const ProfiledCall profiled(problem);
     route->run(translation.call.arguments, placement.stream, placement.workspace);
   } catch (const Error& error) {
-    if (error.status() == TW_OUT_OF_MEMORY || can_start_again(translation.call)) return forwarded(problem, Verdict::failed, error.what());
+    if (error.status() == TW_OUT_OF_MEMORY || can_start_again(translation.call))
+      return forwarded(problem, Verdict::failed, error.what());
     throw;
   }
   dropin::note_taken(Api::cublas, problem, route->ours.kernel, route->ours.reason, compiled);

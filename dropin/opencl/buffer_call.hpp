@@ -9,7 +9,8 @@
 namespace tw::dropin {
 
 /// A clBLAS or CLBlast call as the C API has it, with nothing checked: an unknown option becomes -1. `words`
-/// are the layout and then a form's arguments, with a buffer, an offset and a leading dimension for each matrix.
+/// are the layout and then a form's arguments, with a buffer, an offset and a leading dimension for each
+/// matrix.
 tw_call read_buffer_call(Op op, Type type, const OptionCodes& codes, std::span<const Word> words);
 
 }  // namespace tw::dropin

@@ -33,13 +33,14 @@ struct Queues {
 clblasStatus check_queues(const Queues& given, cl_context& context) {
   if (given.count == 0 || given.queues == nullptr) return clblasInvalidValue;
   // NOLINTBEGIN(bugprone-sizeof-expression)
-  if (given.queues[0] == nullptr ||
-      clGetCommandQueueInfo(given.queues[0], CL_QUEUE_CONTEXT, sizeof context, &context, nullptr) != CL_SUCCESS)
+  if (given.queues[0] == nullptr || clGetCommandQueueInfo(given.queues[0], CL_QUEUE_CONTEXT, sizeof context,
+                                                          &context, nullptr) != CL_SUCCESS)
     return clblasInvalidCommandQueue;
   if (given.wait_count > 0 && given.wait_list == nullptr) return clblasInvalidEventWaitList;
   for (cl_event event : std::span(given.wait_list, given.wait_count)) {
     cl_context owner = nullptr;
-    if (event == nullptr || clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof owner, &owner, nullptr) != CL_SUCCESS)
+    if (event == nullptr ||
+        clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof owner, &owner, nullptr) != CL_SUCCESS)
       return clblasInvalidEventWaitList;
     if (owner != context) return clblasInvalidContext;
   }
@@ -48,8 +49,11 @@ clblasStatus check_queues(const Queues& given, cl_context& context) {
 }
 
 /// Each status for A is followed by those for B and C.
-clblasStatus check_matrix(const tw_matrix& matrix, Slot slot, Extent extent, int element, const Device& device) {
-  const auto status = [slot](clblasStatus for_a) { return static_cast<clblasStatus>(for_a + static_cast<int>(slot)); };
+clblasStatus check_matrix(const tw_matrix& matrix, Slot slot, Extent extent, int element,
+                          const Device& device) {
+  const auto status = [slot](clblasStatus for_a) {
+    return static_cast<clblasStatus>(for_a + static_cast<int>(slot));
+  };
   if (matrix.data == nullptr) return status(clblasInvalidMatA);
   Index elements = 0;
   try {
@@ -82,7 +86,8 @@ clblasStatus check_operands(const tw_call& call, const Device& device) {
     Extent extent = extent_of(named, slot);
     if (extent.empty()) continue;
     if (call.layout == TW_ROW_MAJOR) std::swap(extent.rows, extent.columns);
-    if (const clblasStatus status = check_matrix(matrix, slot, extent, size_of(named.type), device)) return status;
+    if (const clblasStatus status = check_matrix(matrix, slot, extent, size_of(named.type), device))
+      return status;
   }
   return clblasSuccess;
 }
@@ -126,8 +131,8 @@ clblasStatus run_clblas(Op op, Type type, std::initializer_list<Word> words, con
   }
 }
 
-/// A real clBLAS behind us still serves levels 1 and 2, so it is set up and torn down too. Where it is our other
-/// library instead, that one finds us in turn.
+/// A real clBLAS behind us still serves levels 1 and 2, so it is set up and torn down too. Where it is our
+/// other library instead, that one finds us in turn.
 template <class Result>
 Result pass_on(RealSymbol& symbol, const void* caller) {
   thread_local bool is_passing = false;
@@ -168,12 +173,14 @@ clblasStatus clblasGetVersion(cl_uint* major, cl_uint* minor, cl_uint* patch) {
 #define TW_CLBLAS_uplo clblasUplo
 #define TW_CLBLAS_diag clblasDiag
 
-#define TW_CLBLAS_ROUTINE(letter, capital, op, form, type, alpha_type, beta_type) \
-  clblasStatus clblas##capital##op( \
-      clblasOrder layout, form(TW_CLBLAS_OPTION, TW_BUFFER_SIZE, TW_SCALAR_##alpha_type, TW_SCALAR_##beta_type, TW_BUFFER_MATRIX), \
-      cl_uint count, cl_command_queue* queues, cl_uint wait_count, const cl_event* wait_list, cl_event* events) { \
-    return tw::dropin::run_clblas(tw::Op::op, tw::Type::type, {TW_PASS_BUFFER_FORM(form)}, \
-                                  {count, queues, wait_count, wait_list, events}); \
+#define TW_CLBLAS_ROUTINE(letter, capital, op, form, type, alpha_type, beta_type)                 \
+  clblasStatus clblas##capital##op(clblasOrder layout,                                            \
+                                   form(TW_CLBLAS_OPTION, TW_BUFFER_SIZE, TW_SCALAR_##alpha_type, \
+                                        TW_SCALAR_##beta_type, TW_BUFFER_MATRIX),                 \
+                                   cl_uint count, cl_command_queue* queues, cl_uint wait_count,   \
+                                   const cl_event* wait_list, cl_event* events) {                 \
+    return tw::dropin::run_clblas(tw::Op::op, tw::Type::type, {TW_PASS_BUFFER_FORM(form)},        \
+                                  {count, queues, wait_count, wait_list, events});                \
   }
 
 TW_LEVEL3_ROUTINES(TW_CLBLAS_ROUTINE)

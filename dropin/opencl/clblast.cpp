@@ -15,11 +15,13 @@ namespace {
 constexpr int kClblastNotImplemented = -1024;
 
 /// Empty where CLBlast should do the call. It has no empty products.
-std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_queue* queue, cl_event* event) noexcept {
+std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_queue* queue,
+                                    cl_event* event) noexcept {
   std::optional<Call> call;
   try {
     require(given && queue != nullptr, "not a call of ours");
-    require(given->m > 0 && given->n > 0 && given->batch > 0 && (given->k > 0 || !signature_of(static_cast<Op>(given->op)).k),
+    require(given->m > 0 && given->n > 0 && given->batch > 0 &&
+                (given->k > 0 || !signature_of(static_cast<Op>(given->op)).k),
             "a size is 0");
     given->stream = *queue;
     given->event = event;
@@ -35,8 +37,8 @@ std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_que
     if (!call) {
       count_call(Api::clblast, Verdict::unsupported);
     } else if (error.status() != TW_DEVICE_ERROR) {
-      note_forwarded(Api::clblast, call->problem, error.status() == TW_UNSUPPORTED ? Verdict::unsupported : Verdict::failed,
-                     error.what());
+      note_forwarded(Api::clblast, call->problem,
+                     error.status() == TW_UNSUPPORTED ? Verdict::unsupported : Verdict::failed, error.what());
     } else {  // some launches may have written, so CLBlast cannot start again
       count_call(Api::clblast, Verdict::failed);
       warn_once(error.what());
@@ -71,7 +73,9 @@ tw_call strided_batch(tw_call call, std::array<std::size_t, 3> strides, std::siz
 /// Evenly spaced offsets become a stride, which needs no table on the device and tells the alignment.
 void place_batch(tw_matrix& matrix, std::span<const std::size_t> offsets) {
   const std::size_t stride = offsets.size() > 1 ? offsets[1] - offsets[0] : 0;
-  const auto breaks_stride = [stride](std::size_t one, std::size_t next) { return next < one || next - one != stride; };
+  const auto breaks_stride = [stride](std::size_t one, std::size_t next) {
+    return next < one || next - one != stride;
+  };
   if (std::ranges::adjacent_find(offsets, breaks_stride) != offsets.end()) {
     matrix.table = offsets.data();
   } else {
@@ -97,18 +101,20 @@ bool is_uniform(const Scalar* values, std::size_t batch) {
 }  // namespace
 
 #define TW_CLBLAST_OPTION(argument) int argument
-#define TW_CLBLAST_FORM(form, alpha, beta, matrix) int layout, form(TW_CLBLAST_OPTION, TW_BUFFER_SIZE, alpha, beta, matrix)
+#define TW_CLBLAST_FORM(form, alpha, beta, matrix) \
+  int layout, form(TW_CLBLAST_OPTION, TW_BUFFER_SIZE, alpha, beta, matrix)
 
 /// The rest are the arguments to forward.
-#define TW_CLBLAST_BODY(call, ...) \
+#define TW_CLBLAST_BODY(call, ...)            \
   static constinit RealSymbol real(__func__); \
   return enter_clblast(real, __builtin_return_address(0), call, queue, event, __VA_ARGS__);
 
-#define TW_CLBLAST_ROUTINE(letter, capital, op, form, type, alpha_type, beta_type) \
-  TW_EXPORT int CLBlast##capital##op(TW_CLBLAST_FORM(form, TW_SCALAR_##alpha_type, TW_SCALAR_##beta_type, TW_BUFFER_MATRIX), \
-                                     cl_command_queue* queue, cl_event* event) { \
-    const tw_call call = read_clblast_call(Op::op, Type::type, {TW_PASS_BUFFER_FORM(form)}); \
-    TW_CLBLAST_BODY(call, TW_PASS_BUFFER_FORM(form), queue, event) \
+#define TW_CLBLAST_ROUTINE(letter, capital, op, form, type, alpha_type, beta_type)            \
+  TW_EXPORT int CLBlast##capital##op(                                                         \
+      TW_CLBLAST_FORM(form, TW_SCALAR_##alpha_type, TW_SCALAR_##beta_type, TW_BUFFER_MATRIX), \
+      cl_command_queue* queue, cl_event* event) {                                             \
+    const tw_call call = read_clblast_call(Op::op, Type::type, {TW_PASS_BUFFER_FORM(form)});  \
+    TW_CLBLAST_BODY(call, TW_PASS_BUFFER_FORM(form), queue, event)                            \
   }
 
 TW_LEVEL3_ROUTINES(TW_CLBLAST_ROUTINE)
@@ -120,26 +126,31 @@ TW_CLBLAST_ROUTINE(h, H, gemm, TW_GEMM_FORM, f16, f16, f16)
 #define TW_PASS_UNPLACED_MATRIX(matrix) matrix, 0, ld##matrix
 
 // We bring our own scratch, so the temporary buffer is unused.
-#define TW_CLBLAST_GEMM_VARIANTS(capital, type) \
-  TW_EXPORT int CLBlast##capital##gemmWithTempBuffer( \
-      TW_CLBLAST_FORM(TW_GEMM_FORM, TW_SCALAR_##type, TW_SCALAR_##type, TW_BUFFER_MATRIX), cl_command_queue* queue, cl_event* event, cl_mem temporary) { \
-    const tw_call call = read_clblast_call(Op::gemm, Type::type, {TW_PASS_BUFFER_FORM(TW_GEMM_FORM)}); \
-    TW_CLBLAST_BODY(call, TW_PASS_BUFFER_FORM(TW_GEMM_FORM), queue, event, temporary) \
-  } \
-  TW_EXPORT int CLBlast##capital##gemmStridedBatched( \
-      TW_CLBLAST_FORM(TW_GEMM_FORM, TW_SCALAR_##type, TW_SCALAR_##type, TW_STRIDED_MATRIX), size_t batch, cl_command_queue* queue, cl_event* event) { \
-    const tw_call first = read_clblast_call(Op::gemm, Type::type, {TW_PASS_BUFFER_FORM(TW_GEMM_FORM)}); \
-    TW_CLBLAST_BODY(strided_batch(first, {a_stride, b_stride, c_stride}, batch), layout, \
-                    TW_GEMM_FORM(TW_PASS, TW_PASS, , , TW_PASS_STRIDED_MATRIX), batch, queue, event) \
-  } \
-  TW_EXPORT int CLBlast##capital##gemmBatched( \
-      TW_CLBLAST_FORM(TW_GEMM_FORM, const TW_SCALAR_##type*, const TW_SCALAR_##type*, TW_LISTED_MATRIX), size_t batch, cl_command_queue* queue, cl_event* event) { \
-    std::optional<tw_call> call; \
-    if (is_uniform(alpha, batch) && is_uniform(beta, batch)) { \
-      call = listed_batch(read_clblast_call(Op::gemm, Type::type, {layout, TW_GEMM_FORM(TW_PASS, TW_PASS, *, *, TW_PASS_UNPLACED_MATRIX)}), \
-                          {a_offset, b_offset, c_offset}, batch); \
-    } \
-    TW_CLBLAST_BODY(call, TW_PASS_BUFFER_FORM(TW_GEMM_FORM), batch, queue, event) \
+#define TW_CLBLAST_GEMM_VARIANTS(capital, type)                                                           \
+  TW_EXPORT int CLBlast##capital##gemmWithTempBuffer(                                                     \
+      TW_CLBLAST_FORM(TW_GEMM_FORM, TW_SCALAR_##type, TW_SCALAR_##type, TW_BUFFER_MATRIX),                \
+      cl_command_queue* queue, cl_event* event, cl_mem temporary) {                                       \
+    const tw_call call = read_clblast_call(Op::gemm, Type::type, {TW_PASS_BUFFER_FORM(TW_GEMM_FORM)});    \
+    TW_CLBLAST_BODY(call, TW_PASS_BUFFER_FORM(TW_GEMM_FORM), queue, event, temporary)                     \
+  }                                                                                                       \
+  TW_EXPORT int CLBlast##capital##gemmStridedBatched(                                                     \
+      TW_CLBLAST_FORM(TW_GEMM_FORM, TW_SCALAR_##type, TW_SCALAR_##type, TW_STRIDED_MATRIX), size_t batch, \
+      cl_command_queue* queue, cl_event* event) {                                                         \
+    const tw_call first = read_clblast_call(Op::gemm, Type::type, {TW_PASS_BUFFER_FORM(TW_GEMM_FORM)});   \
+    TW_CLBLAST_BODY(strided_batch(first, {a_stride, b_stride, c_stride}, batch), layout,                  \
+                    TW_GEMM_FORM(TW_PASS, TW_PASS, , , TW_PASS_STRIDED_MATRIX), batch, queue, event)      \
+  }                                                                                                       \
+  TW_EXPORT int CLBlast##capital##gemmBatched(                                                            \
+      TW_CLBLAST_FORM(TW_GEMM_FORM, const TW_SCALAR_##type*, const TW_SCALAR_##type*, TW_LISTED_MATRIX),  \
+      size_t batch, cl_command_queue* queue, cl_event* event) {                                           \
+    std::optional<tw_call> call;                                                                          \
+    if (is_uniform(alpha, batch) && is_uniform(beta, batch)) {                                            \
+      call = listed_batch(                                                                                \
+          read_clblast_call(Op::gemm, Type::type,                                                         \
+                            {layout, TW_GEMM_FORM(TW_PASS, TW_PASS, *, *, TW_PASS_UNPLACED_MATRIX)}),     \
+          {a_offset, b_offset, c_offset}, batch);                                                         \
+    }                                                                                                     \
+    TW_CLBLAST_BODY(call, TW_PASS_BUFFER_FORM(TW_GEMM_FORM), batch, queue, event)                         \
   }
 
 TW_CLBLAST_GEMM_VARIANTS(H, f16)

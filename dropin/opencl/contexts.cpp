@@ -34,7 +34,8 @@ std::shared_ptr<ProgramContext> ProgramContext::of(cl_command_queue queue) {
                                 opencl::query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)};
   auto& [mutex, entries] = recent_contexts();
   const std::lock_guard lock(mutex);
-  if (const auto found = std::ranges::find(entries, key, &RecentContexts::Entry::first); found != entries.end()) {
+  if (const auto found = std::ranges::find(entries, key, &RecentContexts::Entry::first);
+      found != entries.end()) {
     entries.splice(entries.begin(), entries, found);
   } else {
     entries.emplace_front(key, std::make_shared<ProgramContext>(opencl::attach(key.first, key.second)));

@@ -134,7 +134,8 @@ void stop_program(pid_t child) {
   }
 }
 
-/// While it lives, the processes that the program leaves behind become our children, so that we can find them.
+/// While it lives, the processes that the program leaves behind become our children, so that we can find
+/// them.
 class Orphanage {
  public:
   Orphanage() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
@@ -158,7 +159,8 @@ class Orphanage {
     return processes;
   }
 
-  std::vector<pid_t> strangers_ = with_descendants(getpid());  ///< Ourselves, and children from before an `exec`.
+  std::vector<pid_t> strangers_ =
+      with_descendants(getpid());  ///< Ourselves, and children from before an `exec`.
 };
 
 /// Ends the program at its time limit or on a signal, where it is to be. Returns whether its time ran out.
@@ -192,7 +194,8 @@ bool Program::preload_ours(const char* name, const std::filesystem::path& privat
 
 bool Program::preload_drop_ins(const std::filesystem::path& private_folder) {
   bool found = false;
-  for (const char* name : {"libtilewright_blas.so", "libtilewright_cublas.so", "libtilewright_clblast.so", "libclBLAS.so.2"})
+  for (const char* name :
+       {"libtilewright_blas.so", "libtilewright_cublas.so", "libtilewright_clblast.so", "libclBLAS.so.2"})
     found |= preload_ours(name, private_folder);
   return found;
 }

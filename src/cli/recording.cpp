@@ -17,7 +17,8 @@
 namespace tw::cli {
 namespace {
 
-/// A GPU's roofline, which is enough to order 100,000 problems. The tuner's cost model then splits the budget.
+/// A GPU's roofline, which is enough to order 100,000 problems. The tuner's cost model then splits the
+/// budget.
 double rough_us(const Problem& problem) {
   const double flops_per_us = is_blas_type(problem.type) ? 5e7 : 5e8;
   return 2 + std::max(flops_of(problem) / flops_per_us, bytes_of(problem) / 3e6);
@@ -38,7 +39,8 @@ std::vector<std::string> devices_for(dropin::DeviceTag tag, dropin::Api api, con
   for (const DeviceEntry& device : list_devices()) {
     if (fits(device.info)) return {device.id};
   }
-  warn(fmt::format("the device of the program's {} calls is not here; tuning them on the default one", name(api)));
+  warn(fmt::format("the device of the program's {} calls is not here; tuning them on the default one",
+                   name(api)));
   return common.devices;
 }
 
@@ -69,7 +71,8 @@ std::vector<TuningJob> jobs_for(const std::vector<dropin::TalliedProblem>& probl
     TuningJob& job = jobs.emplace_back(TuningJob{costliest_shapes(all, most), ids, 0});
     for (const Shape& shape : job.shapes) job.weight += rough_total_us(shape);
     if (job.shapes.size() < all.size())
-      warn(fmt::format("keeping the costliest {} of {} problems; --top sets how many", job.shapes.size(), all.size()));
+      warn(fmt::format("keeping the costliest {} of {} problems; --top sets how many", job.shapes.size(),
+                       all.size()));
   }
   std::ranges::sort(jobs, {}, &TuningJob::weight);  // what a job leaves of its time goes to heavier ones
   return jobs;
@@ -95,8 +98,9 @@ std::vector<Shape> costliest_shapes(std::vector<Shape> shapes, std::size_t most)
   std::map<std::string, std::vector<std::size_t>> places_by_kind;
   for (Shape& shape : shapes) {
     std::vector<std::size_t>& places = places_by_kind[kind_of(shape.problem)];
-    const auto close = std::ranges::find_if(
-        places, [&](std::size_t place) { return distance(kept[place].problem, shape.problem) <= kCloseDistance; });
+    const auto close = std::ranges::find_if(places, [&](std::size_t place) {
+      return distance(kept[place].problem, shape.problem) <= kCloseDistance;
+    });
     if (close != places.end()) {
       kept[*close].calls += std::llround(rough_total_us(shape) / rough_us(kept[*close].problem));
     } else if (kept.size() < most) {
@@ -108,7 +112,8 @@ std::vector<Shape> costliest_shapes(std::vector<Shape> shapes, std::size_t most)
   return kept;
 }
 
-Recording record_program(const RecordingOptions& options, const Common& common, const std::string& json_path) {
+Recording record_program(const RecordingOptions& options, const Common& common,
+                         const std::string& json_path) {
   // What can be wrong shows now, not after an hour's recording.
   for (const std::string& id : common.devices) resolve_device(id);
   if (!options.shapes_path.empty()) write_file(options.shapes_path, "");

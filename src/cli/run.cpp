@@ -56,18 +56,21 @@ bool has_winners(const std::string& store) {
   }
 }
 
-/// In a process of its own, so that no driver's threads, signal handlers or memory last while the program runs.
+/// In a process of its own, so that no driver's threads, signal handlers or memory last while the program
+/// runs.
 Ending refresh_in_child(Interception& interception, const Common& common) {
   const std::string store = store_path(common.store);
   if (common.devices.empty() && !has_winners(store)) return {};
   const std::string nvrtc_file = interception.folder() / "nvrtc";
-  Program refresh{.command = {"/proc/self/exe", "refresh", nvrtc_file, "--store", store}, .output = STDERR_FILENO};
+  Program refresh{.command = {"/proc/self/exe", "refresh", nvrtc_file, "--store", store},
+                  .output = STDERR_FILENO};
   if (!common.devices.empty()) refresh.command.insert(refresh.command.end(), {"--device", common.device()});
   const Ending ending = run_to_end(refresh);
 
   // The program may bring another release of NVRTC, under which no stored kernel would be found.
   std::ifstream file(nvrtc_file);
-  if (std::string path; std::getline(file, path)) interception.program().variables[cuda::kNvrtcVariable] = path;
+  if (std::string path; std::getline(file, path))
+    interception.program().variables[cuda::kNvrtcVariable] = path;
   return ending;
 }
 
@@ -100,7 +103,8 @@ void summarize(const Interception& interception, int status, const std::string& 
     fmt::print(stderr, "{}", table.text());
   }
   if (untuned > 0) warn("`tilewright tune -- PROGRAM` tunes the calls that are not tuned");
-  report("", {{"status", status}, {"taken", taken}, {"forwarded", all - taken}, {"results", rows}}, json_path);
+  report("", {{"status", status}, {"taken", taken}, {"forwarded", all - taken}, {"results", rows}},
+         json_path);
 }
 
 int run_command(const std::string& json_path, const Common& common) {
@@ -110,7 +114,8 @@ int run_command(const std::string& json_path, const Common& common) {
   const Ending refresh = refresh_in_child(interception, common);
   if (refresh.signal != 0) return 128 + refresh.signal;
   if (refresh.status == kBadUsage) return kBadUsage;
-  if (refresh.status != kDone) warn("the store could not be brought up to date; starting the program all the same");
+  if (refresh.status != kDone)
+    warn("the store could not be brought up to date; starting the program all the same");
 
   const int status = run_to_end(interception.program()).status;
   summarize(interception, status, json_path);

@@ -103,7 +103,8 @@ std::vector<TuneResult> tune_job(const TuningJob& job, const TunerOptions& optio
   return tuner.tune(job.shapes);
 }
 
-int tune_jobs(const std::vector<TuningJob>& jobs, TunerOptions options, const std::string& json_path, bool verbose) {
+int tune_jobs(const std::vector<TuningJob>& jobs, TunerOptions options, const std::string& json_path,
+              bool verbose) {
   const auto start = std::chrono::steady_clock::now();
   const std::optional<double> budget_s = options.budget_s;
   double open_weight = 0;
@@ -136,7 +137,8 @@ int tune_jobs(const std::vector<TuningJob>& jobs, TunerOptions options, const st
 int tune_command(TuneFlags flags, const Common& common) {
   TunerOptions& options = flags.tuner;
   const RecordingOptions& recording = flags.recording;
-  require(flags.files.empty() != common.program.empty(), "tune needs either files of shapes or -- PROGRAM...");
+  require(flags.files.empty() != common.program.empty(),
+          "tune needs either files of shapes or -- PROGRAM...");
   require(flags.files.empty() || (!recording.seconds && !recording.top && recording.shapes_path.empty()),
           "--record-for, --top and --save-shapes go with -- PROGRAM...");
   require(recording.top.value_or(1) >= 1, "--top must be 1 or more");
@@ -177,10 +179,13 @@ void add_tune(Command& root) {
       .option("--time-limit", "SECONDS", flags->tuner.time_limit_s,
               "When a candidate counts as hung (default: 10 s, and more for large problems)")
       .takes_program()
-      .option("--record-for", "SECONDS", flags->recording.seconds, "End the program after this long, and tune what it has called")
+      .option("--record-for", "SECONDS", flags->recording.seconds,
+              "End the program after this long, and tune what it has called")
       .option("--top", "N", flags->recording.top,
-              fmt::format("Tune at most so many of the program's problems, the costliest (default: {})", kDefaultTop))
-      .option("--save-shapes", "FILE", flags->recording.shapes_path, "Also write all of the program's problems as CSV")
+              fmt::format("Tune at most so many of the program's problems, the costliest (default: {})",
+                          kDefaultTop))
+      .option("--save-shapes", "FILE", flags->recording.shapes_path,
+              "Also write all of the program's problems as CSV")
       .json(flags->json_path)
       .examples(
           "tilewright tune --record-for 60 --budget 600 -- python train.py\n"

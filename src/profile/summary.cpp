@@ -204,11 +204,10 @@ std::vector<Section> Summary::sections() const {
   const Table loads = by_source_line(Kind::region_load);
   const auto region = [&](const Key& key, const Totals& each) -> Cells {
     const Totals load = totals_in(loads, key);
-    return {each.amount / static_cast<double>(each.count), ratio(100 * (load.sum - load.amount), load.sum), key.first};
+    return {each.amount / static_cast<double>(each.count), ratio(100 * (load.sum - load.amount), load.sum),
+            key.first};
   };
-  const auto target = [](const Key& key, const Totals& /*each*/) -> Cells {
-    return {key.first};
-  };
+  const auto target = [](const Key& key, const Totals& /*each*/) -> Cells { return {key.first}; };
   const auto range = [&](const Key& key, const Totals& /*each*/) -> Cells {
     const Totals work = totals_in(work_in_ranges_, key);
     return {whole(work.amount), microseconds(work.sum), key.first};
@@ -218,9 +217,10 @@ std::vector<Section> Summary::sections() const {
       timings(table(Kind::transfer),
               {"transfers", "Transfers", {"queued_us", "submitted_us", "bytes", "gb_s", "name"}}, transfer),
       timings(table(Kind::call), {"host_calls", "Host API calls", {"api", "name"}}, call),
-      timings(by_source_line(Kind::region), {"openmp_regions", "OpenMP regions", {"threads", "imbalance_percent", "name"}},
-              region),
-      timings(by_source_line(Kind::target_region), {"target_regions", "OpenMP target regions", {"name"}}, target),
+      timings(by_source_line(Kind::region),
+              {"openmp_regions", "OpenMP regions", {"threads", "imbalance_percent", "name"}}, region),
+      timings(by_source_line(Kind::target_region), {"target_regions", "OpenMP target regions", {"name"}},
+              target),
       timings(table(Kind::range), {"ranges", "Ranges", {"kernels", "device_us", "name"}}, range),
       readings(Kind::metric, {"metrics", "Counters, for one run of a kernel", {"metric", "kernel"}}),
       readings(Kind::instructions,

@@ -14,11 +14,12 @@ const std::filesystem::path kLapackFolder = SYSTEM_LIBRARIES "/lapack";
 
 /// On the reference libraries, in `folder`. No call may be forwarded.
 LoggedRun run_preloaded(const std::string& program, const std::string& input, const TemporaryFolder& folder) {
-  LoggedRun run = run_logged({"sh", "-c", R"(cd "$1" && exec "$2" <"$3")", "sh", folder.path(), program, input},
-                             {{"LD_PRELOAD", build_folder() / "lib" / "libtilewright_blas.so"},
-                              {"LD_LIBRARY_PATH", kBlasFolder.string() + ":" + kLapackFolder.string()},
-                              {"TILEWRIGHT_FORWARD", "never"},
-                              {"TILEWRIGHT_DEVICE", find_device("opencl_cpu")}});
+  LoggedRun run =
+      run_logged({"sh", "-c", R"(cd "$1" && exec "$2" <"$3")", "sh", folder.path(), program, input},
+                 {{"LD_PRELOAD", build_folder() / "lib" / "libtilewright_blas.so"},
+                  {"LD_LIBRARY_PATH", kBlasFolder.string() + ":" + kLapackFolder.string()},
+                  {"TILEWRIGHT_FORWARD", "never"},
+                  {"TILEWRIGHT_DEVICE", find_device("opencl_cpu")}});
   EXPECT_EQ(run.status, 0) << run.out << run.err;
   EXPECT_EQ(run.forwarded.size(), 0) << run.forwarded.front();
   return run;
@@ -30,7 +31,8 @@ std::vector<std::smatch> matches_in(const std::string& text, const char* pattern
 }
 
 /// The testers' exit status says nothing. Each call that a report counts must be in our log.
-void expect_all_passed(const std::string& report, const LoggedRun& run, std::size_t routines, std::size_t layouts) {
+void expect_all_passed(const std::string& report, const LoggedRun& run, std::size_t routines,
+                       std::size_t layouts) {
   SCOPED_TRACE(report);
   EXPECT_THAT(report, testing::Not(testing::ContainsRegex("FAIL|FATAL|SUSPECT|NOT DETECTED")));
   EXPECT_EQ(matches_in(report, "PASSED THE TESTS OF ERROR-EXITS").size(), routines);
@@ -49,13 +51,16 @@ TEST_P(NetlibSlow, FortranAndCblasTestersPass) {
   if (!exists(kBlasFolder / ("xblat3" + type))) GTEST_SKIP() << "libblas-test is not installed";
   const std::size_t routines = type == "s" || type == "d" ? 6 : 9;
   const TemporaryFolder folder;
-  const LoggedRun fortran = run_preloaded(kBlasFolder / ("xblat3" + type), kBlasFolder / (type + "blat3.in"), folder);
+  const LoggedRun fortran =
+      run_preloaded(kBlasFolder / ("xblat3" + type), kBlasFolder / (type + "blat3.in"), folder);
   expect_all_passed(read_file(folder.path() / (type + "blat3.out")), fortran, routines, 1);
-  const LoggedRun cblas = run_preloaded(kBlasFolder / ("x" + type + "cblat3"), kBlasFolder / (type + "in3"), folder);
+  const LoggedRun cblas =
+      run_preloaded(kBlasFolder / ("x" + type + "cblat3"), kBlasFolder / (type + "in3"), folder);
   expect_all_passed(cblas.out, cblas, routines, 2);
 }
 
-INSTANTIATE_TEST_SUITE_P(, NetlibSlow, testing::Values("s", "d", "c", "z"), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(, NetlibSlow, testing::Values("s", "d", "c", "z"),
+                         [](const auto& test) { return test.param; });
 
 TEST(LapackSlow, PassesItsGeneralPositiveAndTriangularPaths) {
   if (!exists(kLapackFolder / "xlintstd")) GTEST_SKIP() << "liblapack-test is not installed";
@@ -86,8 +91,10 @@ a = lower @ lower.T.copy()
 assert (a == np.minimum.outer(range(1, 13), range(1, 13))).all()
 assert np.allclose(np.linalg.cholesky(a), lower)
 assert np.allclose(np.linalg.solve(a, a[:, :3]), np.eye(12, 3))
-)"), folder);
-  for (const char* op : {"\"gemm\"", "\"trsm\"", "\"syrk\""}) EXPECT_THAT(run.taken, testing::Contains(testing::HasSubstr(op)));
+)"),
+                                      folder);
+  for (const char* op : {"\"gemm\"", "\"trsm\"", "\"syrk\""})
+    EXPECT_THAT(run.taken, testing::Contains(testing::HasSubstr(op)));
 }
 
 }  // namespace

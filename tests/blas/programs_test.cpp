@@ -79,7 +79,8 @@ TEST(HostProgram, HasRenamedSymbolsServedOrForwardedToItsOwnLibrary) {
 
 // One mebibyte makes nine tiles of 64 by 64, which take 27 launches for the product and 18 for the solve.
 TEST(HostProgram, GetsTheRightResultWhereverTheDeviceFails) {
-  for (const auto& [scenario, expected] : {std::pair{"failing_dgemm", "1192 5 "}, {"failing_dtrsm", "2 5 "}}) {
+  for (const auto& [scenario, expected] :
+       {std::pair{"failing_dgemm", "1192 5 "}, {"failing_dtrsm", "2 5 "}}) {
     for (const char* launches : {"0", "8", "17"}) {
       const LoggedRun run = run_subject({scenario, launches}, {{"TILEWRIGHT_BLAS_MEMORY_MB", "1"}});
       EXPECT_EQ(run.out, expected) << scenario << " after " << launches;

@@ -7,7 +7,9 @@ namespace {
 
 using testing::ElementsAre;
 
-Problem dgemm_of(Index m, Index n, Index k) { return normalized({.type = Type::f64, .m = m, .n = n, .k = k}); }
+Problem dgemm_of(Index m, Index n, Index k) {
+  return normalized({.type = Type::f64, .m = m, .n = n, .k = k});
+}
 
 TEST(Threshold, RulesOutLittleWorkAndLittleWorkForEachByte) {
   EXPECT_TRUE(is_too_small(dgemm_of(255, 256, 256)));

@@ -11,7 +11,8 @@ namespace {
 
 constexpr HostBlas kSystemBlas{Naming::plain, nullptr};
 
-/// A random call in double precision. What it must not read holds NaN, and its outputs lie among guard values.
+/// A random call in double precision. What it must not read holds NaN, and its outputs lie among guard
+/// values.
 class DrawnCall {
  public:
   DrawnCall(Op op, Index edge, std::mt19937& random) {
@@ -31,13 +32,19 @@ class DrawnCall {
                             .n = size(),
                             .k = size()});
     for (const Slot slot : kMatrixSlots) p.layout(slot).ld += 2;
-    const auto scalar = [&](Type type, double real) { return std::complex(real, is_complex(type) ? real / 2 : 0); };
-    call_ = {normalized(p), {}, scalar(alpha_type(p), pick(0.0, 1.0, 0.7, -1.5)), scalar(beta_type(p), pick(0.0, 1.3))};
+    const auto scalar = [&](Type type, double real) {
+      return std::complex(real, is_complex(type) ? real / 2 : 0);
+    };
+    call_ = {normalized(p),
+             {},
+             scalar(alpha_type(p), pick(0.0, 1.0, 0.7, -1.5)),
+             scalar(beta_type(p), pick(0.0, 1.3))};
     for (const Slot slot : {Slot::a, Slot::b, Slot::c}) fill(slot, random);
   }
 
   HostCall call() {
-    for (std::size_t i = 0; i < values_.size(); ++i) call_.matrices[i] = reinterpret_cast<std::byte*>(values_[i].data());
+    for (std::size_t i = 0; i < values_.size(); ++i)
+      call_.matrices[i] = reinterpret_cast<std::byte*>(values_[i].data());
     return call_;
   }
 
@@ -47,8 +54,8 @@ class DrawnCall {
         const double found = values_[matrix][i];
         const double expected = reference.values_[matrix][i];
         if (std::abs(found - expected) <= 1e-11 || (std::isnan(found) && std::isnan(expected))) continue;
-        FAIL() << to_key(call_.problem) << " alpha " << call_.alpha << " beta " << call_.beta << ": word " << i
-               << " of matrix " << matrix << " is " << found << ", not " << expected;
+        FAIL() << to_key(call_.problem) << " alpha " << call_.alpha << " beta " << call_.beta << ": word "
+               << i << " of matrix " << matrix << " is " << found << ", not " << expected;
       }
     }
   }
@@ -71,7 +78,8 @@ class DrawnCall {
         double& value = values[column * call_.ld(slot) * parts + word];
         value = is_read ? uniform(random) : NAN;
         if (is_triangle && has.diag) value = row == column ? value + 2 : value / rows;  // well conditioned
-        if (is_triangle && (p.uplo == Uplo::lower ? row < column : row > column)) value = slot == Slot::c ? kGuard : NAN;
+        if (is_triangle && (p.uplo == Uplo::lower ? row < column : row > column))
+          value = slot == Slot::c ? kGuard : NAN;
       }
     }
   }
@@ -93,7 +101,8 @@ void expect_agreement(Op op, Index edge, int draws, const Compute& compute) {
   }
 }
 
-const auto kHostOps = testing::Values(Op::gemm, Op::symm, Op::hemm, Op::syrk, Op::herk, Op::syr2k, Op::her2k, Op::trmm, Op::trsm);
+const auto kHostOps = testing::Values(Op::gemm, Op::symm, Op::hemm, Op::syrk, Op::herk, Op::syr2k, Op::her2k,
+                                      Op::trmm, Op::trsm);
 
 class TilesOnTheHost : public testing::TestWithParam<Op> {};
 
@@ -105,7 +114,8 @@ TEST_P(TilesOnTheHost, AddUpToTheWholeCall) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(, TilesOnTheHost, kHostOps, [](const auto& test) { return std::string(name(test.param)); });
+INSTANTIATE_TEST_SUITE_P(, TilesOnTheHost, kHostOps,
+                         [](const auto& test) { return std::string(name(test.param)); });
 
 class TilesOnADevice : public testing::TestWithParam<std::tuple<Op, std::string>> {};
 
@@ -124,13 +134,16 @@ TEST_P(TilesOnADevice, AddUpToTheWholeCall) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(, TilesOnADevice, testing::Combine(kHostOps, testing::Values("opencl_cpu", "opencl_gpu", "cuda")),
+INSTANTIATE_TEST_SUITE_P(, TilesOnADevice,
+                         testing::Combine(kHostOps, testing::Values("opencl_cpu", "opencl_gpu", "cuda")),
                          [](const auto& test) {
-                           return std::string(name(std::get<0>(test.param))) + "_on_" + std::get<1>(test.param);
+                           return std::string(name(std::get<0>(test.param))) + "_on_" +
+                                  std::get<1>(test.param);
                          });
 
 TEST(Tiling, TellsTheTunerWhatAGpuWillSee) {
-  const Problem call = normalized({.type = Type::f64, .m = 8192, .n = 8192, .k = 8192 + 100, .a = {.ld = 9000}});
+  const Problem call =
+      normalized({.type = Type::f64, .m = 8192, .n = 8192, .k = 8192 + 100, .a = {.ld = 9000}});
   const auto problems = device_problems(call, described_device("sm_90a"));
   EXPECT_EQ(problems.size(), 2);
   EXPECT_EQ(problems.at(from_key("type=f64 m=2048 n=2048 k=2048")), 64);

@@ -12,8 +12,16 @@ constexpr float kZero = 0;
 alignas(256) std::array<char, 1024> memory;
 
 Gemm gemm_of(cudaDataType type) {
-  return {CUBLAS_OP_T, CUBLAS_OP_N, 24, 8, 40, &kTwo, {&memory[0], type, 40}, {&memory[256], type, 40},
-          &kZero, {&memory[512], type, 24}};
+  return {CUBLAS_OP_T,
+          CUBLAS_OP_N,
+          24,
+          8,
+          40,
+          &kTwo,
+          {&memory[0], type, 40},
+          {&memory[256], type, 40},
+          &kZero,
+          {&memory[512], type, 24}};
 }
 
 std::string outcome_of(const std::optional<Translation>& translation) {
@@ -36,7 +44,8 @@ TEST(CublasTranslation, TakesItsPrecisionFromTheMathModeAndComputeType) {
 
   gemm = gemm_of(CUDA_R_16F);
   gemm.compute = CUBLAS_COMPUTE_32F;
-  EXPECT_EQ(outcome_of(translate(gemm, {.math = CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION})), "gemm f16 TN 24x8x40");
+  EXPECT_EQ(outcome_of(translate(gemm, {.math = CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION})),
+            "gemm f16 TN 24x8x40");
   gemm.compute = CUBLAS_COMPUTE_16F;
   EXPECT_EQ(outcome_of(translate(gemm, {})), "refused");
   gemm.b.type = CUDA_R_16BF;
@@ -46,7 +55,8 @@ TEST(CublasTranslation, TakesItsPrecisionFromTheMathModeAndComputeType) {
 TEST(CublasTranslation, ReadsScalarsOnlyInHostPointerMode) {
   const Gemm gemm = gemm_of(CUDA_R_32F);
   EXPECT_EQ(translate(gemm, {}).value().call.arguments.alpha.value, 2.0);
-  const Arguments arguments = translate(gemm, {.pointers = CUBLAS_POINTER_MODE_DEVICE}).value().call.arguments;
+  const Arguments arguments =
+      translate(gemm, {.pointers = CUBLAS_POINTER_MODE_DEVICE}).value().call.arguments;
   EXPECT_EQ(arguments.alpha.device.base, &kTwo);
   EXPECT_FALSE(arguments.beta.is_zero());
 }
@@ -60,8 +70,17 @@ TEST(CublasTranslation, LeavesInvalidAndEmptyCalls) {
 }
 
 TEST(CublasTranslation, KeepsTheOptionsAndTablesOfABatchedSolve) {
-  const Trsm trsm{CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T, CUBLAS_DIAG_UNIT, 5, 9, &kTwo,
-                  {&memory[0], CUDA_R_32F, 9}, {&memory[256], CUDA_R_32F, 5}, 100, true};
+  const Trsm trsm{CUBLAS_SIDE_RIGHT,
+                  CUBLAS_FILL_MODE_UPPER,
+                  CUBLAS_OP_T,
+                  CUBLAS_DIAG_UNIT,
+                  5,
+                  9,
+                  &kTwo,
+                  {&memory[0], CUDA_R_32F, 9},
+                  {&memory[256], CUDA_R_32F, 5},
+                  100,
+                  true};
   const Call call = translate(trsm, {}).value().call;
   const Problem& p = call.problem;
   EXPECT_EQ(std::tuple(p.side, p.uplo, p.trans_a, p.diag, p.m, p.n, p.batch, p.indirect),
@@ -75,8 +94,9 @@ class CublasLtTranslation : public testing::Test {
   void SetUp() override {
     library_ = cuda::open_toolkit_library(fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR));
     if (!library_) GTEST_SKIP() << "no cuBLASLt";
-    readers_ = {library_->get<decltype(cublasLtMatmulDescGetAttribute)>("cublasLtMatmulDescGetAttribute"),
-                library_->get<decltype(cublasLtMatrixLayoutGetAttribute)>("cublasLtMatrixLayoutGetAttribute")};
+    readers_ = {
+        library_->get<decltype(cublasLtMatmulDescGetAttribute)>("cublasLtMatmulDescGetAttribute"),
+        library_->get<decltype(cublasLtMatrixLayoutGetAttribute)>("cublasLtMatrixLayoutGetAttribute")};
     call("cublasLtMatmulDescInit_internal", &operation_, sizeof operation_, CUBLAS_COMPUTE_32F, CUDA_R_32F);
     for (const auto& [layout, rows, columns] : {std::tuple(&a_, 40L, 24L), {&b_, 40L, 8L}, {&d_, 24L, 8L}})
       call("cublasLtMatrixLayoutInit_internal", layout, sizeof a_, CUDA_R_16BF, rows, columns, rows);
@@ -85,7 +105,8 @@ class CublasLtTranslation : public testing::Test {
 
   template <class... Args>
   void call(const char* function, Args... arguments) {
-    ASSERT_EQ(library_.value().get<cublasStatus_t(Args...)>(function)(arguments...), CUBLAS_STATUS_SUCCESS) << function;
+    ASSERT_EQ(library_.value().get<cublasStatus_t(Args...)>(function)(arguments...), CUBLAS_STATUS_SUCCESS)
+        << function;
   }
   template <class Value>
   void set(cublasLtMatmulDescAttributes_t name, Value value) {
@@ -97,7 +118,9 @@ class CublasLtTranslation : public testing::Test {
   }
 
   std::string outcome() {
-    const LtMatmul matmul{&operation_, &kTwo, {&memory[0], &a_}, {&memory[256], &b_}, &kZero, {&memory[512], &d_}, {&memory[512], &d_}};
+    const LtMatmul matmul{&operation_,         &kTwo,  {&memory[0], &a_},
+                          {&memory[256], &b_}, &kZero, {&memory[512], &d_},
+                          {&memory[512], &d_}};
     std::optional<Translation> translation = translate(matmul, readers_);
     if (translation && translation->refusal.empty())
       translation->refusal = objection_to(matmul, readers_, translation->call.problem);

@@ -12,7 +12,8 @@ struct LoggedRun : Outcome {
   std::vector<std::string> forwarded;
 };
 
-inline LoggedRun run_logged(const std::vector<std::string>& command, std::map<std::string, std::string> variables) {
+inline LoggedRun run_logged(const std::vector<std::string>& command,
+                            std::map<std::string, std::string> variables) {
   const TemporaryFolder folder;
   variables.try_emplace("TILEWRIGHT_LOG", folder.path() / "log");
   LoggedRun run{run_program(command, variables)};

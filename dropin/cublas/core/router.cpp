@@ -51,7 +51,8 @@ bool is_measured_win(const Problem& problem, const Winner& winner) {
   if (problem != winner.problem) {
     const double apart = distance(problem, winner.problem);
     if (apart > kNeighbourDistance || !is_aligned_alike(problem, winner.problem)) return false;
-    margin = kWaveRatio * std::exp2(apart);  // the win must hold even if the whole change of size favours cuBLAS
+    margin =
+        kWaveRatio * std::exp2(apart);  // the win must hold even if the whole change of size favours cuBLAS
   }
   return *winner.vendor_us >= winner.us * margin + kNoiseUs;
 }
@@ -97,7 +98,8 @@ Verdict Router::screen(const Problem& problem) const {
 
 Route Router::decide(const Problem& problem) {
   try {
-    if (const Verdict verdict = takes_all_ ? Verdict::taken : screen(problem); verdict != Verdict::taken) return {verdict};
+    if (const Verdict verdict = takes_all_ ? Verdict::taken : screen(problem); verdict != Verdict::taken)
+      return {verdict};
     const Selection selection = handle_.select(problem);
     if (!takes_all_) {
       if (!selection.winner || !is_measured_win(problem, *selection.winner)) return {Verdict::not_tuned};

@@ -40,7 +40,8 @@ SharedLibrary find_nvrtc() {
     if (const auto library = open_toolkit_library(fmt::format("libnvrtc.so.{}", major))) return *library;
   }
   fail(TW_COMPILE_FAILED,
-       "cannot load libnvrtc.so.{}: install pip's nvidia-cuda-nvrtc, or a CUDA toolkit and set CUDA_HOME", newest);
+       "cannot load libnvrtc.so.{}: install pip's nvidia-cuda-nvrtc, or a CUDA toolkit and set CUDA_HOME",
+       newest);
 }
 
 SharedLibrary open_nvrtc() {

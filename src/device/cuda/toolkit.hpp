@@ -6,7 +6,8 @@
 
 namespace tw::cuda {
 
-/// A library such as `libnvrtc.so.13`: on the loader's path, else in CUDA_HOME, else in pip's `nvidia` packages.
+/// A library such as `libnvrtc.so.13`: on the loader's path, else in CUDA_HOME, else in pip's `nvidia`
+/// packages.
 std::optional<SharedLibrary> open_toolkit_library(const std::string& file);
 
 /// The loaded library with this function in it.

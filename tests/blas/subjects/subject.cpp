@@ -15,10 +15,11 @@
 #include <thread>
 #include <vector>
 
-extern "C" void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*, const double*,
-                       const int*, const double*, const int*, const double*, double*, const int*);
-extern "C" void dtrsm_(const char*, const char*, const char*, const char*, const int*, const int*, const double*,
-                       const double*, const int*, double*, const int*);
+extern "C" void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*,
+                       const double*, const int*, const double*, const int*, const double*, double*,
+                       const int*);
+extern "C" void dtrsm_(const char*, const char*, const char*, const char*, const int*, const int*,
+                       const double*, const double*, const int*, double*, const int*);
 
 namespace {
 
@@ -103,9 +104,9 @@ extern "C" void xerbla_(const char* routine, const int* position, std::size_t le
 }
 
 /// A device that breaks down when told.
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
-                              const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
-                              cl_event* event) {
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local, cl_uint waits,
+                              const cl_event* wait_list, cl_event* event) {
   if (launches_left-- == 0) return CL_OUT_OF_RESOURCES;
   return reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(dlsym(RTLD_NEXT, __func__))(
       queue, kernel, dimensions, offset, global, local, waits, wait_list, event);

@@ -48,11 +48,12 @@ cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t /*handle*/, void* /*workspac
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasSgemm_v2(cublasHandle_t /*handle*/, cublasOperation_t trans_a, cublasOperation_t trans_b, int m,
-                              int n, int k, const float* alpha, const float* a, int lda, const float* b, int ldb,
-                              const float* beta, float* c, int ldc) {
+cublasStatus_t cublasSgemm_v2(cublasHandle_t /*handle*/, cublasOperation_t trans_a, cublasOperation_t trans_b,
+                              int m, int n, int k, const float* alpha, const float* a, int lda,
+                              const float* b, int ldb, const float* beta, float* c, int ldc) {
   std::printf("cuBLAS %d %d %d %d %d %g %p %d %p %d %g %p %d\n", trans_a, trans_b, m, n, k, *alpha,
-              static_cast<const void*>(a), lda, static_cast<const void*>(b), ldb, *beta, static_cast<void*>(c), ldc);
+              static_cast<const void*>(a), lda, static_cast<const void*>(b), ldb, *beta,
+              static_cast<void*>(c), ldc);
   return m < 0 ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_SUCCESS;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

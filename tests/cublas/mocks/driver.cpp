@@ -30,27 +30,30 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice /*device*/) {
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice /*device*/) {
-  std::map<CUdevice_attribute, int> attributes = {{CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 8},
-                                                  {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 108},
-                                                  {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1'410'000},
-                                                  {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'215'000},
-                                                  {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120},
-                                                  {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 40 << 20},
-                                                  {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 163 << 10},
-                                                  {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 164 << 10},
-                                                  {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
-                                                  {CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 2}};
+  std::map<CUdevice_attribute, int> attributes = {
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 8},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 108},
+      {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1'410'000},
+      {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 1'215'000},
+      {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 5120},
+      {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 40 << 20},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 163 << 10},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 164 << 10},
+      {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
+      {CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO, 2}};
   *value = attributes[which];
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t /*bytes*/, CUmemoryPool /*pool*/, CUstream stream) {
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t /*bytes*/, CUmemoryPool /*pool*/,
+                                 CUstream stream) {
   std::printf("scratch on %p\n", static_cast<void*>(stream));
   *address = 1 << 30;
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction /*function*/, void** /*parameters*/, void** /*extra*/) {
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction /*function*/, void** /*parameters*/,
+                          void** /*extra*/) {
   if (std::getenv("MOCK_LAUNCHES_FAIL") != nullptr) return CUDA_ERROR_INVALID_VALUE;
   std::printf("launch on %p\n", static_cast<void*>(config->hStream));
   return CUDA_SUCCESS;

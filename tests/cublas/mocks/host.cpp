@@ -1,4 +1,5 @@
-// host LIBRARY WORD...: loads the client late and locally, as Python does, so cuBLAS is not in the global scope.
+// host LIBRARY WORD...: loads the client late and locally, as Python does, so cuBLAS is not in the global
+// scope.
 #include <dlfcn.h>
 
 #include <span>

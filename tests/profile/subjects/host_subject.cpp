@@ -1,4 +1,5 @@
-// host_subject nvtx|itt|flood|target|uneven|inlined|blas: programs with annotations, OpenMP or a BLAS, and no device.
+// host_subject nvtx|itt|flood|target|uneven|inlined|blas: programs with annotations, OpenMP or a BLAS, and no
+// device.
 #include <dlfcn.h>
 #include <omp.h>
 #include <unistd.h>
@@ -98,7 +99,9 @@ void offload() {
 
 int multiply_with_blas() {
   if (dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_GLOBAL) == nullptr) return EXIT_FAILURE;
-  const auto dgemm = reinterpret_cast<void (*)(const char*, const char*, const int*, const int*, const int*, const double*, const double*, const int*, const double*, const int*, const double*, double*, const int*)>(dlsym(RTLD_DEFAULT, "dgemm_"));
+  const auto dgemm = reinterpret_cast<void (*)(
+      const char*, const char*, const int*, const int*, const int*, const double*, const double*, const int*,
+      const double*, const int*, const double*, double*, const int*)>(dlsym(RTLD_DEFAULT, "dgemm_"));
   const int m = 3, n = 2, k = 1;
   const double one = 1, a[] = {1, 2, 3}, b[] = {4, 5};
   double c[6] = {};

@@ -102,9 +102,8 @@ void Commands::after_append(ze_command_list_handle_t list, bool succeeded) {
   List& state = found->second;
   std::optional<Command> command = std::exchange(state.appending, std::nullopt);
   if (!command) return;
-  if (command->counted)
-    TW_ZE(zetCommandListAppendMetricQueryEnd)
-    (list, command->query.handle.get(), command->counted.get(), 0, nullptr);
+  if (command->counted) TW_ZE(zetCommandListAppendMetricQueryEnd)
+  (list, command->query.handle.get(), command->counted.get(), 0, nullptr);
   if (!succeeded) return;
   // A barrier waits for all that came before it.
   if (command->programs_event != nullptr)
