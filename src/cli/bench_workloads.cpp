@@ -49,7 +49,10 @@ std::optional<int> invoke_program(const Invocation& invocation, const std::strin
                                   const BenchFlags& flags, const Common& common) {
   constexpr double kDefaultTimeout = 600;
   // Through env, a program that cannot be started is one more failed implementation.
-  Program program{{"env"}, invocation.variables, flags.timeout.value_or(kDefaultTimeout), STDERR_FILENO};
+  Program program{.command = {"env"},
+                  .variables = invocation.variables,
+                  .limit_seconds = flags.timeout.value_or(kDefaultTimeout),
+                  .output = STDERR_FILENO};
   program.variables["TILEWRIGHT_DEVICE"] = device_id;
   if (common.store) program.variables["TILEWRIGHT_STORE"] = *common.store;
   if (invocation.is_measured && !flags.wrapper.empty()) {

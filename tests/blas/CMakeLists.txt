@@ -1,4 +1,4 @@
-tw_test(blas LINKS tw_blas_core)
+tw_test(blas LINKS tw_blas_core GTest::gmock)
 
 # Linked to the drop-in alone, which then finds the host's BLAS by itself.
 add_executable(blas_subject subjects/subject.cpp)
