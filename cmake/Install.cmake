@@ -1,15 +1,13 @@
-# What `cmake --install` and the Debian package hold. The drop-ins add their own files.
+# What `cmake --install` and the Debian package hold. The drop-ins and the profiler add their own files.
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tilewright)
 set(generated ${PROJECT_BINARY_DIR}/package)
 
 set_target_properties(tilewright_cli PROPERTIES EXPORT_NAME cli)
 install(TARGETS tilewright tilewright_cli EXPORT Tilewright INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-foreach(module tilewright_profile tilewright_profile_preload)
-  if(TARGET ${module})
-    install(TARGETS ${module} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-  endif()
-endforeach()
+set(workloads ${CMAKE_INSTALL_LIBDIR}/tilewright/workloads)
+install(TARGETS tilewright_workloads DESTINATION ${workloads}/common)
+install(DIRECTORY workloads/ DESTINATION ${workloads} FILES_MATCHING REGEX "\\.(yaml|cl|py|sycl)$" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
@@ -42,6 +40,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_CONFLICTS libclblas-dev) # both have clBLAS.h
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libopenblas0-pthread)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, ocl-icd-opencl-dev, clang-19, lld-19")
 include(CPack)
