@@ -3,7 +3,6 @@
 #include "common/dropin.hpp"
 #include "device/backends.hpp"
 #include "device/cuda/driver.hpp"
-#include "runtime/profiled_call.hpp"
 
 namespace tw::cublas {
 namespace {

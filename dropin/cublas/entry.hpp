@@ -20,12 +20,12 @@ inline constexpr cudaDataType kTypeOf<cuDoubleComplex> = CUDA_C_64F;
 template <class Request, class... Args>
 cublasStatus_t serve(dropin::RealSymbol& real, const void* caller, const Request& request,
                      cublasHandle_t handle, Args... arguments) {
-  const auto take = [&] {
+  const auto read = [&] {
     const std::optional<Modes> modes = modes_of(handle, caller);
-    return try_to_take(modes ? translate(request, *modes) : std::nullopt,
-                       [handle, caller](const Problem& /*problem*/) { return placement_of(handle, caller); });
+    return modes ? translate(request, *modes) : std::nullopt;
   };
-  return take_or_forward(real.find<cublasStatus_t(cublasHandle_t, Args...)>(caller), take, handle,
+  const auto place = [&](const Problem& /*problem*/) { return placement_of(handle, caller); };
+  return take_or_forward(real.find<cublasStatus_t(cublasHandle_t, Args...)>(caller), read, place, handle,
                          arguments...);
 }
 

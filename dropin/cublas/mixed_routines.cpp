@@ -70,18 +70,18 @@ TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulD
   static constinit dropin::RealSymbol read_operation("cublasLtMatmulDescGetAttribute");
   static constinit dropin::RealSymbol read_layout("cublasLtMatrixLayoutGetAttribute");
   const void* const caller = __builtin_return_address(0);
-  const auto take = [&] {
-    const LtReaders readers{read_operation.find<decltype(::cublasLtMatmulDescGetAttribute)>(caller),
-                            read_layout.find<decltype(::cublasLtMatrixLayoutGetAttribute)>(caller)};
-    const LtMatmul matmul{operation, alpha, {a, a_layout}, {b, b_layout}, beta, {c, c_layout}, {d, d_layout}};
-    const auto place = [&](const Problem& problem) {
-      return Placement{stream, {workspace, workspace_bytes}, objection_to(matmul, readers, problem)};
-    };
+  const LtReaders readers{read_operation.find<decltype(::cublasLtMatmulDescGetAttribute)>(caller),
+                          read_layout.find<decltype(::cublasLtMatrixLayoutGetAttribute)>(caller)};
+  const LtMatmul matmul{operation, alpha, {a, a_layout}, {b, b_layout}, beta, {c, c_layout}, {d, d_layout}};
+  const auto read = [&] {
     const bool is_readable = handle != nullptr && readers.operation != nullptr && readers.layout != nullptr;
-    return try_to_take(is_readable ? translate(matmul, readers) : std::nullopt, std::cref(place));
+    return is_readable ? translate(matmul, readers) : std::nullopt;
   };
-  return take_or_forward(real.find<decltype(::cublasLtMatmul)>(caller), take, handle, operation, alpha, a,
-                         a_layout, b, b_layout, beta, c, c_layout, d, d_layout, algorithm, workspace,
+  const auto place = [&](const Problem& problem) {
+    return Placement{stream, {workspace, workspace_bytes}, objection_to(matmul, readers, problem)};
+  };
+  return take_or_forward(real.find<decltype(::cublasLtMatmul)>(caller), read, place, handle, operation, alpha,
+                         a, a_layout, b, b_layout, beta, c, c_layout, d, d_layout, algorithm, workspace,
                          workspace_bytes, stream);
 }
 

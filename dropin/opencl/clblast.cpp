@@ -8,16 +8,17 @@
 #include "opencl/buffer_call.hpp"
 #include "opencl/contexts.hpp"
 #include "problem/error.hpp"
+#include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {
 namespace {
 
 constexpr int kClblastNotImplemented = -1024;
 
-/// Empty where CLBlast should do the call. It has no empty products.
-std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_queue* queue,
-                                    cl_event* event) noexcept {
-  std::optional<Call> call;
+/// Empty where CLBlast should do the call, which `call` then holds if it could be read. CLBlast has no empty
+/// products.
+std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_queue* queue, cl_event* event,
+                                    std::optional<Call>& call) noexcept {
   try {
     require(given && queue != nullptr, "not a call of ours");
     require(given->m > 0 && given->n > 0 && given->batch > 0 &&
@@ -53,7 +54,10 @@ std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_que
 template <class... Args>
 int enter_clblast(RealSymbol& symbol, const void* caller, const std::optional<tw_call>& call,
                   cl_command_queue* queue, cl_event* event, Args... args) {
-  if (const std::optional<int> status = try_clblast_call(call, queue, event)) return *status;
+  std::optional<Call> accepted;
+  if (const std::optional<int> status = try_clblast_call(call, queue, event, accepted)) return *status;
+  std::optional<ProfiledCall> profiled;
+  if (accepted) profiled.emplace(accepted->problem);
   auto* const real = symbol.find<int(Args...)>(caller);
   return real != nullptr ? real(args...) : kClblastNotImplemented;
 }
