@@ -29,6 +29,7 @@ foreach(layer problem device families store runtime shapes measure tune emit ben
 endforeach()
 
 add_subdirectory(dropin)
+add_subdirectory(python)
 add_subdirectory(examples/cholesky)
 add_subdirectory(workloads)
 add_subdirectory(benchmarks)

@@ -10,7 +10,6 @@
 #include "blas/core/threshold.hpp"
 #include "common/dropin.hpp"
 #include "problem/error.hpp"
-#include "problem/text.hpp"
 #include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {
@@ -63,10 +62,7 @@ class Accelerator {
 
  private:
   void start() {
-    const BlockedSignals blocked;  // the driver's threads inherit this
-    const DriverGuard guard;       // a signal that waits meanwhile must meet the program's own handler
-    const std::optional<int> rank = environment("TILEWRIGHT_DEVICE") ? std::nullopt : local_rank();
-    const std::shared_ptr<Device> device = open_device(rank ? device_for_rank(list_devices(), *rank) : "");
+    const std::shared_ptr<Device> device = open_device_for_host_calls();
     offloader_.emplace(device, open_catalog({}), staging_memory(device->info()));
   }
 

@@ -13,8 +13,8 @@ namespace tw::dropin {
 constexpr const char* kTallyVariable = "TILEWRIGHT_TALLY";
 
 /// The interface that the program called.
-enum class Api : std::uint8_t { blas, cublas, clblas, clblast };
-constexpr std::size_t kApiCount = 4;
+enum class Api : std::uint8_t { blas, cublas, clblas, clblast, python };
+constexpr std::size_t kApiCount = 5;
 std::string_view name(Api api);
 
 /// Who did a call, and why it was not us.

@@ -8,6 +8,7 @@
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
 #include "common/dropin.hpp"
+#include "common/tiling.hpp"
 #include "device/device.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
@@ -56,6 +57,22 @@ std::vector<Shape> distinct_shapes(const std::vector<dropin::TalliedProblem>& pr
   return shapes;
 }
 
+/// A call on host memory reaches the device as dense tiles, so those are what to tune.
+std::vector<dropin::TalliedProblem> as_seen_by(const std::vector<std::string>& devices,
+                                               const std::vector<dropin::TalliedProblem>& problems) {
+  const DeviceInfo device = resolve_device(devices.empty() ? "" : devices.front()).info;
+  std::vector<dropin::TalliedProblem> seen;
+  for (const dropin::TalliedProblem& tallied : problems) {
+    if (tallied.api != dropin::Api::blas) {
+      seen.push_back(tallied);
+      continue;
+    }
+    for (const auto& [piece, count] : dropin::device_problems(tallied.problem, device))
+      seen.push_back({piece, tallied.device, tallied.api, tallied.calls * count});
+  }
+  return seen;
+}
+
 std::vector<TuningJob> jobs_for(const std::vector<dropin::TalliedProblem>& problems, std::size_t most,
                                 const Common& common) {
   std::map<std::pair<dropin::DeviceTag, dropin::Api>, std::vector<std::string>> devices;
@@ -67,7 +84,7 @@ std::vector<TuningJob> jobs_for(const std::vector<dropin::TalliedProblem>& probl
   }
   std::vector<TuningJob> jobs;
   for (const auto& [ids, own] : by_devices) {
-    const std::vector<Shape> all = distinct_shapes(own);
+    const std::vector<Shape> all = distinct_shapes(as_seen_by(ids, own));
     TuningJob& job = jobs.emplace_back(TuningJob{costliest_shapes(all, most), ids, 0});
     for (const Shape& shape : job.shapes) job.weight += rough_total_us(shape);
     if (job.shapes.size() < all.size())

@@ -6,6 +6,8 @@
 #include <thread>
 
 #include "blas/core/guards.hpp"
+#include "common/dropin.hpp"
+#include "problem/text.hpp"
 
 namespace tw::dropin {
 namespace {
@@ -42,6 +44,13 @@ bool reads_output(const Piece& piece) {
 }
 
 }  // namespace
+
+std::shared_ptr<Device> open_device_for_host_calls() {
+  const BlockedSignals blocked;  // the driver's threads inherit this
+  const DriverGuard guard;       // a signal that waits meanwhile must meet the program's own handler
+  const std::optional<int> rank = environment("TILEWRIGHT_DEVICE") ? std::nullopt : local_rank();
+  return open_device(rank ? device_for_rank(list_devices(), *rank) : "");
+}
 
 /// One call, as its lanes share it.
 class Offloader::Job {

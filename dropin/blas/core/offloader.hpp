@@ -6,6 +6,9 @@
 
 namespace tw::dropin {
 
+/// TILEWRIGHT_DEVICE, else this rank's GPU, else the default device. The program's signals stay its own.
+std::shared_ptr<Device> open_device_for_host_calls();
+
 /// How far the device got with a call.
 struct Offloaded {
   Tiling tiling;

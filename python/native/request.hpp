@@ -1,0 +1,40 @@
+#pragma once
+
+#include <tilewright/tilewright.h>
+
+#include <optional>
+
+#include "problem/problem.hpp"
+
+// What the Python package asks for. `_native.py` has the same two structs.
+namespace tw::python {
+
+/// A batch of matrices with any strides, in elements.
+struct Matrices {
+  std::byte* data;
+  Index batch, rows, columns;
+  Index batch_stride, row_stride, column_stride;
+  std::int32_t type;
+
+  int element() const { return size_of(static_cast<Type>(type)); }
+  /// The leading dimension, where BLAS can describe these in that layout.
+  std::optional<Index> ld(tw_layout layout) const;
+  /// Row-major, unless only column-major describes them.
+  tw_layout layout() const;
+
+  bool operator==(const Matrices&) const = default;
+};
+
+/// GEMM: out = a b. TRSM: out solves a out = b, or out a = b; on a GPU, it must hold b already.
+struct Request {
+  Matrices a, b, out;
+  std::int32_t op, side, uplo, diag;
+  std::int32_t gpu;  ///< The CUDA device that holds the data, or kHost.
+  void* stream;
+};
+constexpr std::int32_t kHost = -1;
+
+/// Throws an Error for strides that BLAS cannot describe.
+tw_call call_for(const Request& request);
+
+}  // namespace tw::python

@@ -1,0 +1,148 @@
+"""The two operations, and their checks."""
+
+from typing import Any, TypeVar, overload
+
+from . import _libraries, _native
+from ._batches import batch_shape, strided_batches
+from ._dlpack import Array, View, gpu_of, view_of
+from ._native import HOST, TYPES, Request
+
+Input = TypeVar("Input", bound=Array)
+Output = TypeVar("Output", bound=Array)
+
+
+def _gpu_and_stream(a: Array, b: Array, out: Array | None, stream: int | None) -> tuple[int, int | None]:
+    gpu = gpu_of(a, "a")
+    if gpu_of(b, "b") != gpu or (out is not None and gpu_of(out, "out") != gpu):
+        raise ValueError("the arrays are on different devices")
+    if gpu == HOST:
+        if stream is not None:
+            raise ValueError("stream is for arrays on a GPU")
+        return gpu, None
+    return gpu, _libraries.current_stream(a, gpu) if stream is None else stream
+
+
+def _inputs(a: Array, b: Array, stream: int | None) -> tuple[View, View]:
+    first, second = view_of(a, stream), view_of(b, stream)
+    if first.dtype != second.dtype or first.dtype not in TYPES:
+        raise TypeError(f"a is {first.dtype} and b is {second.dtype}, but both must be one of {', '.join(TYPES)}")
+    if not first.shape or not second.shape:
+        raise ValueError("a and b must have at least one axis")
+    return first, second
+
+
+def _check_output(out: View, shape: list[int], dtypes: list[str], **inputs: View) -> None:
+    if out.shape != shape:
+        raise ValueError(f"out has the shape {tuple(out.shape)}, but the result has {tuple(shape)}")
+    if out.dtype not in dtypes:
+        raise TypeError(f"out is {out.dtype}, but must be {' or '.join(dtypes)}")
+    if not out.writable:
+        raise ValueError("out is read-only")
+    written = out.span()
+    if written and any(size > 1 and stride == 0 for size, stride in zip(out.shape, out.strides)):
+        raise ValueError("out is broadcast, so its elements would overwrite each other")
+    for name, view in inputs.items():
+        read = view.span()
+        if max(written.start, read.start) < min(written.stop, read.stop):
+            raise ValueError(f"out overlaps {name}")
+
+
+def _run(a: View, b: View, out: View, **fields: int | None) -> None:
+    if 0 not in out.shape:
+        for matrices in strided_batches(a, b, out):
+            _native.run(Request(*matrices, **fields))
+
+
+@overload
+def matmul(a: Input, b: Array, *, out: None = None, stream: int | None = None) -> Input: ...
+@overload
+def matmul(a: Array, b: Array, *, out: Output, stream: int | None = None) -> Output: ...
+def matmul(a: Array, b: Array, *, out: Array | None = None, stream: int | None = None) -> Any:
+    """Returns a @ b, with NumPy's rules for vectors and batches, as an array of a's library.
+
+    On a GPU the work is enqueued on `stream`, a CUDA stream's handle, or else on that library's current stream.
+    With 16-bit inputs, `out` may be float32.
+    """
+    gpu, stream = _gpu_and_stream(a, b, out, stream)
+    with _libraries.on_gpu(a, gpu):
+        left, right = _inputs(a, b, stream)
+        rows = left.shape[-2:-1]
+        columns = right.shape[1:][-1:]
+        if left.shape[-1] != right.shape[-2 if columns else -1]:
+            raise ValueError(f"cannot multiply the shapes {tuple(left.shape)} and {tuple(right.shape)}")
+        batch = batch_shape(left, right)
+        shape = batch + rows + columns
+        array = _libraries.empty_like(a, gpu, shape, left.dtype) if out is None else out
+        result = view_of(array, stream)
+    if out is not None:
+        _check_output(result, shape, [left.dtype] + ["float32"] * (left.itemsize == 2), a=left, b=right)
+    if not rows:
+        left.insert_axis(0)
+        result.insert_axis(len(batch))
+    if not columns:
+        right.insert_axis(1)
+        result.insert_axis(len(result.shape))
+    _run(left, right, result, op=_native.GEMM, gpu=gpu, stream=stream)
+    return array
+
+
+@overload
+def solve_triangular(
+    a: Input,
+    b: Array,
+    *,
+    lower: bool = False,
+    left: bool = True,
+    unit_diagonal: bool = False,
+    out: None = None,
+    stream: int | None = None,
+) -> Input: ...
+@overload
+def solve_triangular(
+    a: Array,
+    b: Array,
+    *,
+    lower: bool = False,
+    left: bool = True,
+    unit_diagonal: bool = False,
+    out: Output,
+    stream: int | None = None,
+) -> Output: ...
+def solve_triangular(
+    a: Array,
+    b: Array,
+    *,
+    lower: bool = False,
+    left: bool = True,
+    unit_diagonal: bool = False,
+    out: Array | None = None,
+    stream: int | None = None,
+) -> Any:
+    """Returns the x of a @ x = b, or of x @ a = b where `left` is false. With `out=b` it solves in place.
+
+    Only one triangle of a is read, and with `unit_diagonal` not its diagonal. The rest is as for `matmul`.
+    """
+    gpu, stream = _gpu_and_stream(a, b, out, stream)
+    with _libraries.on_gpu(a, gpu):
+        triangle, sides = _inputs(a, b, stream)
+        if triangle.itemsize == 2:
+            raise TypeError(f"cannot solve in {triangle.dtype}; use float32 or wider")
+        is_vector = len(sides.shape) == 1
+        order = sides.shape[-2 if left and not is_vector else -1]
+        if triangle.shape[-2:] != [order, order]:
+            raise ValueError(f"a has the shape {tuple(triangle.shape)}, but b needs it to end in {order, order}")
+        shape = batch_shape(triangle, sides) + sides.shape[-2:]
+        array: Any = _libraries.empty_like(a, gpu, shape, triangle.dtype) if out is None else out
+        result = view_of(array, stream)
+        in_place = (result.address, result.shape, result.strides) == (sides.address, sides.shape, sides.strides)
+        if out is not None:
+            _check_output(result, shape, [triangle.dtype], a=triangle, **({} if in_place else {"b": sides}))
+        if gpu != HOST and not in_place:
+            array[...] = b
+            result = view_of(array, stream)  # so that `stream` waits for that
+    if is_vector:
+        for view in (sides, result):
+            view.insert_axis(len(view.shape) - (not left))
+    options = {"side": not left, "uplo": not lower, "diag": bool(unit_diagonal)}
+    _run(triangle, sides, result, op=_native.TRSM, gpu=gpu, stream=stream, **options)
+    return array
