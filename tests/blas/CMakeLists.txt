@@ -1,4 +1,4 @@
-tw_test(blas LINKS tw_blas_core GTest::gmock)
+tw_test(blas LINKS tw_blas_core clBLAS tilewright_opencl GTest::gmock)
 
 # Linked to the drop-in alone, which then finds the host's BLAS by itself.
 add_executable(blas_subject subjects/subject.cpp)
@@ -6,7 +6,21 @@ target_link_libraries(blas_subject PRIVATE tilewright_blas ${CMAKE_DL_LIBS})
 target_compile_definitions(blas_subject PRIVATE CL_TARGET_OPENCL_VERSION=120)
 set_target_properties(blas_subject PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
 add_library(blas_renamed MODULE subjects/renamed_blas.c)
-add_dependencies(test_blas blas_subject blas_renamed)
+add_dependencies(test_blas blas_subject blas_renamed tilewright_cli)
+
+add_executable(example_clblas ${PROJECT_SOURCE_DIR}/examples/dropins/clblas.c)
+target_link_libraries(example_clblas PRIVATE clBLAS OpenCL::OpenCL)
+add_dependencies(test_blas example_clblas)
+
+find_library(TILEWRIGHT_CLBLAST clblast)
+if(TILEWRIGHT_CLBLAST)
+  add_executable(example_clblast ${PROJECT_SOURCE_DIR}/examples/dropins/clblast.c)
+  target_link_libraries(example_clblast PRIVATE ${TILEWRIGHT_CLBLAST} OpenCL::OpenCL)
+  add_dependencies(test_blas example_clblast)
+  # Behind the drop-in, which has every routine that the tests call.
+  target_link_libraries(test_blas PRIVATE -Wl,--no-as-needed ${TILEWRIGHT_CLBLAST})
+  target_compile_definitions(test_blas PRIVATE TILEWRIGHT_WITH_CLBLAST)
+endif()
 
 # Debian keeps netlib's libraries and testers in its folders `blas` and `lapack`.
 target_compile_definitions(test_blas PRIVATE SYSTEM_LIBRARIES="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")

@@ -15,6 +15,12 @@ namespace {
 /// Between calls, the program may want the device's memory for itself.
 constexpr Index kMostIdleBytes = 2048 * kMiB;
 
+bool reads_output(const Piece& piece) {
+  return (signature_of(piece.problem.op).c ? piece.beta : piece.alpha) != 0.0;
+}
+
+}  // namespace
+
 /// The part of a matrix that a piece may touch.
 struct Region {
   Region(const Problem& problem, Slot slot)
@@ -38,12 +44,6 @@ struct Region {
   Index element;
   std::optional<Uplo> triangle;
 };
-
-bool reads_output(const Piece& piece) {
-  return (signature_of(piece.problem.op).c ? piece.beta : piece.alpha) != 0.0;
-}
-
-}  // namespace
 
 std::shared_ptr<Device> open_device_for_host_calls() {
   const BlockedSignals blocked;  // the driver's threads inherit this

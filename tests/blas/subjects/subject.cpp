@@ -91,6 +91,34 @@ void in_threads() {
   print_distinct(results);
 }
 
+void with_a_child(const char* self) {
+  print_distinct(product(3, 2, 6));
+  if (fork() == 0) execl(self, self, "ones", nullptr);
+  wait(nullptr);
+}
+
+/// Calls once and waits to be ended. Ctrl-C reaches the parent too.
+void without_end(bool presses_ctrl_c) {
+  product(3, 2, 5);
+  if (presses_ctrl_c) {
+    kill(getppid(), SIGINT);
+    std::raise(SIGINT);
+  }
+  pause();
+}
+
+void with_many_shapes(long calls, long shapes) {
+  for (long call = 0; call < calls; ++call) {
+    const int shape = static_cast<int>(call % shapes);
+    const int size = 1 + shape % 4;
+    const int ldc = size + shape / 4;
+    const int one = 1;
+    const double ones[4] = {1, 1, 1, 1};
+    double c[4] = {};
+    dgemm_("N", "N", &size, &one, &one, ones, ones, &size, ones, &one, ones, c, &ldc);
+  }
+}
+
 void through_a_module(const char* path) {
   std::vector<double> c(2);
   reinterpret_cast<void (*)(double*)>(dlsym(dlopen(path, RTLD_NOW | RTLD_LOCAL), "multiply"))(c.data());
@@ -121,6 +149,11 @@ int main(int argc, char** argv) {
   if (scenario == "fork") across_a_fork();
   if (scenario == "threads") in_threads();
   if (scenario == "module") through_a_module(argv[2]);
+  if (scenario == "child") with_a_child(argv[0]);
+  if (scenario == "endless" || scenario == "interrupted") without_end(scenario == "interrupted");
+  if (scenario == "many") with_many_shapes(std::atol(argv[2]), std::atol(argv[3]));
+  if (scenario == "square") print_distinct(product(128, 128, 128));
+  if (scenario == "status") return std::atoi(argv[2]);
   if (scenario.starts_with("failing")) {
     launches_left = std::atol(argv[2]);
     print_distinct(scenario == "failing_dgemm" ? product(192, 192, 192, 1) : solution(192));

@@ -1,0 +1,168 @@
+"""The package on NumPy arrays. Small integers make every result exact."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import tilewright
+
+SKIPPED = 77
+try:
+    import numpy as np
+except ImportError:
+    sys.exit(SKIPPED)
+
+RANDOM = np.random.default_rng(1)
+
+
+def integers(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    return RANDOM.integers(-4, 5, shape).astype(dtype)
+
+
+class Foreign:
+    """An array of a library that the package has never heard of."""
+
+    def __init__(self, array: np.ndarray) -> None:
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+class Case(unittest.TestCase):
+    def assert_same(self, got: np.ndarray, expected: np.ndarray) -> None:
+        self.assertEqual((got.shape, got.dtype), (expected.shape, expected.dtype))
+        np.testing.assert_array_equal(got, expected)
+
+
+class Matmul(Case):
+    def check(self, a: np.ndarray, b: np.ndarray) -> None:
+        with self.subTest(a=(a.shape, a.strides), b=(b.shape, b.strides)):
+            self.assert_same(tilewright.matmul(a, b), a @ b)
+
+    def test_types(self) -> None:
+        self.check(integers(5, 7, dtype=np.float16), integers(7, 3, dtype=np.float16))
+        self.check(integers(5, 7, dtype=np.float64), integers(7, 3, dtype=np.float64))
+        self.check(integers(5, 7) + 1j * integers(5, 7), integers(7, 3) + 1j * integers(7, 3))
+
+    def test_any_strides(self) -> None:
+        for a in (integers(5, 7), integers(7, 5).T, integers(9, 9)[1:6, 2:], integers(10, 14)[::-2, ::2]):
+            self.check(a, integers(7, 3))
+            self.check(integers(3, 5), a)
+
+    def test_vectors_batches_and_empty_axes(self) -> None:
+        for first, second in [
+            ((7,), (7,)),
+            ((7,), (2, 7, 3)),
+            ((2, 5, 7), (7,)),
+            ((2, 4, 5, 7), (2, 4, 7, 3)),
+            ((2, 1, 5, 7), (4, 7, 3)),
+            ((0, 5, 7), (7, 3)),
+            ((5, 0), (0, 3)),
+        ]:
+            self.check(integers(*first), integers(*second))
+
+    def test_out_is_written_and_nothing_beside_it(self) -> None:
+        a, b = integers(5, 7), integers(7, 3)
+        for order, place in (("C", np.s_[1:6, ::3]), ("F", np.s_[2:7, 1:4])):
+            whole = np.full((8, 9), np.nan, np.float32, order)
+            expected = whole.copy()
+            expected[place] = a @ b
+            out = whole[place]
+            self.assertIs(tilewright.matmul(a, b, out=out), out)
+            self.assert_same(whole, expected)
+
+    def test_other_libraries_get_a_numpy_array(self) -> None:
+        a, b = integers(5, 7), integers(7, 3)
+        self.assert_same(tilewright.matmul(Foreign(a), Foreign(b)), a @ b)
+
+    def test_bad_arguments_are_named(self) -> None:
+        a = integers(4, 4)
+        before = a.copy()
+        for error, message, arguments, options in [
+            (TypeError, "b is a list", (a, [1]), {}),
+            (TypeError, "float32 and b is float64", (a, a.astype(float)), {}),
+            (TypeError, "a is int32", (a.astype(np.int32),) * 2, {}),
+            (TypeError, "out is float64", (a, a), {"out": np.empty((4, 4))}),
+            (ValueError, r"shapes \(4, 4\) and \(3, 4\)", (a, a[:3]), {}),
+            (ValueError, "do not broadcast", (integers(2, 4, 4), integers(3, 4, 4)), {}),
+            (ValueError, "at least one axis", (a, np.ones((), np.float32)), {}),
+            (ValueError, "out has the shape", (a, a), {"out": integers(4, 5)}),
+            (ValueError, "out overlaps a", (a, a), {"out": a}),
+            (ValueError, "stream is for", (a, a), {"stream": 5}),
+        ]:
+            with self.subTest(message), self.assertRaisesRegex(error, message):
+                tilewright.matmul(*arguments, **options)
+        self.assert_same(a, before)
+
+
+class SolveTriangular(Case):
+    @staticmethod
+    def triangles(*batch: int, lower: bool) -> tuple[np.ndarray, np.ndarray]:
+        """A triangle, and the same with NaN where it must not be read."""
+        inside = np.tri(5, dtype=bool) if lower else np.tri(5, dtype=bool).T
+        values = np.where(np.eye(5, dtype=bool), np.float32(2), integers(*batch, 5, 5))
+        return values * inside, np.where(inside, values, np.float32(np.nan))
+
+    def test_sides_triangles_and_layouts(self) -> None:
+        for left, lower, order in [(True, True, "C"), (True, False, "F"), (False, False, "C")]:
+            with self.subTest(left=left, lower=lower, order=order):
+                a, stored = self.triangles(lower=lower)
+                x = integers(5, 3) if left else integers(3, 5)
+                b = a @ x if left else x @ a
+                before = b.copy()
+                self.assert_same(tilewright.solve_triangular(stored.copy(order), b, lower=lower, left=left), x)
+                self.assert_same(b, before)
+
+    def test_in_place_with_a_unit_diagonal(self) -> None:
+        a, stored = self.triangles(lower=True)
+        x = integers(5, 3)
+        b = a @ x - x
+        tilewright.solve_triangular(stored, b, lower=True, unit_diagonal=True, out=b)
+        self.assert_same(b, x)
+
+    def test_one_vector_for_a_batch(self) -> None:
+        a, stored = self.triangles(2, lower=True)
+        b = integers(5)
+        self.assert_same((a @ tilewright.solve_triangular(stored, b, lower=True)[..., None])[..., 0], np.stack([b, b]))
+
+    def test_bad_arguments_are_named(self) -> None:
+        with self.assertRaisesRegex(ValueError, r"end in \(5, 5\)"):
+            tilewright.solve_triangular(integers(4, 4), integers(5, 4))
+        with self.assertRaisesRegex(TypeError, "cannot solve in float16"):
+            tilewright.solve_triangular(*[integers(4, 4, dtype=np.float16)] * 2)
+
+
+class Process(unittest.TestCase):
+    def test_ctrl_c_still_reaches_python(self) -> None:
+        self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        tilewright.matmul(integers(5, 7), integers(7, 3))
+        with self.assertRaises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+
+    def test_a_forked_child_gets_an_error_and_not_a_hang(self) -> None:
+        a = integers(5, 5)
+        tilewright.matmul(a, a)
+        if (child := os.fork()) == 0:
+            signal.alarm(60)
+            try:
+                tilewright.matmul(a, a)
+            except RuntimeError as error:
+                os._exit(0 if "fork" in str(error) else 1)
+            os._exit(1)
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
+
+    def test_the_command_records_the_packages_calls(self) -> None:
+        program = "import numpy, tilewright; tilewright.matmul(numpy.ones((5, 7)), numpy.ones((7, 3)))"
+        with tempfile.TemporaryDirectory() as folder:
+            tune = ["tune", "--budget", "0.001", "--json", "-", "--store", str(Path(folder) / "store.db")]
+            command = [sys.executable, "-m", "tilewright", *tune, "--", sys.executable, "-c", program]
+            (result,) = json.loads(subprocess.check_output(command))["results"]
+        self.assertEqual([result[key] for key in ("group", "type", "m", "n", "k")], ["Python", "f64", 3, 5, 7])
+
+
+if __name__ == "__main__":
+    unittest.main()
