@@ -5,8 +5,9 @@ if(NOT TILEWRIGHT_WITH_CUDA OR NOT TARGET CUDA::cublas)
 endif()
 
 add_custom_target(benchmarks)
-foreach(name call_cost split_error)
+foreach(name call_cost forward_cost split_error)
   add_executable(benchmark_${name} EXCLUDE_FROM_ALL ${name}.cpp)
-  target_link_libraries(benchmark_${name} PRIVATE Tilewright::tilewright CUDA::cudart_static CUDA::cublas)
+  target_link_libraries(benchmark_${name} PRIVATE Tilewright::tilewright CUDA::cudart_static CUDA::cublas
+                                                  CUDA::cublasLt)
   add_dependencies(benchmarks benchmark_${name})
 endforeach()

@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 
+# Optimising the tests themselves takes far longer than it saves.
+add_compile_options(-O0)
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(tw_test_support STATIC ${support_sources})
 target_include_directories(tw_test_support PUBLIC .)

@@ -1,6 +1,5 @@
 // What a forwarded call costs: the same small GEMM through the drop-in and straight to cuBLAS, in turns.
-//   nvcc -O2 tools/cublas_overhead.cpp -lcublas -lcublasLt -o overhead && tilewright run --store "" --
-//   ./overhead
+// Usage: tilewright run --store "" -- benchmark_forward_cost
 #include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
