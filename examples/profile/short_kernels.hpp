@@ -6,7 +6,7 @@
 
 #include "matrices.hpp"
 
-/// The body of `PROGRAM KERNELS STEPS`, for tools/benchmark_profiler.py: launches kernels back to back, and
+/// The body of `PROGRAM KERNELS STEPS`, for benchmarks/profiler_cost.py: launches kernels back to back, and
 /// prints the microseconds that each took and the process's peak memory in KiB.
 template <class Launch, class Wait>
 int time_short_kernels(int argc, char** argv, Launch launch, Wait wait) {

@@ -25,8 +25,10 @@ bool watch_devices(double seconds, std::optional<Index> count, const std::string
     for (const profile::Monitor& monitor : monitors) {
       const profile::Vitals vitals = monitor.read();
       std::vector<profile::Cell>& row = section.rows.emplace_back(1, monitor.id);
-      for (const auto& [name, figure] : profile::kVitals)
-        row.push_back(vitals.*figure ? *(vitals.*figure) : profile::Cell());
+      for (const auto& [name, figure] : profile::kVitals) {
+        profile::Cell& cell = row.emplace_back();
+        if (vitals.*figure) cell = *(vitals.*figure);
+      }
       row.emplace_back(monitor.name);
     }
     fmt::print(json_path == "-" ? stderr : stdout, "{}", section_text(section, true));
