@@ -87,7 +87,9 @@ void HostBlas::run(const HostCall& call) const {
   pass(has.diag, &"NU"[static_cast<int>(p.diag)]);
   pass(has.m, &p.m);
   pass(true, &p.n);
-  pass(has.k, &p.k);
+  // OpenBLAS's small GEMMs read A and B even where alpha is 0.
+  const Index depth = call.alpha == 0.0 ? 0 : p.k;
+  pass(has.k, &depth);
   pass(true, alpha.address(), call.matrices[0], &p.a.ld);
   pass(has.b, call.matrices[1], &p.b.ld);
   pass(has.c, beta.address(), call.matrices[2], &p.c.ld);
