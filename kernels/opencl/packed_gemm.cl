@@ -43,24 +43,21 @@ FUNCTION void fetch_tile(GLOBAL const Out* first, Index ld) {
   }
 }
 
-KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block_k) {
+// A work-item's share of the product: `rows` by `columns` of D from (top, left), over K from `first` to
+// `end`.
+typedef struct {
+  Index top, left, first, end;
+  int rows, columns;
+} Block;
+
+WHOLE_TASK void multiply_block(const Epilogue epilogue, GLOBAL const In* a, Index lda, GLOBAL const In* b,
+                               Index ldb, const Block block, Index block_k, Index n) {
   Vector panels[PRIVATE_BYTES / sizeof(Vector)] __attribute__((aligned(LINE_BYTES)));
   Value strip[STRIP_VALUES] __attribute__((aligned(LINE_BYTES)));
-  Tile* const waiting = (Tile*)(panels + block_m / TILE_M * panel_pitch(block_k));
-
-  const Index blocks_down = (m + block_m - 1) / block_m, blocks_across = (n + block_n - 1) / block_n;
-  const Index output = block_index() / (blocks_down * blocks_across);
-  const Index top = block_index() % blocks_down * block_m;
-  const Index left = block_index() / blocks_down % blocks_across * block_n;
-  const int rows = min(block_m, m - top), columns = min(block_n, n - left);
-  if (!is_tile_kept(top, left, rows, columns)) return;
-
-  GLOBAL const In* const a = matrix_at(const In, a, output / slices);
-  GLOBAL const In* const b = matrix_at(const In, b, output / slices);
-  const Epilogue epilogue = epilogue_of(output);
+  const Index top = block.top, left = block.left, first = block.first, end = block.end;
+  const int rows = block.rows, columns = block.columns, panel_count = (rows + TILE_M - 1) / TILE_M;
+  Tile* const waiting = (Tile*)(panels + panel_count * panel_pitch(block_k));
   const bool only_scales = !HAS_BIAS && !ACTIVATION && is_zero(epilogue.beta) && !is_zero(epilogue.alpha);
-  const Index first = output % slices * slice_k, end = min(first + slice_k, k);
-  const int panel_count = (rows + TILE_M - 1) / TILE_M;
   // The last few strips take as long as the next stretch of A needs to arrive.
   const int fetching_strips = 2 + TILE_M * STEPS / (FETCHED_LINES * LINE_VALUES);
   const int fetch_from = max((columns + TILE_N - 1) / TILE_N - fetching_strips, 0) * TILE_N;
@@ -68,24 +65,24 @@ KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block
   ROLLED for (Index p = first; p < end; p += block_k) {
     const int depth = min(block_k, end - p);
     const bool is_last = p + depth == end;
-    pack_panels(panels, a + a_index(top, p, ld_of(a)), ld_of(a), rows, depth);
+    pack_panels(panels, a + a_index(top, p, lda), lda, rows, depth);
     Approaching next_a = {0};
 
     ROLLED for (int j = 0; j < columns; j += TILE_N) {
       const Index column = left + j;
       if (j == fetch_from && !is_last)
-        next_a = approaching_panels(a + a_index(top, p + depth, ld_of(a)), ld_of(a), rows,
-                                    min(block_k, end - p - depth));
+        next_a =
+            approaching_panels(a + a_index(top, p + depth, lda), lda, rows, min(block_k, end - p - depth));
       if (!is_tile_kept(top, column, rows, TILE_N)) continue;
-      pack_strip(strip, b + b_index(p, column, ld_of(b)), ld_of(b), n - column, depth);
-      GLOBAL const In* const next_strip = b + (j + TILE_N < columns ? b_index(p, column + TILE_N, ld_of(b))
-                                                                    : b_index(p + depth, left, ld_of(b)));
+      pack_strip(strip, b + b_index(p, column, ldb), ldb, n - column, depth);
+      GLOBAL const In* const next_strip =
+          b + (j + TILE_N < columns ? b_index(p, column + TILE_N, ldb) : b_index(p + depth, left, ldb));
 
       ROLLED for (int panel = 0; panel < panel_count; ++panel) {
         const Index row = top + panel * TILE_M;
-        fetch_strip(next_strip, ld_of(b), depth, panel, panel_count);
+        fetch_strip(next_strip, ldb, depth, panel, panel_count);
         if (!is_tile_kept(row, column, TILE_M, TILE_N)) continue;
-        Tile* const sums = waiting + (slice_k > block_k ? j / TILE_N * panel_count + panel : 0);
+        Tile* const sums = waiting + (end - first > block_k ? j / TILE_N * panel_count + panel : 0);
         UNROLL for (int byte = 0; byte < sizeof(Tile); byte += LINE_BYTES) fetch_soon((char*)sums + byte);
         if (is_last) fetch_tile(epilogue.d + row + column * epilogue.ldd, epilogue.ldd);
 
@@ -109,4 +106,17 @@ KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block
       }
     }
   }
+}
+
+KERNEL(1) packed_gemm(GEMM_PARAMETERS, Index block_m, Index block_n, Index block_k) {
+  const Index blocks_down = (m + block_m - 1) / block_m, blocks_across = (n + block_n - 1) / block_n;
+  const Index output = block_index() / (blocks_down * blocks_across), entry = output / slices;
+  const Index top = block_index() % blocks_down * block_m;
+  const Index left = block_index() / blocks_down % blocks_across * block_n;
+  const Index first = output % slices * slice_k;
+  const Block block = {
+      top, left, first, min(first + slice_k, k), min(block_m, m - top), min(block_n, n - left)};
+  if (!is_tile_kept(top, left, block.rows, block.columns)) return;
+  multiply_block(epilogue_of(output), matrix_at(const In, a, entry), ld_of(a), matrix_at(const In, b, entry),
+                 ld_of(b), block, block_k, n);
 }

@@ -74,41 +74,44 @@ FUNCTION void unpack_panels(GLOBAL Out* to, Index ld, const Vector* panels, int 
   }
 }
 
-KERNEL(1) packed_trsm(SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index sides, Index block) {
+WHOLE_TASK void solve_block(Value alpha, GLOBAL const In* a, Index lda, GLOBAL Out* b, Index ldb, Index order,
+                            int rows) {
   Vector panels[PRIVATE_BYTES / sizeof(Vector)] __attribute__((aligned(LINE_BYTES)));
   Value strip[STRIP_VALUES] __attribute__((aligned(LINE_BYTES)));
-
-  const Index blocks = (sides + block - 1) / block;
-  const Index entry = block_index() / blocks, first_side = block_index() % blocks * block;
-  const int rows = min(block, sides - first_side), panel_count = (rows + TILE_M - 1) / TILE_M;
-  GLOBAL const In* const a = matrix_at(const In, a, entry);
-  GLOBAL Out* const b = matrix_at(Out, b, entry) + source_index(first_side, 0, ld_of(b));
-  const Value alpha = scalar_of(alpha);
+  const int panel_count = (rows + TILE_M - 1) / TILE_M;
   if (is_zero(alpha)) {
-    ROLLED for (int i = 0; i < rows * order; ++i) b[source_index(i % rows, i / rows, ld_of(b))] = ZERO;
+    ROLLED for (int i = 0; i < rows * order; ++i) b[source_index(i % rows, i / rows, ldb)] = ZERO;
     return;
   }
 
-  pack_panels(panels, b, ld_of(b), rows, order);
+  pack_panels(panels, b, ldb, rows, order);
   const int corners = (order + TILE_N - 1) / TILE_N;
   Corner corner = {0};
   Approaching nothing = {0};
   ROLLED for (int step = 0; step < corners; ++step) {
     const int first = (FORWARD ? step : corners - 1 - step) * TILE_N;
-    load_corner(&corner, a + factor_index(first, first, ld_of(a)), ld_of(a), min(TILE_N, (int)order - first));
+    load_corner(&corner, a + factor_index(first, first, lda), lda, min(TILE_N, (int)order - first));
     const int first_known = FORWARD ? 0 : first + corner.count;
     const int depth = FORWARD ? first : order - first_known;
-    pack_strip(strip, a + factor_index(first_known, first, ld_of(a)), ld_of(a), order - first, depth);
-    GLOBAL const In* const next_strip = a + (FORWARD ? factor_index(0, first + TILE_N, ld_of(a))
-                                                     : factor_index(first, first - TILE_N, ld_of(a)));
+    pack_strip(strip, a + factor_index(first_known, first, lda), lda, order - first, depth);
+    GLOBAL const In* const next_strip =
+        a + (FORWARD ? factor_index(0, first + TILE_N, lda) : factor_index(first, first - TILE_N, lda));
 
     ROLLED for (int panel = 0; panel < panel_count; ++panel) {
       Vector* const unknowns = panels + panel * panel_pitch(order);
-      fetch_strip(next_strip, ld_of(a), depth + TILE_N, panel, panel_count);
+      fetch_strip(next_strip, lda, depth + TILE_N, panel, panel_count);
       Tile known;
       multiply(&known, unknowns + first_known * VECTORS, strip, depth, &nothing);
       substitute(unknowns + first * VECTORS, alpha, &known, &corner);
     }
   }
-  unpack_panels(b, ld_of(b), panels, rows, order);
+  unpack_panels(b, ldb, panels, rows, order);
+}
+
+KERNEL(1) packed_trsm(SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index sides, Index block) {
+  const Index blocks = (sides + block - 1) / block;
+  const Index entry = block_index() / blocks, first_side = block_index() % blocks * block;
+  solve_block(scalar_of(alpha), matrix_at(const In, a, entry), ld_of(a),
+              matrix_at(Out, b, entry) + source_index(first_side, 0, ld_of(b)), ld_of(b), order,
+              min(block, sides - first_side));
 }

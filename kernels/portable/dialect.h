@@ -12,6 +12,8 @@ typedef long Index;
 #define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
 #define KERNEL_WITH_RESIDENTS(threads, blocks) KERNEL(threads)
 #define FUNCTION static inline __attribute__((always_inline))
+// PoCL compiles a kernel's body three times over, but a function that it calls only once.
+#define WHOLE_TASK static __attribute__((noinline))
 #define GLOBAL __global
 #define SHARED __local  // declares an array that a block shares
 #define LOCAL __local   // points into one

@@ -35,11 +35,12 @@ TEST_P(BenchShapes, SlowReportsEachRowAndGoesOnPastOneThatIsTooLarge) {
 }
 
 TEST_P(BenchShapes, SlowRunsForcedKernelsAndCandidates) {
-  const Json best = results_of(run("bench", kOneShape, {"--kernel", "tiled", "--candidates", "2"}));
+  const std::string family = device_->info().is_cpu ? "cpu_packed" : "tiled";
+  const Json best = results_of(run("bench", kOneShape, {"--kernel", family, "--candidates", "2"}));
   ASSERT_EQ(best.size(), 2U);
   EXPECT_LE(best[0]["estimated_us"], best[1]["estimated_us"]);
   const std::string second = best[1]["kernel"];
-  EXPECT_TRUE(second.starts_with("tiled:"));
+  EXPECT_TRUE(second.starts_with(family + ":"));
   const Json forced = results_of(run("bench", kOneShape, {"--kernel", second, "--analysis", "check"}));
   EXPECT_EQ(forced[0]["kernel"], second);
   EXPECT_EQ(forced[0]["correct"], true);

@@ -108,6 +108,18 @@ TEST(Planning, ChangingSizesReuseABoundedSetOfKernels) {
   EXPECT_LT(kernels.size(), 40);
 }
 
+TEST(Planning, ASplitOfKAlsoServesNeighboursThatHaveFewerSlices) {
+  Selector selector = described_selector();
+  for (const char* kind : {"type=f16 trans_a=T m=64 n=64", "trans_b=T m=16 n=8"}) {
+    const Problem tuned = from_key(fmt::format("{} k=262144", kind));
+    const Problem neighbour = from_key(fmt::format("{} k=250000", kind));
+    for (const Estimate& one : selector.rank(tuned, kDefaultScratchLimit)) {
+      if (one.candidate.text().find("stream_k=1") != std::string::npos) continue;
+      EXPECT_TRUE(selector.estimate(neighbour, one.candidate, kDefaultScratchLimit)) << one.candidate.text();
+    }
+  }
+}
+
 TEST(Planning, NonsenseParametersAreRefusedNotPlanned) {
   std::mt19937 random(2);
   const DeviceInfo device = described_device("sm_90a");

@@ -114,7 +114,8 @@ TEST(CpuPlanning, DeepSumsAreSplitOnlyWhereScratchAllows) {
 
 TEST(CpuPlanning, OnlyLargeBatchesGetAKernelOfTheirOwnSize) {
   EXPECT_EQ(favourite_schedule(avx2(), "m=7 n=7 k=7 batch=10000").launches.at(0).kernel.entry, "small_gemm");
-  EXPECT_EQ(favourite_schedule(avx2(), "m=7 n=7 k=7 batch=3").launches.at(0).kernel.entry, "packed_gemm");
+  EXPECT_EQ(favourite_schedule(avx2(), "m=7 n=7 k=7 batch=50").launches.at(0).kernel.entry, "packed_gemm");
+  EXPECT_EQ(favourite_schedule(avx2(), "m=7 n=7 k=7 batch=3").launches.at(0).kernel.entry, "direct_gemm");
 }
 
 TEST(CpuPlanning, PrivateMemoryKeepsToASmallStack) {

@@ -23,6 +23,7 @@ add_dependencies(test_profile library_subject)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 profile_example(host_subject subjects/host_subject.cpp OpenMP::OpenMP_CXX tw_cuda_headers ${CMAKE_DL_LIBS})
+target_compile_options(host_subject PRIVATE -O2) # a test needs its regions inlined
 
 if(TARGET gemm_level_zero)
   set(headers ${TILEWRIGHT_LEVEL_ZERO_INCLUDE}/level_zero)

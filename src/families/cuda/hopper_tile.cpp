@@ -113,7 +113,7 @@ bool HopperKernel::fits() const {
   const bool assembles = t.warpgroups < 3 || t.columns() <= 192;
   return t.columns() % column_step == 0 && assembles && shares_evenly && registers <= register_budget() &&
          stages() >= 3 && std::max({problem_.m, problem_.n, problem_.k}) <= kLargest &&
-         work_items() * t.cluster() <= kLargest && split_k().slices() == t.slices &&
+         work_items() * t.cluster() <= kLargest && (t.slices == 1 || split_k().slices() > 1) &&
          (t.stream_k == 0 || (t.slices == 1 && t.cluster_k == 1 && stream_k().applies()));
 }
 

@@ -85,9 +85,8 @@ struct MmaConfig {
     const int narrowest = std::min(column_alignment(p, Slot::a), column_alignment(p, Slot::b));
     if (Index{tile_k} * (tile_m + tile_n) * size_of(p.type) > Index{32} * narrowest * threads()) return false;
     const SplitK split(p, slices, tile_k);
-    if (resident(p, target.device) < 1 || split.slices() != slices ||
-        split.scratch_bytes() > target.scratch_limit || tiles(p) * slices > 1.0 * kMaxSize ||
-        std::max(p.m, p.n) > kMaxSize - 256) {
+    if (resident(p, target.device) < 1 || split.scratch_bytes() > target.scratch_limit ||
+        tiles(p) * split.slices() > 1.0 * kMaxSize || std::max(p.m, p.n) > kMaxSize - 256) {
       return false;
     }
     const StreamK stream = streamed(p, target.device);
@@ -99,7 +98,7 @@ struct MmaConfig {
     const DeviceInfo& device = target.device;
     const SplitK split(p, slices, tile_k);
     const StreamK stream = streamed(p, device);
-    const double blocks = stream_k != 0 ? stream.jobs() : tiles(p) * slices;
+    const double blocks = stream_k != 0 ? stream.jobs() : tiles(p) * split.slices();
     const double per_unit = std::ceil(blocks / device.compute_units);
     const double together = std::min<double>(per_unit, resident(p, device));
     // Of the mean block.
@@ -143,7 +142,7 @@ struct MmaConfig {
       return stream.plan(launch(whole_product(p), stream.jobs(), target.device));
     }
     return SplitK(p, slices, tile_k).plan(target.device, [&](const Product& product) {
-      return launch(product, static_cast<Index>(tiles(p)) * slices, target.device);
+      return launch(product, static_cast<Index>(tiles(p)) * product.slices, target.device);
     });
   }
 

@@ -51,15 +51,14 @@ struct TallConfig {
       return false;
     }
     const SplitK split(p, slices, kTileK);
-    return split.slices() == slices && split.scratch_bytes() <= target.scratch_limit &&
-           tiles(p) * slices <= 1.0 * kMaxSize &&
+    return split.scratch_bytes() <= target.scratch_limit && tiles(p) * split.slices() <= 1.0 * kMaxSize &&
            kTileK * tile_n(p) * size_of(accumulator_of(p.type)) <= target.device.shared_bytes;
   }
 
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
     const SplitK split(p, slices, kTileK);
-    const double per_unit = tiles(p) * slices / device.compute_units;
+    const double per_unit = tiles(p) * split.slices() / device.compute_units;
     const double products = 1.0 * threads * (thread_m + 0.5) * (tile_n(p) + 2) * (split.slice_k() + 8);
     const double resident_threads = std::min({per_unit * threads, 64.0 * kKiB / registers(p), 2048.0});
     const double in_flight =
@@ -76,7 +75,7 @@ struct TallConfig {
       KernelSource kernel = product.kernel("portable/tall.cl", "tall_gemm");
       kernel.define("THREADS", threads).define("THREAD_M", thread_m).define("AHEAD", ahead);
       kernel.define("TILE_N", tile_n(p)).define("TILE_K", kTileK);
-      return Launch{kernel, static_cast<Index>(tiles(p)) * slices, threads, product.arguments()};
+      return Launch{kernel, static_cast<Index>(tiles(p)) * product.slices, threads, product.arguments()};
     });
   }
 
