@@ -133,9 +133,14 @@ void Search::advance(const std::function<bool()>& should_stop) {
   if (!should_stop()) propose();
 }
 
+// A winner from a hurried final, or from tuning a parent, has no vendor's time. The cuBLAS drop-in needs one.
+bool Search::awaits_vendor() {
+  return task_.is_shape && rig_.info().backend == Backend::cuda && !field_.title()->vendor_us;
+}
+
 void Search::conclude() {
   batch_.clear();
-  if (is_settled(field_)) return;
+  if (is_settled(field_) && !awaits_vendor()) return;
   try {
     hold_final(rig_, field_, task_.is_shape, std::min(allowance_s_ / 4, rig_.budget().seconds_left()));
   } catch (const Abandoned&) {
