@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <mutex>
 
 #include "device/opencl/pocl.hpp"
 #include "problem/text.hpp"
@@ -67,10 +69,22 @@ void describe_gpu(cl_device_id device, DeviceInfo& info) {
   }
 }
 
+/// As it starts, the loader in NVIDIA's toolkit cuts the list of drivers in the environment after the first.
+/// Our workers and the program's children would then find fewer devices than we do.
+void start_loader() {
+  constexpr const char* kDrivers = "OCL_ICD_FILENAMES";
+  ensure_pocl_cache();
+  const std::optional<std::string> drivers = environment(kDrivers);
+  cl_uint count = 0;
+  clGetPlatformIDs(0, nullptr, &count);
+  if (drivers && drivers != environment(kDrivers)) setenv(kDrivers, drivers->c_str(), 1);
+}
+
 }  // namespace
 
 std::vector<cl_device_id> all_devices() {
-  ensure_pocl_cache();
+  static std::once_flag once;
+  std::call_once(once, start_loader);
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
   std::vector<cl_platform_id> platforms(count);

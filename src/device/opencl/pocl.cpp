@@ -6,7 +6,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <mutex>
 
 #include "problem/text.hpp"
 
@@ -42,11 +41,8 @@ std::optional<std::string> private_cache_folder() {
 }  // namespace
 
 void ensure_pocl_cache() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    if (environment("POCL_CACHE_DIR") || has_usable_cache_folder()) return;
+  if (environment("POCL_CACHE_DIR") || has_usable_cache_folder()) return;
     if (const auto folder = private_cache_folder()) setenv("POCL_CACHE_DIR", folder->c_str(), 1);
-  });
 }
 
 Binary without_pocl_bitcode(Binary binary) {
