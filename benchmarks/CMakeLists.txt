@@ -11,3 +11,7 @@ foreach(name call_cost forward_cost split_error)
                                                   CUDA::cublasLt)
   add_dependencies(benchmarks benchmark_${name})
 endforeach()
+
+add_executable(benchmark_first_call EXCLUDE_FROM_ALL first_call.c)
+target_link_libraries(benchmark_first_call PRIVATE Tilewright::tilewright CUDA::cuda_driver)
+add_dependencies(benchmarks benchmark_first_call)

@@ -75,7 +75,7 @@ bool can_create(const fs::path& file) {
 
 /// Others could plant kernels in a folder that is theirs, or open to them.
 fs::path private_temporary_folder() {
-  const fs::path folder =
+  fs::path folder =
       fs::path(environment("TMPDIR").value_or("/tmp")) / fmt::format("tilewright-{}", geteuid());
   mkdir(folder.c_str(), S_IRWXU);
   struct stat status {};

@@ -42,8 +42,8 @@ double HopperKernel::estimate() const {
   const HopperTile& t = tile_;
   const SplitK split = split_k();
   const double all_units = device_.compute_units;
-  // Larger clusters leave multiprocessors over in each group of them.
-  const double units = t.cluster() <= 2 ? all_units : std::floor(all_units * 0.91);
+  // Larger clusters leave multiprocessors over in each group of them, and an odd size also splits pairs.
+  const double units = std::floor(all_units * (t.cluster() <= 2 ? 1 : t.cluster() == 3 ? 0.85 : 0.91));
   const StreamK stream = stream_k();
   const double blocks = (t.stream_k != 0 ? stream.jobs() : work_items()) * t.cluster();
   const double turns = std::ceil(blocks / units);

@@ -161,7 +161,8 @@ class Judge {
     const Exact bias = p_.bias ? before_.at(Slot::bias).get(0, c_.row_major ? j : i, 0) : 0;
     Exact expected = product + addend + bias;
     expected.real(activated(p_.activation, expected.real()));
-    if (is_hermitian(p_) && p_.op != Op::hemm && i == j) expected.imag(0);
+    const bool leaves_c_alone = (alpha_ == 0.0L || p_.k == 0) && c_.beta.value == 1.0;
+    if (is_hermitian(p_) && p_.op != Op::hemm && i == j && !leaves_c_alone) expected.imag(0);
     const long double allowed =
         bound_.absolute + bound_.relative * (taxicab(product) + taxicab(addend) + taxicab(bias));
     return {result_.get(entry_, i, j), allowed == 0 ? rounded_to(result_.type, expected) : expected, allowed};
