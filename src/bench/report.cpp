@@ -61,6 +61,18 @@ bool is_on_roofline(const Json& result) {
          result.at("bytes") > 0;
 }
 
+/// A GPU at its power limit may run a shape faster than it ran the ceiling's own product.
+void raise_to_fastest_shapes(Ceilings& ceilings, const Json& results) {
+  for (const Json& result : results) {
+    if (!result.contains("peers") || !is_on_roofline(result)) continue;
+    const auto rate = ceilings.gflop_s.find(ceiling_type(result));
+    if (rate == ceilings.gflop_s.end()) continue;
+    double us = result.at("us");
+    for (const Json& peer_us : result.at("peers")) us = std::min(us, peer_us.get<double>());
+    rate->second = std::max(rate->second, result.at("flops").get<double>() / us / 1e3);
+  }
+}
+
 }  // namespace
 
 Json to_json(const Shape& shape) {
@@ -112,7 +124,8 @@ void add_roofline(Handle& handle, Json& report) {
   for (const Json& result : report.at("results")) {
     if (is_on_roofline(result)) types.insert(ceiling_type(result));
   }
-  const Ceilings ceilings = measure_ceilings(handle, types);
+  Ceilings ceilings = measure_ceilings(handle, types);
+  raise_to_fastest_shapes(ceilings, report.at("results"));
   report["ceilings"] = {{"gb_s", ceilings.gb_s}, {"gflop_s", Json::object()}};
   for (const auto& [type, rate] : ceilings.gflop_s)
     report["ceilings"]["gflop_s"][std::string(name(type))] = rate;

@@ -76,7 +76,7 @@ class LinkedSchedule final : public Executable {
     if (schedule_.scratch_bytes > 0 && !given[Slot::scratch].present()) {
       scratch = pool_.take(queue, in_order, schedule_.scratch_bytes);
       arguments[Slot::scratch] = {scratch.memory.get()};
-      waits.events.push_back(scratch.last_use.get());
+      if (scratch.last_use) waits.events.push_back(scratch.last_use.get());
     }
 
     Owned<cl_event> latest;

@@ -17,20 +17,29 @@ bool has_failed(const Block& block) {
   return query<cl_int>(clGetEventInfo, block.last_use.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) < 0;
 }
 
+void check_allocation(cl_int status, Index bytes) {
+  check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
+        fmt::format("allocating {} bytes", bytes));
+}
+
+Block lazy_block(cl_context context, cl_command_queue queue, Index bytes) {
+  cl_int status = CL_SUCCESS;
+  Owned<cl_mem> memory(
+      clCreateBuffer(context, CL_MEM_READ_WRITE, std::max<Index>(bytes, 1), nullptr, &status));
+  check_allocation(status, bytes);
+  return {std::move(memory), bytes, queue};
+}
+
 }  // namespace
 
 Block allocate_block(cl_context context, cl_command_queue queue, Index bytes) {
-  cl_int status = CL_SUCCESS;
-  cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE, std::max<Index>(bytes, 1), nullptr, &status);
-  Block block{Owned<cl_mem>(memory), bytes, queue};
+  Block block = lazy_block(context, queue, bytes);
+  cl_mem memory = block.memory.get();
   cl_event placed = nullptr;
-  if (status == CL_SUCCESS) {
-    status = clEnqueueMigrateMemObjects(queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
-                                        nullptr, &placed);
-  }
+  check_allocation(clEnqueueMigrateMemObjects(queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                              nullptr, &placed),
+                   bytes);
   block.last_use.reset(placed);
-  check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
-        fmt::format("allocating {} bytes", bytes));
   return block;
 }
 
@@ -58,7 +67,8 @@ Block ScratchPool::take(cl_command_queue queue, bool in_order, Index bytes) {
     }
     blocks_.remove_if(is_usable);  // outgrown
   }
-  return allocate_block(context_, queue, round_up(bytes, 64 * kKiB));
+  // NVIDIA's driver hangs or crashes on a migration in an out-of-order queue that waits for a user event.
+  return (in_order ? allocate_block : lazy_block)(context_, queue, round_up(bytes, 64 * kKiB));
 }
 
 void ScratchPool::give_back(Block block) {

@@ -25,7 +25,7 @@ class ScratchPool {
  public:
   explicit ScratchPool(cl_context context) : context_(context) {}
 
-  /// A block for one call on `queue`, whose first command must wait for `last_use`.
+  /// A block for one call on `queue`, whose first command must wait for any `last_use`.
   Block take(cl_command_queue queue, bool in_order, Index bytes);
   /// Once `last_use` is that call's last event.
   void give_back(Block block);
