@@ -2,7 +2,7 @@
 BUILD = cmake --preset release -DTILEWRIGHT_TESTS=$(1) && cmake --build build
 TEST = ctest --test-dir build --parallel $(shell nproc) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-gpu lint deb
+.PHONY: all demo test test-all test-gpu lint deb
 
 all:
 	@tools/install-packages --only-list build
@@ -16,6 +16,11 @@ demo:
 
 test:
 	-@tools/install-packages build test
+	$(call BUILD,ON)
+	$(TEST) --exclude-regex Thorough
+
+test-all:
+	-@tools/install-packages build test amd
 	$(call BUILD,ON)
 	$(TEST)
 

@@ -62,7 +62,7 @@ TEST_P(NetlibSlow, FortranAndCblasTestersPass) {
 INSTANTIATE_TEST_SUITE_P(, NetlibSlow, testing::Values("s", "d", "c", "z"),
                          [](const auto& test) { return test.param; });
 
-TEST(LapackSlow, PassesItsGeneralPositiveAndTriangularPaths) {
+TEST(LapackThorough, PassesItsGeneralPositiveAndTriangularPaths) {
   if (!exists(kLapackFolder / "xlintstd")) GTEST_SKIP() << "liblapack-test is not installed";
   std::string input;
   std::ifstream every_path(kLapackFolder / "dtest.in");

@@ -58,7 +58,7 @@ TEST_P(Peers, CublasAgreesWithTheReference) {
   expect_right("cublas", keys);
 }
 
-TEST_P(Peers, SlowClblastAgreesWithTheReference) {
+TEST_P(Peers, ThoroughClblastAgreesWithTheReference) {
   std::vector<std::string> keys = {"op=gemm type=f32 trans_a=T m=37 n=21 k=30"};
   if (!device_->info().is_cpu) {  // PoCL takes many seconds over each of its routines
     keys.insert(keys.end(), {"type=f32 m=5 n=7 k=3 batch=9", "type=c64 m=5 n=7 k=3 batch=9 indirect=1"});
