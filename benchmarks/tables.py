@@ -44,12 +44,12 @@ def chart(report: Any) -> str:
     def x(speedup: float) -> str:
         return f"{130 + 88 * math.log2(speedup):.1f}"
 
+    font = 'font-family="sans-serif" font-size="13" fill="#222"'
+    title = f"Speed-up over cuBLAS on an {report['device']}: geometric mean, and from the worst row to the best"
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 {bottom + 28}" width="700" '
-        'font-family="sans-serif" font-size="13" fill="#222">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 {bottom + 28}" width="700" {font}>',
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="12" y="22">Speed-up over cuBLAS on an {escape(report["device"])}: '
-        "geometric mean, and from the worst row to the best</text>",
+        f'<text x="12" y="22">{escape(title)}</text>',
     ]
     for tick in (1, 2, 4, 8, 16, 32):
         parts.append(f'<path d="M{x(tick)} 38V{bottom}" stroke="{"#222" if tick == 1 else "#ddd"}"/>')

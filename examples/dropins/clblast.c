@@ -8,8 +8,12 @@
 
 int main(void) {
   struct setup s = set_up();
-  check(CLBlastSgemm(CLBlastLayoutColMajor, CLBlastTransposeNo, CLBlastTransposeNo, M, N, M, 1, s.l, 0, M, s.x, 0, M, 0, s.b, 0, M, &s.queue, NULL), "CLBlastSgemm");
-  check(CLBlastStrsm(CLBlastLayoutColMajor, CLBlastSideLeft, CLBlastTriangleLower, CLBlastTransposeNo, CLBlastDiagonalNonUnit, M, N, 1, s.l, 0, M, s.b, 0, M, &s.queue, NULL), "CLBlastStrsm");
+  check(CLBlastSgemm(CLBlastLayoutColMajor, CLBlastTransposeNo, CLBlastTransposeNo, M, N, M, 1, s.l, 0, M,
+                     s.x, 0, M, 0, s.b, 0, M, &s.queue, NULL),
+        "CLBlastSgemm");
+  check(CLBlastStrsm(CLBlastLayoutColMajor, CLBlastSideLeft, CLBlastTriangleLower, CLBlastTransposeNo,
+                     CLBlastDiagonalNonUnit, M, N, 1, s.l, 0, M, s.b, 0, M, &s.queue, NULL),
+        "CLBlastStrsm");
   check(CLBlastClearCache(), "CLBlastClearCache");
   return finish(s);
 }

@@ -8,7 +8,8 @@
 
 enum { M = 40, N = 30 };
 
-/* Column-major. L is M by M, with ones in its lower triangle. X is M by N, with X(i, j) = i + j. B is M by N. */
+/* Column-major. L is M by M, with ones in its lower triangle. X is M by N, with X(i, j) = i + j. B is M by N.
+ */
 struct setup {
   cl_context context;
   cl_command_queue queue;
@@ -53,7 +54,8 @@ static struct setup set_up(void) {
 /* Checks that B equals X, releases everything and returns the exit status. */
 static int finish(struct setup used) {
   static float b[N][M];
-  check(clEnqueueReadBuffer(used.queue, used.b, CL_TRUE, 0, sizeof b, b, 0, NULL, NULL), "clEnqueueReadBuffer");
+  check(clEnqueueReadBuffer(used.queue, used.b, CL_TRUE, 0, sizeof b, b, 0, NULL, NULL),
+        "clEnqueueReadBuffer");
   int right = 0;
   for (int j = 0; j < N; ++j) {
     for (int i = 0; i < M; ++i) right += b[j][i] == (float)(i + j);

@@ -27,10 +27,7 @@ def checksum(result: torch.Tensor) -> list[float]:
     """Sixteen sums of all elements with random signs, so that errors cannot cancel or hide."""
     values = result.detach().flatten().double()
     generator = torch.Generator(values.device).manual_seed(1)
-    signs = (
-        torch.randint(2, values.shape, generator=generator, device=values.device) * 2 - 1
-        for _ in range(16)
-    )
+    signs = (torch.randint(2, values.shape, generator=generator, device=values.device) * 2 - 1 for _ in range(16))
     return [float((values * sign).sum()) for sign in signs]
 
 

@@ -33,9 +33,7 @@ class Layer(nn.Module):
             projection(normed).unflatten(-1, (-1, HEAD)).transpose(1, 2)
             for projection in (self.query, self.key, self.value)
         )
-        heads = functional.scaled_dot_product_attention(
-            query, key, value, is_causal=True, enable_gqa=True
-        )
+        heads = functional.scaled_dot_product_attention(query, key, value, is_causal=True, enable_gqa=True)
         x = x + self.output(heads.transpose(1, 2).flatten(2))
         normed = self.mlp_norm(x)
         return x + self.down(functional.silu(self.gate(normed)) * self.up(normed))

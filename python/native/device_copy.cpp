@@ -29,7 +29,8 @@ void copy_elements(Matrices to, Matrices from) {
     for (Index row = 0; row < to.rows; ++row) {
       for (Index column = 0; column < to.columns; column += run) {
         const auto place = [&](const Matrices& in) {
-          return in.data + (matrix * in.batch_stride + row * in.row_stride + column * in.column_stride) * element;
+          return in.data +
+                 (matrix * in.batch_stride + row * in.row_stride + column * in.column_stride) * element;
         };
         std::memcpy(place(to), place(from), run * element);
       }

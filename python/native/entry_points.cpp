@@ -66,7 +66,8 @@ Engine& engine_for(std::int32_t gpu) {
   if (getpid() != owner)
     fail(TW_NO_DEVICE, "no device survives a fork; start the process with multiprocessing's 'spawn'");
   static std::mutex mutex;
-  static auto* const engines = new std::map<std::int32_t, Engine>;  // never destroyed, so no driver is called at exit
+  static auto* const engines =
+      new std::map<std::int32_t, Engine>;  // never destroyed, so no driver is called at exit
   const std::lock_guard lock(mutex);
   if (const auto found = engines->find(gpu); found != engines->end()) return found->second;
   const std::shared_ptr<Device> device =

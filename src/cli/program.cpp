@@ -194,8 +194,7 @@ bool Program::preload_ours(const char* name, const std::filesystem::path& privat
 
 bool Program::preload_drop_ins(const std::filesystem::path& private_folder) {
   bool found = false;
-  for (const char* name :
-       {"libtilewright_blas.so", "libtilewright_cublas.so", "libtilewright_opencl.so"})
+  for (const char* name : {"libtilewright_blas.so", "libtilewright_cublas.so", "libtilewright_opencl.so"})
     found |= preload_ours(name, private_folder);
   return found;
 }

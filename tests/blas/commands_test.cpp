@@ -21,7 +21,8 @@ class ProgramCommand : public testing::Test {
                        const std::map<std::string, std::string>& variables = {}) const {
     // A shell's background job ignores SIGINT.
     words.insert(words.begin(), {"env", "--default-signal=INT", build_folder() / "bin" / "tilewright"});
-    words.insert(words.end(), {"--device", find_device("opencl_cpu"), "--store", folder_.path() / "store.db", "--", build_folder() / "bin" / "blas_subject"});
+    words.insert(words.end(), {"--device", find_device("opencl_cpu"), "--store", folder_.path() / "store.db",
+                               "--", build_folder() / "bin" / "blas_subject"});
     words.insert(words.end(), scenario.begin(), scenario.end());
     return run_logged(words, variables);
   }
@@ -88,7 +89,8 @@ TEST_F(ProgramCommand, TuneEndsAProgramThatGoesOn) {
 // They have four sizes, and the device sees no leading dimension.
 TEST_F(ProgramCommand, TuneKeepsTheCostliestOfManyProblems) {
   const LoggedRun run = record({"--top", "1"}, {"many", "1000", "40"});
-  EXPECT_THAT(run.err, AllOf(HasSubstr("recorded 1000 calls of 40 problems"), HasSubstr("costliest 1 of 4 problems")));
+  EXPECT_THAT(run.err,
+              AllOf(HasSubstr("recorded 1000 calls of 40 problems"), HasSubstr("costliest 1 of 4 problems")));
 }
 
 // One mebibyte makes tiles of 64 by 64.
@@ -102,7 +104,8 @@ TEST_F(ProgramCommand, SlowTuneTunesTheTilesThatRunThenUses) {
   taking_all["TILEWRIGHT_FORWARD"] = "never";
   const LoggedRun run = on_subject({"run"}, {"square"}, taking_all);
   EXPECT_EQ(run.out, "128 ");
-  EXPECT_THAT(run.taken, ElementsAre(AllOf(HasSubstr("\"reason\":\"tuned"), HasSubstr("\"compiled\":false"))));
+  EXPECT_THAT(run.taken,
+              ElementsAre(AllOf(HasSubstr("\"reason\":\"tuned"), HasSubstr("\"compiled\":false"))));
 }
 
 }  // namespace

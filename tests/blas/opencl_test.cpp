@@ -66,7 +66,9 @@ TEST_F(Clblas, MultipliesRowMajorMatricesAtOffsets) {
   cl_mem a = buffer_of({-9, 1, 2, 3, -9, 4, 5, 6});
   cl_mem b = buffer_of({-9, -9, 1, 10, 100});
   cl_mem c = buffer_of({-9, -9, -9, 1, -9, 2});
-  EXPECT_EQ(clblasSgemm(clblasRowMajor, clblasNoTrans, clblasNoTrans, 2, 1, 3, 2, a, 1, 4, b, 2, 1, 1000, c, 3, 2, 1, &queue_, 0, nullptr, nullptr), clblasSuccess);
+  EXPECT_EQ(clblasSgemm(clblasRowMajor, clblasNoTrans, clblasNoTrans, 2, 1, 3, 2, a, 1, 4, b, 2, 1, 1000, c,
+                        3, 2, 1, &queue_, 0, nullptr, nullptr),
+            clblasSuccess);
   EXPECT_THAT(values_of(c), ElementsAre(-9, -9, -9, 1642, -9, 3308));
   EXPECT_EQ(calls_taken(), 1);
 }
@@ -76,18 +78,26 @@ TEST_F(Clblas, ReadsEachOptionAndEachFormOfArguments) {
   cl_mem a = buffer_of({2, 3, 5, 4});
   cl_mem x = buffer_of({1, 10});
   cl_mem c = buffer_of({1, 1});
-  EXPECT_EQ(clblasSsymm(clblasColumnMajor, clblasRight, clblasUpper, 1, 2, 1, a, 0, 2, x, 0, 1, 100, c, 0, 1, 1, &queue_, 0, nullptr, nullptr), clblasSuccess);
+  EXPECT_EQ(clblasSsymm(clblasColumnMajor, clblasRight, clblasUpper, 1, 2, 1, a, 0, 2, x, 0, 1, 100, c, 0, 1,
+                        1, &queue_, 0, nullptr, nullptr),
+            clblasSuccess);
   EXPECT_THAT(values_of(c), ElementsAre(152, 145));
 
   cl_mem square = buffer_of({1, 1, 1, 1});
-  EXPECT_EQ(clblasSsyrk(clblasColumnMajor, clblasLower, clblasTrans, 2, 2, 1, a, 0, 2, 100, square, 0, 2, 1, &queue_, 0, nullptr, nullptr), clblasSuccess);
+  EXPECT_EQ(clblasSsyrk(clblasColumnMajor, clblasLower, clblasTrans, 2, 2, 1, a, 0, 2, 100, square, 0, 2, 1,
+                        &queue_, 0, nullptr, nullptr),
+            clblasSuccess);
   EXPECT_THAT(values_of(square), ElementsAre(113, 122, 1, 141));
 
-  EXPECT_EQ(clblasStrsm(clblasColumnMajor, clblasLeft, clblasLower, clblasNoTrans, clblasUnit, 2, 1, 2, a, 0, 2, x, 0, 2, 1, &queue_, 0, nullptr, nullptr), clblasSuccess);
+  EXPECT_EQ(clblasStrsm(clblasColumnMajor, clblasLeft, clblasLower, clblasNoTrans, clblasUnit, 2, 1, 2, a, 0,
+                        2, x, 0, 2, 1, &queue_, 0, nullptr, nullptr),
+            clblasSuccess);
   EXPECT_THAT(values_of(x), ElementsAre(2, 14));
 
   // Twice the real part of (1 + 2i) (2 + 3i) (2 - 14i), and 100 times 152.
-  EXPECT_EQ(clblasCher2k(clblasColumnMajor, clblasLower, clblasNoTrans, 1, 1, floatComplex(1, 2), a, 0, 1, x, 0, 1, 100, c, 0, 1, 1, &queue_, 0, nullptr, nullptr), clblasSuccess);
+  EXPECT_EQ(clblasCher2k(clblasColumnMajor, clblasLower, clblasNoTrans, 1, 1, floatComplex(1, 2), a, 0, 1, x,
+                         0, 1, 100, c, 0, 1, 1, &queue_, 0, nullptr, nullptr),
+            clblasSuccess);
   EXPECT_THAT(values_of(c), ElementsAre(15380, 0));
 }
 
@@ -98,7 +108,9 @@ TEST_F(Clblas, WaitsForEventsAndGivesOneForEachQueue) {
   std::array queues = {queue_, static_cast<cl_command_queue>(other->native())};
   cl_event gate = clCreateUserEvent(static_cast<cl_context>(device_->native_context()), nullptr);
   std::array<cl_event, 2> ends{};
-  ASSERT_EQ(clblasSgemm(clblasColumnMajor, clblasNoTrans, clblasNoTrans, 1, 1, 1, 1, a, 0, 1, a, 0, 1, 0, c, 0, 1, 2, queues.data(), 1, &gate, ends.data()), clblasSuccess);
+  ASSERT_EQ(clblasSgemm(clblasColumnMajor, clblasNoTrans, clblasNoTrans, 1, 1, 1, 1, a, 0, 1, a, 0, 1, 0, c,
+                        0, 1, 2, queues.data(), 1, &gate, ends.data()),
+            clblasSuccess);
   const float later = 7;
   device_->create_stream()->upload({a}, &later, sizeof later);
   clSetUserEventStatus(gate, CL_COMPLETE);
@@ -111,7 +123,8 @@ TEST_F(Clblas, RefusesBadCallsWithItsOwnStatuses) {
   cl_mem four = buffer_of({1, 2, 3, 4});
   cl_mem c = buffer_of({5, 6, 7, 8});
   const auto gemm = [&](size_t m, cl_mem b, size_t ldb, size_t c_offset, cl_uint queues, cl_uint waits) {
-    return clblasSgemm(clblasColumnMajor, clblasNoTrans, clblasNoTrans, m, 2, 2, 1, four, 0, 2, b, 0, ldb, 0, c, c_offset, 2, queues, &queue_, waits, nullptr, nullptr);
+    return clblasSgemm(clblasColumnMajor, clblasNoTrans, clblasNoTrans, m, 2, 2, 1, four, 0, 2, b, 0, ldb, 0,
+                       c, c_offset, 2, queues, &queue_, waits, nullptr, nullptr);
   };
   EXPECT_EQ(gemm(0, four, 2, 0, 1, 0), clblasInvalidDim);
   EXPECT_EQ(gemm(SIZE_MAX, four, 2, 0, 1, 0), clblasInvalidDim);
@@ -123,14 +136,17 @@ TEST_F(Clblas, RefusesBadCallsWithItsOwnStatuses) {
   EXPECT_EQ(gemm(2, four, 2, 0, 0, 0), clblasInvalidValue);
   EXPECT_EQ(gemm(2, four, 2, 0, 1, 1), clblasInvalidEventWaitList);
   clblasTeardown();
-  EXPECT_EQ(clblasSsyrk(clblasColumnMajor, clblasLower, clblasTrans, 2, 2, 1, four, 0, 2, 0, c, 0, 2, 1, &queue_, 0, nullptr, nullptr), clblasNotInitialized);
+  EXPECT_EQ(clblasSsyrk(clblasColumnMajor, clblasLower, clblasTrans, 2, 2, 1, four, 0, 2, 0, c, 0, 2, 1,
+                        &queue_, 0, nullptr, nullptr),
+            clblasNotInitialized);
   EXPECT_THAT(values_of(c), ElementsAre(5, 6, 7, 8));
   EXPECT_EQ(calls_taken(), 0);
 }
 
 void expect_example_to_run_on_our_kernels(const std::string& library) {
   const std::filesystem::path programs = build_folder() / "bin";
-  const LoggedRun run = run_logged({programs / "tilewright", "run", "--", programs / ("example_" + library)}, {});
+  const LoggedRun run =
+      run_logged({programs / "tilewright", "run", "--", programs / ("example_" + library)}, {});
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_EQ(run.out, "1200 of 1200 results are right\n");
   EXPECT_EQ(run.taken.size(), 2);
@@ -150,7 +166,9 @@ TEST_F(Clblast, MultipliesStridedAndListedBatches) {
   cl_mem a = buffer_of({1, 2, 3, 4, 5, 6});
   cl_mem b = buffer_of({-9, 1, 10});
   cl_mem c = buffer_of({1, 1, 1, 1, 1});
-  EXPECT_EQ(CLBlastSgemmStridedBatched(CLBlastLayoutColMajor, kAsStored, kAsStored, 1, 1, 2, 1, a, 0, 1, 2, b, 1, 2, 0, 100, c, 0, 1, 2, 3, &queue_, nullptr), CLBlastSuccess);
+  EXPECT_EQ(CLBlastSgemmStridedBatched(CLBlastLayoutColMajor, kAsStored, kAsStored, 1, 1, 2, 1, a, 0, 1, 2, b,
+                                       1, 2, 0, 100, c, 0, 1, 2, 3, &queue_, nullptr),
+            CLBlastSuccess);
   EXPECT_THAT(values_of(c), ElementsAre(121, 1, 143, 1, 165));
 
   const float alphas[] = {2, 2, 2};
@@ -158,7 +176,9 @@ TEST_F(Clblast, MultipliesStridedAndListedBatches) {
   const size_t a_offsets[] = {4, 0, 1};
   const size_t b_offsets[] = {1, 1, 1};
   const size_t c_offsets[] = {0, 1, 4};
-  EXPECT_EQ(CLBlastSgemmBatched(CLBlastLayoutColMajor, kAsStored, kAsStored, 1, 1, 2, alphas, a, a_offsets, 1, b, b_offsets, 2, betas, c, c_offsets, 1, 3, &queue_, nullptr), CLBlastSuccess);
+  EXPECT_EQ(CLBlastSgemmBatched(CLBlastLayoutColMajor, kAsStored, kAsStored, 1, 1, 2, alphas, a, a_offsets, 1,
+                                b, b_offsets, 2, betas, c, c_offsets, 1, 3, &queue_, nullptr),
+            CLBlastSuccess);
   EXPECT_THAT(values_of(c), ElementsAre(130, 42, 143, 1, 64));
   EXPECT_EQ(calls_taken(), 2);
 }
@@ -167,7 +187,9 @@ TEST_F(Clblast, MultipliesStridedAndListedBatches) {
 TEST_F(Clblast, GetsTheCallsThatWeDecline) {
   cl_mem a = buffer_of({1});
   cl_command_queue no_queue = nullptr;
-  EXPECT_EQ(CLBlastSgemm(CLBlastLayoutColMajor, kAsStored, kAsStored, 1, 1, 1, 1, a, 0, 1, a, 0, 1, 0, a, 0, 1, &no_queue, nullptr), CLBlastInvalidCommandQueue);
+  EXPECT_EQ(CLBlastSgemm(CLBlastLayoutColMajor, kAsStored, kAsStored, 1, 1, 1, 1, a, 0, 1, a, 0, 1, 0, a, 0,
+                         1, &no_queue, nullptr),
+            CLBlastInvalidCommandQueue);
   EXPECT_EQ(calls_taken(), 0);
 }
 

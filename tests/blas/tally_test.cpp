@@ -41,7 +41,8 @@ TEST(Tally, LeavesAnotherFileAlone) {
 TEST(Ranks, TakeTheGpusInTurnAndPreferCuda) {
   const DeviceEntry cpu{"opencl:0", {.backend = Backend::opencl, .is_cpu = true}};
   const DeviceEntry opencl_gpu{"opencl:1", {.backend = Backend::opencl}};
-  const std::vector<DeviceEntry> all = {{"cuda:0", {.backend = Backend::cuda}}, {"cuda:1", {.backend = Backend::cuda}}, cpu, opencl_gpu};
+  const std::vector<DeviceEntry> all = {
+      {"cuda:0", {.backend = Backend::cuda}}, {"cuda:1", {.backend = Backend::cuda}}, cpu, opencl_gpu};
   EXPECT_EQ(device_for_rank(all, 1), "cuda:1");
   EXPECT_EQ(device_for_rank(all, 2), "cuda:0");
   EXPECT_EQ(device_for_rank({cpu, opencl_gpu}, 2), "opencl:1");

@@ -42,7 +42,7 @@ std::optional<std::string> private_cache_folder() {
 
 void ensure_pocl_cache() {
   if (environment("POCL_CACHE_DIR") || has_usable_cache_folder()) return;
-    if (const auto folder = private_cache_folder()) setenv("POCL_CACHE_DIR", folder->c_str(), 1);
+  if (const auto folder = private_cache_folder()) setenv("POCL_CACHE_DIR", folder->c_str(), 1);
 }
 
 Binary without_pocl_bitcode(Binary binary) {
