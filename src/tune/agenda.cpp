@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "measure/trial.hpp"
 #include "problem/columns.hpp"
@@ -40,6 +42,7 @@ class AgendaBuilder {
       const std::size_t place = place_of(child.problem);
       tasks_[place].total_us += child.us * shape.calls;
       parents_.emplace(place, child.parent);
+      children_[child.parent].push_back(place);
       for (const Offspring& next : offspring_of(child.problem, child.runs)) open.push_back(next);
     }
   }
@@ -52,8 +55,11 @@ class AgendaBuilder {
     }
     for (Task& task : tasks_)
       task.share = kEvenShare / tasks_.size() + (1 - kEvenShare) * task.total_us / sum_us;
-    std::ranges::stable_sort(tasks_, {},
-                             [](const Task& task) { return std::pair(task.level, -task.total_us); });
+    for (std::size_t place = 0; place < tasks_.size(); ++place) {
+      if (tasks_[place].is_shape && tasks_[place].total_us * tasks_.size() >= sum_us) mark_urgent(place);
+    }
+    std::ranges::stable_sort(
+        tasks_, {}, [](const Task& task) { return std::tuple(!task.is_urgent, task.level, -task.total_us); });
     return std::move(tasks_);
   }
 
@@ -99,10 +105,16 @@ class AgendaBuilder {
     }
   }
 
+  void mark_urgent(std::size_t place) {
+    if (std::exchange(tasks_[place].is_urgent, true)) return;
+    for (const std::size_t child : children_[place]) mark_urgent(child);
+  }
+
   Planner& planner_;
   std::vector<Task> tasks_;
   std::unordered_map<Problem, std::size_t, ProblemHash> places_;
   std::set<std::pair<std::size_t, std::size_t>> parents_;  ///< A child's place, then its parent's.
+  std::map<std::size_t, std::vector<std::size_t>> children_;
 };
 
 }  // namespace

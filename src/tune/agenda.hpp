@@ -15,10 +15,12 @@ struct Task {
   double total_us = 0;  ///< The cost model's time for all its calls.
   double share = 0;     ///< Of the budget.
   int level = 0;        ///< Above those of its children, which are tuned first.
+  /// A shape of more than the mean time, or its descendant. A budget that runs out must not cost these.
+  bool is_urgent = false;
 };
 
 struct Agenda {
-  std::vector<Task> tasks;  ///< By level, and within one the costliest first.
+  std::vector<Task> tasks;  ///< The urgent first, then by level, then the costliest first.
   /// Why the device cannot do a shape, by `to_key`.
   std::map<std::string, std::string> refusals;
 };

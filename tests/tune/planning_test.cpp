@@ -67,6 +67,15 @@ TEST_F(TunePlanning, AFewChildrenComeBeforeTheirParent) {
   EXPECT_GT(tasks.back().level, tasks.front().level);
 }
 
+TEST_F(TunePlanning, ACostlyParentComesBeforeCheapShapes) {
+  const Problem cheap = normalized({.m = 64, .n = 64, .k = 64});
+  const Problem solve = normalized({.op = Op::trsm, .m = 16384, .n = 16384});
+  const std::vector<Task> tasks = tasks_of({{cheap}, {solve}});
+  ASSERT_GT(tasks.size(), 2);
+  EXPECT_EQ(tasks.back().problem, cheap);
+  EXPECT_EQ(tasks[tasks.size() - 2].problem, solve);
+}
+
 TEST_F(TunePlanning, TheBudgetFollowsTheTime) {
   const Problem small = normalized({.m = 64, .n = 64, .k = 64});
   const std::vector<Task> tasks = tasks_of({{square_}, {.problem = small, .calls = 100'000}});
