@@ -91,6 +91,7 @@ std::unique_ptr<Compiler> make_amd_compiler(const std::string& target, int code_
                                     fmt::format("-mcode-object-version={}", code_object_version),
                                     "-nogpulib",
                                     "-cl-std=CL1.2",
+                                    "-D__OPENCL_VERSION__=120",  // a driver's job, not the compiler's
                                     "-O3",
                                     "-w"};
   for (const std::string_view option : split(options, ' ')) {
