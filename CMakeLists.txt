@@ -28,6 +28,11 @@ foreach(layer problem device families store runtime shapes measure tune emit ben
   add_subdirectory(src/${layer})
 endforeach()
 
+# These only wait for devices and files, and -O2 would make them a third slower to build.
+foreach(layer tune emit bench cli)
+  target_compile_options(tw_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 add_subdirectory(dropin)
 add_subdirectory(python)
 add_subdirectory(examples/cholesky)

@@ -34,7 +34,7 @@ TEST_P(BenchShapes, SlowReportsEachRowAndGoesOnPastOneThatIsTooLarge) {
   EXPECT_TRUE(mentions(read_file(page), "\"group\":\"\\u003c/script>\""));
 }
 
-TEST_P(BenchShapes, SlowRunsForcedKernelsAndCandidates) {
+TEST_P(BenchShapes, ThoroughRunsForcedKernelsAndCandidates) {
   const std::string family = device_->info().is_cpu ? "cpu_packed" : "tiled";
   const Json best = results_of(run("bench", kOneShape, {"--kernel", family, "--candidates", "2"}));
   ASSERT_EQ(best.size(), 2U);

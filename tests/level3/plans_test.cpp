@@ -89,7 +89,7 @@ TEST_P(Batches, SlowEveryFormIsRightWithAndWithoutScratch) {
   }
 }
 
-TEST_P(Batches, SlowTrianglesOfSeveralBandsOfTilesAreCovered) {
+TEST_P(Batches, ThoroughTrianglesOfSeveralBandsOfTilesAreCovered) {
   std::vector<std::string> kernels = {"tiled", "tiled:tile_m=16,tile_n=32"};
   if (device_->info().backend == Backend::cuda)
     kernels.emplace_back("mma:tile_m=32,tile_n=16,warps_m=1,warps_n=1,slices=2");
@@ -106,7 +106,7 @@ TEST_P(Batches, SlowTrianglesOfSeveralBandsOfTilesAreCovered) {
 
 TW_ON_EVERY_DEVICE(Batches);
 
-TEST(CholeskyExample, SlowFactorsWithASmallResidual) {
+TEST(CholeskyExample, ThoroughFactorsWithASmallResidual) {
   const Outcome outcome = run_program({build_folder() / "bin" / "example_cholesky", "150"});
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_TRUE(outcome.out.ends_with(", ok\n")) << outcome.out;

@@ -106,7 +106,7 @@ class Symmetric : public Level3Test {
   }
 };
 
-TEST_P(Symmetric, SlowProductsWithEveryOption) {
+TEST_P(Symmetric, ThoroughProductsWithEveryOption) {
   for (const Type type : kBlasTypes) {
     for (int options = 0; options < (is_complex(type) ? 8 : 4); ++options) {
       check_product({.op = options < 4 ? Op::symm : Op::hemm,
@@ -119,7 +119,7 @@ TEST_P(Symmetric, SlowProductsWithEveryOption) {
   }
 }
 
-TEST_P(Symmetric, SlowUpdatesWithEveryOption) {
+TEST_P(Symmetric, ThoroughUpdatesWithEveryOption) {
   for (const Type type : kBlasTypes) {
     for (const Op op : {Op::syrk, Op::syr2k, Op::herk, Op::her2k}) {
       const bool hermitian = op == Op::herk || op == Op::her2k;

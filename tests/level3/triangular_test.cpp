@@ -105,7 +105,7 @@ class Triangular : public Level3Test {
 };
 
 TEST_P(Triangular, SlowSolvesWithEveryOption) { check_every_option(Op::trsm); }
-TEST_P(Triangular, SlowMultipliesWithEveryOption) { check_every_option(Op::trmm); }
+TEST_P(Triangular, ThoroughMultipliesWithEveryOption) { check_every_option(Op::trmm); }
 TEST_P(Triangular, SlowInvertsWithEveryOption) { check_every_option(Op::trtri); }
 
 TEST_P(Triangular, SlowHardTrianglesAreAsAccurateAsBySubstitution) {
@@ -127,7 +127,7 @@ TEST_P(Triangular, SlowHardTrianglesAreAsAccurateAsBySubstitution) {
 }
 
 // A CPU is offered only a few of the GPUs' kernels, but can run the others.
-TEST_P(Triangular, SlowLargestSmallKernelIsRight) {
+TEST_P(Triangular, ThoroughLargestSmallKernelIsRight) {
   for (int options = 0; options < 16; ++options) {
     for (const Op op : {Op::trsm, Op::trmm, Op::trtri}) {
       if (!device_->info().is_cpu && options % 5 != 0) continue;

@@ -131,7 +131,7 @@ TEST_P(Trials, CatchASolveThatDoesNothing) {
         << key;
 }
 
-TEST_P(Trials, SlowPassOurKernelsInEveryNarrowTypeAndEpilogue) {
+TEST_P(Trials, ThoroughPassOurKernelsInEveryNarrowTypeAndEpilogue) {
   Handle handle(device_, std::make_shared<Catalog>());
   expect_selected_kernels_pass(
       handle, {"type=f16 m=70 n=33 k=900 bias=1 activation=gelu align_a=2",
@@ -148,7 +148,7 @@ TEST_P(Trials, SlowPassOurKernelsForTriangles) {
                "op=trtri type=f32 n=150", "op=trtri type=f32 diag=U n=7 batch=40"});
 }
 
-TEST_P(Trials, SlowWorkOnADeviceWithoutDoubles) {
+TEST_P(Trials, ThoroughWorkOnADeviceWithoutDoubles) {
   Handle handle(std::make_shared<WithoutDoubles>(device_), std::make_shared<Catalog>());
   const Problem problem = from_key("type=f32 m=33 n=17 k=129");
   Trial trial(handle, problem);
