@@ -96,6 +96,7 @@ class CsvReader {
   void start_table(std::string_view header, Index line) {
     header_ = parse_header(header);
     header_line_ = line;
+    sum_of_n_ = 0;
     suspects_.clear();
     for (std::size_t i = 0; i < header_.columns.size(); ++i) {
       const std::string_view column = header_.columns[i];
@@ -142,6 +143,9 @@ class CsvReader {
       }
     }
     require_sizes(problem);
+    if (problem.n == sum_of_n_ && letters_and_digits(group).starts_with("total"))
+      return source_.ignore("the row of totals");
+    sum_of_n_ += std::min(problem.n, kMaxSize);
     source_.shapes.add_calls(source_.shapes.add(problem, group), calls);
   }
 
@@ -161,6 +165,7 @@ class CsvReader {
   Source& source_;
   CsvHeader header_;
   Index header_line_ = 0;
+  Index sum_of_n_ = 0;
   std::map<std::size_t, std::string_view> suspects_;  ///< The column that an unknown heading resembles.
 };
 

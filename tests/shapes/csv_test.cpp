@@ -45,6 +45,13 @@ TEST(ShapeCsv, ListsForeignColumnsOnce) {
   EXPECT_EQ(reading.warnings, Strings{"input: ignored column 'cublas_us', column 'note', column 'size'"});
 }
 
+TEST(ShapeCsv, PassesOverARowOfTotals) {
+  const Reading reading("group,m,n,k\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n");
+  EXPECT_EQ(reading.problems, (Strings{"gemm f32 NN 1x2x3", "gemm f32 NN 4x5x6"}));
+  EXPECT_EQ(reading.warnings, Strings{"input: ignored the row of totals"});
+  EXPECT_EQ(problems_in("group,m,n,k\na,1,2,3\ntotal,4,5,6\n").size(), 2);
+}
+
 TEST(ShapeCsv, NamesTheLineAndTheCause) {
   expect_refusal("m,n,k,bacth\n1,2,3,4\n", "input:1: there is no column 'bacth': did you mean batch?");
   expect_refusal("m,n,k,trans_a,tran_b\n1,2,3,N,T\n",
