@@ -1,5 +1,6 @@
 #include "measure/peers.hpp"
 
+#include "device/shared_library.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "support/support.hpp"
@@ -49,6 +50,21 @@ std::vector<std::string> classic_problems() {
 }
 
 TEST_P(Peers, OpenBlasAgreesWithTheReference) { expect_right("cblas", classic_problems()); }
+
+#ifdef __x86_64__
+TEST_P(Peers, OpenBlasRunsTheWidestKernelsThatTheCpuHas) {
+  if (!__builtin_cpu_supports("avx2")) GTEST_SKIP() << "the CPU lacks AVX2";
+  if (!device_->info().is_cpu || !open_vendor(*device_)) GTEST_SKIP() << "the vendor's BLAS is not OpenBLAS";
+  const auto library = SharedLibrary::open({"libopenblas.so.0", "libopenblas.so"});
+  ASSERT_TRUE(library);
+  const std::string core = library->get<const char*()>("openblas_get_corename")();
+  if (__builtin_cpu_supports("avx512vl")) {
+    EXPECT_EQ(core, "SkylakeX");
+  } else {
+    EXPECT_TRUE(core == "Haswell" || core == "Zen") << core;
+  }
+}
+#endif
 
 TEST_P(Peers, CublasAgreesWithTheReference) {
   std::vector<std::string> keys = classic_problems();

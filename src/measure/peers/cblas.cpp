@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "measure/peers/blas.hpp"
 #include "problem/text.hpp"
 
@@ -48,9 +50,20 @@ class Cblas final : public Peer {
   SharedLibrary library_;
 };
 
+/// OpenBLAS picks its kernels by the CPU's model as it loads, and on a model newer than itself may fall back
+/// to SSE3. That would flatter us fourfold.
+void ask_for_widest_kernels() {
+#ifdef __x86_64__
+  if (!__builtin_cpu_supports("avx2")) return;
+  const char* const avx2 = __builtin_cpu_is("amd") ? "Zen" : "Haswell";
+  setenv("OPENBLAS_CORETYPE", __builtin_cpu_supports("avx512vl") ? "SkylakeX" : avx2, /*replace=*/0);
+#endif
+}
+
 }  // namespace
 
 std::unique_ptr<Peer> open_cblas(Device& device) {
+  ask_for_widest_kernels();
   const std::optional<SharedLibrary> library = SharedLibrary::open({"libopenblas.so.0", "libopenblas.so"});
   if (!library) fail(TW_UNSUPPORTED, "cannot load OpenBLAS: install libopenblas0, or set LD_LIBRARY_PATH");
   if (device.info().is_cpu) library->get<void(int)>("openblas_set_num_threads")(device.info().compute_units);
