@@ -9,7 +9,7 @@ import math
 import statistics
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 PROGRAMS = ["gpt2_step.py", "small_batches.py", "llama_layers.py"]
@@ -29,6 +29,16 @@ def parse_cases(output: str) -> list[Case]:
 
 def run_cases(command: list[str]) -> list[Case]:
     return parse_cases(subprocess.check_output(command, text=True))
+
+
+def median_cases(rounds: list[list[Case]]) -> list[Case]:
+    return [replace(runs[0], ms=statistics.median(run.ms for run in runs)) for runs in zip(*rounds, strict=True)]
+
+
+def run_in_turns(commands: list[list[str]], rounds: int) -> list[list[Case]]:
+    """Each command's median times. A step that the host bounds differs by several percent between processes."""
+    results = [[run_cases(command) for command in commands] for _ in range(rounds)]
+    return [median_cases(list(runs)) for runs in zip(*results, strict=True)]
 
 
 def compare(plain: list[Case], tuned: list[Case]) -> bool:
@@ -54,6 +64,7 @@ def main() -> int:
     parser.add_argument("programs", nargs="*", default=[str(here / name) for name in PROGRAMS])
     parser.add_argument("--tilewright", default="tilewright", help="the path of the command")
     parser.add_argument("--budget", type=float, default=60, help="tuning seconds a program, or 0")
+    parser.add_argument("--rounds", type=int, default=3, help="how often to run each side")
     options = parser.parse_args()
 
     agree = True
@@ -62,7 +73,7 @@ def main() -> int:
         if options.budget > 0:
             tune = [options.tilewright, "tune", "--budget", str(options.budget), "--", *command]
             subprocess.run(tune, stdout=sys.stderr, check=True)
-        agree &= compare(run_cases(command), run_cases([options.tilewright, "run", "--", *command]))
+        agree &= compare(*run_in_turns([command, [options.tilewright, "run", "--", *command]], options.rounds))
     return 0 if agree else 1
 
 
