@@ -115,7 +115,18 @@ struct Sums {
     }
   }
 
+  // In f64 each stage is summed apart. Added one by one, the many small terms of a long row would each be
+  // rounded as coarsely as its largest.
   FUNCTION void add_stage(const Ring& ring, int stage) {
+    if constexpr (!IS_DOUBLE) return accumulate(ring, stage);
+    Sums fresh{};
+    fresh.accumulate(ring, stage);
+    constexpr int COUNT = sizeof tiles / sizeof(Sum);
+    UNROLL for (int i = 0; i < COUNT; ++i)((Sum*)tiles)[i] += ((const Sum*)fresh.tiles)[i];
+  }
+
+ private:
+  FUNCTION void accumulate(const Ring& ring, int stage) {
     UNROLL for (int k = 0; k < TILE_K; k += MMA_K) {
       AFragment a[WARP_ROWS / 16];
       UNROLL for (int i = 0; i < WARP_ROWS / 16; ++i)

@@ -35,8 +35,16 @@ FUNCTION void substitute(LOCAL Row* rows, int column, LOCAL const Pivots* pivots
   UNROLL for (int i = 0; i < STEP; ++i) rows[i].at[column] = x[i];
 }
 
-FUNCTION void add_row(Row* sum, Value factor, LOCAL const Row* row) {
-  UNROLL for (int c = 0; c < COLUMNS; ++c) sum->at[c] = multiply_add(factor, row->at[c], sum->at[c]);
+// The first `count` rows of a step, each times its entry. Summed apart from the total, the many small terms
+// of a long row are not each rounded as coarsely as its largest.
+FUNCTION Row sum_of_step(const Value* entries, LOCAL const Row* rows, int count) {
+  Row sum;
+  UNROLL for (int c = 0; c < COLUMNS; ++c) sum.at[c] = ZERO;
+  UNROLL for (int j = 0; j < STEP; ++j) {
+    if (j >= count) continue;
+    UNROLL for (int c = 0; c < COLUMNS; ++c) sum.at[c] = multiply_add(entries[j], rows[j].at[c], sum.at[c]);
+  }
+  return sum;
 }
 
 KERNEL(THREADS) row_triangle(TRIANGLE_PARAMETERS) {
@@ -84,14 +92,14 @@ KERNEL(THREADS) row_triangle(TRIANGLE_PARAMETERS) {
     sync_block();
 
 #if FIXED_OPTIONS & OPTION_MULTIPLY
-    UNROLL for (int j = 0; j < STEP; ++j) {
-      if (first + j <= row) add_row(&x, entries[j], rows + j);
-    }
+    const Row sum = sum_of_step(entries, rows, row - first + 1);
+    UNROLL for (int c = 0; c < COLUMNS; ++c) x.at[c] = add(x.at[c], sum.at[c]);
 #else
     if (row < COLUMNS) substitute(rows, row, &pivots, first);
     sync_block();
     if (is_below) {
-      UNROLL for (int j = 0; j < STEP; ++j) add_row(&x, negate(entries[j]), rows + j);
+      const Row sum = sum_of_step(entries, rows, STEP);
+      UNROLL for (int c = 0; c < COLUMNS; ++c) x.at[c] = add(x.at[c], negate(sum.at[c]));
     } else if (is_within) {
       UNROLL for (int c = 0; c < COLUMNS; ++c) x.at[c] = rows[row - first].at[c];
     }
