@@ -1,26 +1,26 @@
 """What the example programs share: timing a step, and a report that `compare.py` reads."""
 
 import json
-import statistics
+
 import time
 from collections.abc import Callable
 
 import torch
 
-SAMPLES = 9
+SAMPLES = 25
 
 
 def step_ms(step: Callable[[], object], repeats: int) -> float:
-    """The median wall-clock time of a step, after one sample's worth of warm-up."""
+    """A step's wall-clock time in the fastest sample. A step that the host bounds meets much noise, which only adds."""
     samples = []
-    for _ in range(1 + SAMPLES):
+    for _ in range(SAMPLES):
         torch.cuda.synchronize()
         start = time.perf_counter()
         for _ in range(repeats):
             step()
         torch.cuda.synchronize()
         samples.append((time.perf_counter() - start) * 1e3 / repeats)
-    return statistics.median(samples[1:])
+    return min(samples)
 
 
 def checksum(result: torch.Tensor) -> list[float]:

@@ -9,7 +9,7 @@ import math
 import statistics
 import subprocess
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 PROGRAMS = ["gpt2_step.py", "small_batches.py", "llama_layers.py"]
@@ -31,14 +31,14 @@ def run_cases(command: list[str]) -> list[Case]:
     return parse_cases(subprocess.check_output(command, text=True))
 
 
-def median_cases(rounds: list[list[Case]]) -> list[Case]:
-    return [replace(runs[0], ms=statistics.median(run.ms for run in runs)) for runs in zip(*rounds, strict=True)]
+def fastest_cases(rounds: list[list[Case]]) -> list[Case]:
+    return [min(runs, key=lambda run: run.ms) for runs in zip(*rounds, strict=True)]
 
 
 def run_in_turns(commands: list[list[str]], rounds: int) -> list[list[Case]]:
-    """Each command's median times. A step that the host bounds differs by several percent between processes."""
+    """Each command's best times. A step that the host bounds can differ by half between processes."""
     results = [[run_cases(command) for command in commands] for _ in range(rounds)]
-    return [median_cases(list(runs)) for runs in zip(*results, strict=True)]
+    return [fastest_cases(list(runs)) for runs in zip(*results, strict=True)]
 
 
 def compare(plain: list[Case], tuned: list[Case]) -> bool:
