@@ -1,6 +1,8 @@
 #include "cli/profile.hpp"
 
 #include <cstring>
+#include <fstream>
+#include <sstream>
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
@@ -20,6 +22,16 @@ namespace {
 using profile::Kind;
 using profile::Record;
 using profile::Section;
+
+/// The file of the usual OpenCL loader, if it never reads the variable that names layers.
+std::optional<std::string> loader_without_layers() {
+  const std::optional<SharedLibrary> loader = SharedLibrary::open({"libOpenCL.so.1"});
+  if (!loader) return std::nullopt;
+  const std::string file = file_that_holds(loader->get<void>("clGetPlatformIDs"));
+  std::ostringstream code;
+  code << std::ifstream(file, std::ios::binary).rdbuf();
+  return code.view().find("OPENCL_LAYERS") == std::string::npos ? std::optional(file) : std::nullopt;
+}
 
 /// One run of the program, from attaching the collectors to the report.
 class ProfileRun {
@@ -107,6 +119,10 @@ class ProfileRun {
 
   void explain_gaps() {
     notices_.insert(summary_.notices().begin(), summary_.notices().end());
+    if (const auto loader = summary_.has(Kind::kernel) ? std::nullopt : loader_without_layers())
+      notices_.insert(fmt::format(
+          "OpenCL is not seen, since {} takes no layers: put ocl-icd's libOpenCL.so.1 on LD_LIBRARY_PATH",
+          *loader));
     if (!options_.metrics.empty() && !options_.sample && !summary_.has(Kind::metric))
       notices_.emplace(
           "no hardware counters were read: --metrics takes a CUDA or Level Zero GPU that permits them");

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <utility>
@@ -41,6 +42,13 @@ class SharedLibrary {
   std::string name_;
   void* handle_;
 };
+
+/// The loaded library with this function in it.
+inline std::filesystem::path file_that_holds(void* address) {
+  Dl_info object{};
+  dladdr(address, &object);
+  return std::filesystem::absolute(object.dli_fname);
+}
 
 }  // namespace tw
 

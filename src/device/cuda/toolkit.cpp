@@ -52,10 +52,4 @@ std::optional<SharedLibrary> open_toolkit_library(const std::string& file) {
   return std::nullopt;
 }
 
-std::filesystem::path file_that_holds(void* address) {
-  Dl_info object{};
-  dladdr(address, &object);
-  return std::filesystem::absolute(object.dli_fname);
-}
-
 }  // namespace tw::cuda

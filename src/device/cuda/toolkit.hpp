@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "device/shared_library.hpp"
 
 namespace tw::cuda {
@@ -9,8 +7,5 @@ namespace tw::cuda {
 /// A library such as `libnvrtc.so.13`: on the loader's path, else in CUDA_HOME, else in pip's `nvidia`
 /// packages.
 std::optional<SharedLibrary> open_toolkit_library(const std::string& file);
-
-/// The loaded library with this function in it.
-std::filesystem::path file_that_holds(void* address);
 
 }  // namespace tw::cuda
