@@ -72,7 +72,7 @@ TEST_F(CublasDropIn, ForwardsWithOneWarningWhereTheStoreIsDamaged) {
 
 // One test, since the kernels are compiled once.
 TEST_F(CublasDropIn, TakesOnlyCompiledMeasuredWinsOnTheHandlesStreamAndWorkspace) {
-  ASSERT_EQ(run({"stream", "65536"}, {{"TILEWRIGHT_FORWARD", "never"}}), "scratch on 0x50\nlaunch on 0x50\n")
+  ASSERT_EQ(run({"stream", "65536"}, {{"TILEWRIGHT_FORWARD", "never"}}), "scratch\nlaunch on 0x50\n")
       << last_;
   EXPECT_EQ(last_["compiled"], true);
   const std::string kernel = last_["kernel"];
@@ -87,7 +87,7 @@ TEST_F(CublasDropIn, TakesOnlyCompiledMeasuredWinsOnTheHandlesStreamAndWorkspace
   EXPECT_EQ(run({"stream", "workspace", "65536"}), "launch on 0x50\n");
   EXPECT_EQ(last_["compiled"], false);
   EXPECT_EQ(run({"workspace", "stream", "65536"}),
-            "scratch on 0x50\nlaunch on 0x50\n");  // as cuBLAS drops it
+            "scratch\nlaunch on 0x50\n");  // as cuBLAS drops it
   EXPECT_EQ(run({"stream", "workspace", "65000"}), "launch on 0x50\n") << last_;
   EXPECT_TRUE(run({"20000"}).starts_with("cuBLAS"));
   EXPECT_EQ(run({"65536"}, {{"TILEWRIGHT_FORWARD", "always"}}), kForwardedCall);

@@ -83,6 +83,25 @@ TEST_P(SharedGpu, CapturedGraphsKeepTheirOwnScratch) {
   }
 }
 
+TEST_P(SharedGpu, ScratchGrowsAndServesTwoStreamsWhileCallsAreInFlight) {
+  Handle handle(device_, std::make_shared<Catalog>());
+  const std::array streams = {device_->create_stream(), device_->create_stream()};
+  const std::array gemms = {UniformGemm(*device_, *streams[0], "m=16 n=16 k=8192", 1),
+                            UniformGemm(*device_, *streams[1], "m=16 n=16 k=8192", 2),
+                            UniformGemm(*device_, *streams[0], "m=64 n=64 k=65536", 3)};
+  const auto scratch_of = [&](const UniformGemm& gemm) {
+    return handle.schedule(gemm.problem, handle.select(gemm.problem).candidate).scratch_bytes;
+  };
+  ASSERT_GT(scratch_of(gemms[0]), 0);
+  ASSERT_GT(scratch_of(gemms[2]), scratch_of(gemms[0]));
+  for (int round = 0; round < 20; ++round) {
+    const int count = round < 10 ? 2 : 3;
+    for (int i = 0; i < count; ++i)
+      handle.run(gemms[i].problem, gemms[i].arguments, {streams[i % 2]->native()});
+    for (int i = 0; i < count; ++i) ASSERT_EQ(gemms[i].count_wrong(*streams[i % 2]), 0) << "round " << round;
+  }
+}
+
 TEST_P(SharedGpu, EveryFamilyFinishesBesideAKernelThatHoldsHalfTheMultiprocessors) {
   // Spins until the flag is set; its shared memory keeps every other large block off its multiprocessor.
   constexpr const char* kHog = R"(

@@ -74,18 +74,7 @@ class CudaDevice final : public Device {
                                             std::move(kernels));
   }
 
-  Buffer allocate(Index bytes) override {
-    const auto release = [](void* memory) {
-      return driver().cuMemFree(reinterpret_cast<CUdeviceptr>(memory));
-    };
-    return own<void*>(context_.get(), release, fmt::format("allocating {} bytes", bytes),
-                      [bytes](void** memory) {
-                        CUdeviceptr address = 0;
-                        const CUresult result = driver().cuMemAlloc(&address, std::max<Index>(bytes, 1));
-                        *memory = reinterpret_cast<void*>(address);
-                        return result;
-                      });
-  }
+  Buffer allocate(Index bytes) override { return new_memory(context_.get(), std::max<Index>(bytes, 1)); }
 
   std::shared_ptr<std::byte[]> allocate_staging(Index bytes) override {
     const std::shared_ptr<void> pinned =

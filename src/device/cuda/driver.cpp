@@ -65,4 +65,14 @@ Owned<CUstream> new_stream(CUcontext context) {
              [](CUstream* stream) { return driver().cuStreamCreate(stream, CU_STREAM_NON_BLOCKING); });
 }
 
+Owned<void*> new_memory(CUcontext context, std::size_t bytes) {
+  const auto release = [](void* memory) { return driver().cuMemFree(reinterpret_cast<CUdeviceptr>(memory)); };
+  return own<void*>(context, release, fmt::format("allocating {} bytes", bytes), [bytes](void** memory) {
+    CUdeviceptr address = 0;
+    const CUresult result = driver().cuMemAlloc(&address, bytes);
+    *memory = reinterpret_cast<void*>(address);
+    return result;
+  });
+}
+
 }  // namespace tw::cuda

@@ -51,6 +51,7 @@ struct Driver {
   TW_IMPORT(cuMemsetD8Async);
   TW_IMPORT(cuStreamCreate);
   TW_IMPORT(cuStreamDestroy);
+  TW_IMPORT(cuStreamGetId);
   TW_IMPORT(cuStreamSynchronize);
   TW_IMPORT(cuStreamBeginCapture);
   TW_IMPORT(cuStreamEndCapture);
@@ -136,5 +137,6 @@ Owned<Handle> own(CUcontext context, CUresult (*release)(Handle), std::string_vi
 
 /// A stream that does not wait for the default one.
 Owned<CUstream> new_stream(CUcontext context);
+Owned<void*> new_memory(CUcontext context, std::size_t bytes);
 
 }  // namespace tw::cuda

@@ -40,6 +40,8 @@ void ScratchPool::lend(CUstream stream, Index bytes, const std::function<void(vo
     enqueue(reinterpret_cast<void*>(block_for_graph(graph, capture, stream, bytes)));
     return;
   }
+  free_retired();
+  if (lend_first_block(stream, bytes, enqueue)) return;
   const auto free_in_order = [stream](void* memory) {
     driver().cuMemFreeAsync(reinterpret_cast<CUdeviceptr>(memory), stream);
   };
@@ -48,8 +50,25 @@ void ScratchPool::lend(CUstream stream, Index bytes, const std::function<void(vo
   enqueue(memory.get());
 }
 
+bool ScratchPool::lend_first_block(CUstream stream, Index bytes, const std::function<void(void*)>& enqueue) {
+  unsigned long long id = 0;
+  check(driver().cuStreamGetId(stream, &id), "querying the stream");
+  const std::lock_guard lock(first_.mutex);
+  if (first_.bytes == 0) {
+    first_.memory = new_memory(pool_.get_deleter().context, bytes);
+    first_.stream = id;
+    first_.bytes = bytes;
+  }
+  if (!first_.memory || id != first_.stream) return false;
+  if (bytes > first_.bytes) {
+    driver().cuMemFreeAsync(reinterpret_cast<CUdeviceptr>(first_.memory.release()), stream);
+    return false;
+  }
+  enqueue(first_.memory.get());
+  return true;
+}
+
 CUdeviceptr ScratchPool::allocate(CUstream stream, Index bytes) {
-  free_retired();
   CUdeviceptr address = 0;
   check(driver().cuMemAllocFromPoolAsync(&address, bytes, pool_.get(), stream), "allocating scratch");
   return address;
@@ -61,6 +80,7 @@ CUdeviceptr ScratchPool::block_for_graph(CUgraph graph, cuuint64_t capture, CUst
   if (found != graph_blocks_->newest.end() && found->second.bytes >= bytes) return found->second.address;
   lock.unlock();
 
+  free_retired();
   const CUdeviceptr address = allocate(own_stream_.get(), bytes);
   lock.lock();
   graph_blocks_->live.push_back(address);

@@ -35,6 +35,17 @@ class ScratchPool {
     std::map<std::pair<cuuint64_t, CUstream>, GraphBlock> newest;
   };
 
+  /// The driver's pool takes over 10 ms to start, so the first call gets plain memory. Later calls on its
+  /// stream run in order and share it, until one of them needs more.
+  struct FirstBlock {
+    std::mutex mutex;  ///< Held while a call enqueues, so that two threads' launches do not interleave.
+    unsigned long long stream = 0;
+    Index bytes = 0;
+    Owned<void*> memory;
+  };
+
+  /// Returns false, with nothing enqueued, where the block cannot serve this call.
+  bool lend_first_block(CUstream stream, Index bytes, const std::function<void(void*)>& enqueue);
   CUdeviceptr allocate(CUstream stream, Index bytes);
   CUdeviceptr block_for_graph(CUgraph graph, cuuint64_t capture, CUstream stream, Index bytes);
   void give_to_graph(CUgraph graph, CUdeviceptr address);
@@ -42,6 +53,7 @@ class ScratchPool {
 
   Owned<CUmemoryPool> pool_;
   Owned<CUstream> own_stream_;
+  FirstBlock first_;
   std::mutex capture_mutex_;
   std::shared_ptr<GraphBlocks> graph_blocks_ = std::make_shared<GraphBlocks>();
 };

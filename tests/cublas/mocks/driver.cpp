@@ -45,9 +45,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice /*d
   return CUDA_SUCCESS;
 }
 
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t /*bytes*/, CUmemoryPool /*pool*/,
-                                 CUstream stream) {
-  std::printf("scratch on %p\n", static_cast<void*>(stream));
+CUresult cuMemAlloc(CUdeviceptr* address, size_t /*bytes*/) {
+  std::puts("scratch");
   *address = 1 << 30;
   return CUDA_SUCCESS;
 }
