@@ -1,6 +1,7 @@
 #include "fixture.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "measure/preload.hpp"
 #include "problem/columns.hpp"
@@ -40,10 +41,16 @@ void Level3Test::TearDown() {
   for (const auto& [call, check] : pending_)
     schedules.push_back(handle_->schedule(call.problem, *call.candidate));
   preload(*handle_, schedules);
-  for (const auto& [call, check] : pending_) {
+  std::mutex device_mutex;
+  on_all_cores(pending_.size(), [&](std::size_t i) {
+    const auto& [call, check] = pending_[i];
     SCOPED_TRACE(describe(call.problem) + " on " + call.candidate->text());
-    check(run(call));
-  }
+    std::unique_lock lock(device_mutex);
+    Matrix result(0, 0);
+    ASSERT_NO_THROW(result = run(call));
+    lock.unlock();
+    check(std::move(result));
+  });
 }
 
 Buffer Level3Test::upload(const Matrix& matrix, Index ld, Type type) {

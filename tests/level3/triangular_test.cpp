@@ -175,11 +175,13 @@ TEST_P(TriangleChain, SlowEverySettingIsRight) {
   const System system = make_system(Recipe::lu_lower, 461, 70, Type::f32, random_);
   for (const Op op : {Op::trsm, Op::trmm}) {
     const Problem plain = make_problem(op, Type::f32, 0, 461, 70);
+    std::array<std::vector<Candidate>, 16> by_options;
     for (const Estimate& estimate : handle_->rank(plain)) {
-      if (estimate.candidate.family->name() != "triangle_chain") continue;
-      check(make_problem(op, Type::f32, static_cast<int>(pick(0, 15)), 461, 70), system,
-            {estimate.candidate});
+      if (estimate.candidate.family->name() == "triangle_chain")
+        by_options[pick(0, 15)].push_back(estimate.candidate);
     }
+    for (int options = 0; options < 16; ++options)
+      check(make_problem(op, Type::f32, options, 461, 70), system, by_options[options]);
   }
 }
 
