@@ -180,6 +180,7 @@ TEST_F(ProfileCuda, CountsAndDisassembles) {
   }
   if (run.notes("may not read")) GTEST_SKIP() << "counters are not permitted";
   EXPECT_TRUE(run.notes("no metric nonsense"));
+  EXPECT_FALSE(run.notes("has no times"));
   EXPECT_EQ(run.row("metrics", stores, "metric")["mean"], 128 * 128 / 32);
   EXPECT_GT(run.row("instructions", "all", "class")["mean"], 128 * 128 * 128 / 32);
 }

@@ -27,6 +27,7 @@ class Launches {
   struct Launch {
     Origin origin;
     Time returned = 0;
+    Time counted_time = 0;
   };
 
   /// The runtime's call and the driver's inside it share an id.
@@ -37,9 +38,12 @@ class Launches {
       launches_.erase(oldest);
   }
 
-  void end(std::uint32_t id) {
+  void end(std::uint32_t id, Time counted_time) {
     const std::lock_guard lock(mutex_);
-    if (const auto found = launches_.find(id); found != launches_.end()) found->second.returned = now();
+    const auto found = launches_.find(id);
+    if (found == launches_.end()) return;
+    found->second.returned = now();
+    found->second.counted_time += counted_time;
   }
 
   Launch find(std::uint32_t id) {
@@ -69,16 +73,20 @@ struct Collector {
 template <class Activity>
 void record_activity(const Activity& activity, Kind kind, std::string_view name, std::uint64_t bytes,
                      std::string_view detail = {}) {
-  if (activity.start == 0 || activity.end < activity.start) {
-    notice("CUDA work that has no times is left out: it may not have finished at exit");
-    return;
-  }
   const Launches::Launch launch = lasting<Launches>().find(activity.correlationId);
   Event event{.kind = kind,
               .begin = static_cast<Time>(activity.start),
               .end = static_cast<Time>(activity.end),
               .queued = launch.origin.time,
               .amount = static_cast<double>(bytes)};
+  if (launch.counted_time > 0) {  // it ran inside its launch call
+    event.begin = launch.returned - launch.counted_time;
+    event.end = launch.returned;
+  }
+  if (event.begin == 0 || event.end < event.begin) {
+    notice("CUDA work that has no times is left out: it may not have finished at exit");
+    return;
+  }
   event.submitted = launch.returned != 0 ? std::min(launch.returned, event.begin) : event.begin;
   const std::string place = fmt::format("cuda:{}, stream {}", activity.deviceId, activity.streamId);
   record_device_work({event, name, place, {}, detail}, launch.origin);
@@ -159,8 +167,8 @@ void on_call(const Function& function, const CUpti_CallbackData& call) {
   }
   if (call_depth == 0) return;  // the call that loaded us
   if (function.launches) {
-    lasting<Launches>().end(call.correlationId);
-    count_after_launch(call);
+    const auto paused = pause_counting();  // until the time is in its place
+    lasting<Launches>().end(call.correlationId, count_after_launch(call));
   }
   if (--call_depth > 0) return;
   const Event event = since(Kind::call, call_begin);
@@ -234,7 +242,10 @@ void start_collecting() {
     TW_CUPTI(cuptiActivityEnable, kind);
 
   // CUPTI alone hands over only full buffers, which a program that dies would lose.
-  collector.flusher.emplace(kFlushPeriod, [] { lasting<Collector>().cuptiActivityFlushAll(0); });
+  collector.flusher.emplace(kFlushPeriod, [] {
+    const auto paused = pause_counting();
+    lasting<Collector>().cuptiActivityFlushAll(0);
+  });
   at_process_exit([] {
     lasting<Collector>().flusher.reset();
     lasting<Collector>().cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);

@@ -13,6 +13,8 @@
 namespace tw::profile::cuda {
 namespace {
 
+constexpr std::string_view kDuration = "gpu__time_duration.sum";  // in nanoseconds
+
 /// Warp instructions, but for the second. A chip that lacks one goes without it.
 const std::pair<const char*, const char*> kInstructionClasses[] = {
     {"smsp__inst_executed.sum", "all"},
@@ -38,6 +40,7 @@ std::vector<std::string> wanted_for_each_kernel() {
   for (const auto& [metric, label] : kInstructionClasses) {
     if (settings().instructions) names.emplace_back(metric);
   }
+  names.emplace_back(kDuration);
   return names;
 }
 
@@ -86,7 +89,8 @@ class KernelCounter {
     TW_CUPTI(cuptiRangeProfilerStart, &starting);
   }
 
-  void finish(std::string_view kernel) {
+  /// Records the counts, and returns the kernel's time.
+  Time finish(std::string_view kernel) {
     auto stopping = TW_PARAMS(CUpti_RangeProfiler_Stop, .pRangeProfilerObject = profiler_.get());
     TW_CUPTI(cuptiRangeProfilerStop, &stopping);
     auto decoding = TW_PARAMS(CUpti_RangeProfiler_DecodeData, .pRangeProfilerObject = profiler_.get());
@@ -94,12 +98,17 @@ class KernelCounter {
     auto held = TW_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo, .pCounterDataImage = data_.data(),
                           .counterDataImageSize = data_.size());
     TW_CUPTI(cuptiRangeProfilerGetCounterDataInfo, &held);
-    if (held.numTotalRanges == 0) return notice("CUPTI gave no counters for some kernels");
+    if (held.numTotalRanges == 0) {
+      notice("CUPTI gave no counters for some kernels");
+      return 0;
+    }
 
     const std::vector<double> values = metrics_.evaluate(data_, 0);
     const std::vector<const char*> names = metrics_.names();
+    Time duration = 0;
     for (std::size_t i = 0; i < names.size(); ++i) {
       const std::string_view name = names[i];
+      if (name == kDuration && values[i] > 0) duration = static_cast<Time>(values[i]);
       if (std::ranges::find(settings().metrics, name) != settings().metrics.end())
         record({{.kind = Kind::metric, .amount = values[i]}, kernel, name});
       for (const auto& [metric, label] : kInstructionClasses) {
@@ -107,6 +116,7 @@ class KernelCounter {
           record({{.kind = Kind::instructions, .amount = values[i]}, kernel, label});
       }
     }
+    return duration;
   }
 
  private:
@@ -203,13 +213,21 @@ void count_before_launch(std::string_view function, const CUpti_CallbackData& ca
   if (!fine) counting.counter.reset();
 }
 
-void count_after_launch(const CUpti_CallbackData& call) {
-  if (counted_launch == 0 || counted_launch != call.correlationId || is_inside_counters) return;
+Time count_after_launch(const CUpti_CallbackData& call) {
+  if (counted_launch == 0 || counted_launch != call.correlationId || is_inside_counters) return 0;
   counted_launch = 0;
   auto& counting = lasting<Counting>();
   const std::lock_guard lock(counting.mutex, std::adopt_lock);
-  if (!attempt([&] { counting.counter->finish(call.symbolName != nullptr ? call.symbolName : "(unnamed)"); }))
-    counting.counter.reset();
+  const char* const kernel = call.symbolName != nullptr ? call.symbolName : "(unnamed)";
+  Time duration = 0;
+  if (!attempt([&] { duration = counting.counter->finish(kernel); })) counting.counter.reset();
+
+  return duration;
+}
+
+std::unique_lock<std::recursive_mutex> pause_counting() {
+  if (!settings().wants_counters() || is_inside_counters) return {};
+  return std::unique_lock(lasting<Counting>().mutex);
 }
 
 void stop_counting(CUcontext context) {
