@@ -29,11 +29,12 @@ FUNCTION bool complete_sums(Sums& sums, const Work& work, const Scheduler& sched
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     hopper_gemm(GEMM_PARAMETERS, Index band, Index a_lines, Index b_lines, Index a_policy, Index b_policy,
-                const __grid_constant__ TensorMap a_map,
-                const __grid_constant__ TensorMap b_map STREAM_K_PARAMETERS) {
+                const __grid_constant__ TensorMap a_map, const __grid_constant__ TensorMap b_map,
+                const __grid_constant__ TensorMap d_map STREAM_K_PARAMETERS) {
   if (threadIdx.x == CONSUMER_THREADS) {
     prefetch_map(a_map);
     prefetch_map(b_map);
+    if (OUT_BOXES > 0) prefetch_map(d_map);
   }
   init_barriers(seat_in_cluster());
   if constexpr (CLUSTER > 1) cluster_arrive();
@@ -55,19 +56,21 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     if constexpr (CONSUMER_REGISTERS > 0) grow_registers<CONSUMER_REGISTERS>();
     Sums sums = {};
     Stage stage;
-    TileWriter writer(m, n);
+    TileWriter writer(m, n, d_map);
     uint item = scheduler.first();
     await_previous_kernel();
     do {
       const Work work = next;
       Epilogue epilogue;
+      Bias tile_bias;
       multiply_tile(sums, stage, work.share.steps, warpgroup, scheduler.seat, writer, [&] {
         epilogue = epilogue_of(work.output);
+        tile_bias.load(epilogue.bias, work, m);
         item = scheduler.next(item);
         if (CLUSTER_K == 1 && item < scheduler.count) next = scheduler.at(item);
       });
-      if (complete_sums(sums, work, scheduler)) writer.take(sums, work, epilogue);
+      if (complete_sums(sums, work, scheduler)) writer.take(sums, work, epilogue, tile_bias);
     } while (CLUSTER_K == 1 && item < scheduler.count);  // a cluster that splits K has one tile
-    writer.flush();
+    writer.finish();
   }
 }

@@ -66,12 +66,12 @@ struct OperandTile {
 typedef OperandTile<TILE_ROWS, X_K_STRIDED> XTile;
 typedef OperandTile<TILE_COLUMNS, Y_K_STRIDED> YTile;
 
-// Shared memory: the stages; two barriers for each and one for the inbox; a patch for each warp's results
-// (writer.cuh); and the inbox for other planes' sums (cluster_sum.cuh).
+// Shared memory: the stages; a patch for each warp's results (writer.cuh); two barriers for each stage and
+// one for the inbox; and the inbox for other planes' sums (cluster_sum.cuh).
 constexpr int STAGE_BYTES = XTile::BYTES + YTile::BYTES;
-constexpr int BARRIERS_OFFSET = STAGES * STAGE_BYTES;
-constexpr int PATCHES_OFFSET = BARRIERS_OFFSET + (STAGES + 1) * 16;
-constexpr int INBOX_OFFSET = PATCHES_OFFSET + CONSUMER_WARPS * PATCH_BYTES;
+constexpr int PATCHES_OFFSET = STAGES * STAGE_BYTES;
+constexpr int BARRIERS_OFFSET = PATCHES_OFFSET + CONSUMER_WARPS * PATCH_BYTES;
+constexpr int INBOX_OFFSET = BARRIERS_OFFSET + (STAGES + 1) * 16;
 
 // A position in the ring of stages.
 struct Stage {

@@ -1,5 +1,6 @@
 // From a warp's sums to D. Results pass through the warp's own patch of shared memory a piece at a time, so
-// that lanes store neighbouring addresses, as wide as D's alignment (OUT_ALIGNMENT) allows.
+// that lanes store neighbouring addresses, as wide as D's alignment (OUT_ALIGNMENT) allows. With OUT_BOXES,
+// the patch holds that many pieces, and the copy engine stores them.
 #include "cuda/hopper/scheduler.cuh"
 #include "cuda/shift.cuh"
 
@@ -47,38 +48,66 @@ FUNCTION uint pack_pair(float low, float high) {
   return pair;
 }
 
+// The bias of a warp's part of a tile, which is loaded while the last multiplies still run.
+class Bias {
+  static constexpr int COUNT = SWAP ? (TILE_COLUMNS + 31) / 32 : 2 * ROW_BLOCKS;
+
+ public:
+  // With SWAP it runs along the tile's columns, and the lanes share the loading.
+  FUNCTION void load(const Out* bias, const Work& work, int m) {
+    UNROLL for (int i = 0; i < COUNT * HAS_BIAS; ++i) {
+      const int row = SWAP ? work.column + 32 * i + threadIdx.x % 32
+                           : first_element(work).row + sum_offset(i / 2, i % 2 * 2).row;
+      values_[i] = load_if(row < m, bias + row);
+    }
+  }
+
+  // For one of the two rows of D that a thread has in an octet.
+  FUNCTION Value at(int block, int octet, int row) const {
+    if constexpr (!HAS_BIAS) return 0;
+    if constexpr (!SWAP) return from_out(values_[2 * block + row]);
+    return __shfl_sync(~0u, from_out(values_[octet / 4]), octet % 4 * 8 + threadIdx.x % 4 * 2 + row);
+  }
+
+ private:
+  Out values_[COUNT];
+};
+
 class TileWriter {
   static constexpr bool NARROW = sizeof(Out) == 2;
   // A piece is 16 rows by this many octets of the tile: 16 registers a thread.
   static constexpr int PIECE_OCTETS = NARROW ? 8 : 4;
   static constexpr int BLOCK_PIECES = (OCTETS + PIECE_OCTETS - 1) / PIECE_OCTETS;
   static constexpr int PIECES = ROW_BLOCKS * BLOCK_PIECES;
-  // In the patch it lies as in D: LINES columns of RUN elements, padded against bank conflicts.
+  // In the patch it lies as in D: LINES columns of RUN elements, padded or swizzled against bank conflicts.
   static constexpr int RUN = SWAP ? 8 * PIECE_OCTETS : 16;
   static constexpr int LINES = SWAP ? 16 : 8 * (OCTETS < PIECE_OCTETS ? OCTETS + OCTETS % 2 : PIECE_OCTETS);
-  static constexpr int PITCH = RUN * sizeof(Out) + (SWAP && !NARROW ? 32 : 16);
-  static_assert(LINES * PITCH <= PATCH_BYTES);
+  static constexpr int PITCH = RUN * sizeof(Out) + (OUT_BOXES > 0 ? 0 : SWAP && !NARROW ? 32 : 16);
+  static_assert(LINES * PITCH * (OUT_BOXES > 0 ? OUT_BOXES : 1) <= PATCH_BYTES);
+  static_assert(OUT_BOXES == 0 || (SWAP && PITCH == LINE_BYTES));
 
   static constexpr bool REALIGNS = SWAP && NARROW && OUT_ALIGNMENT <= 4;
 
   typedef uint Piece[16];
 
  public:
-  FUNCTION TileWriter(int m, int n) : m_(m), n_(n) {}
+  FUNCTION TileWriter(int m, int n, const TensorMap& d_map) : m_(m), n_(n), d_map_(d_map) {}
 
   // Takes a finished tile, after a `flush`. With OVERLAP its results wait in registers, and
   // `write_next_piece` sends them off between the next tile's multiplies.
-  FUNCTION void take(Sums& sums, const Work& work, const Epilogue& epilogue) {
+  FUNCTION void take(Sums& sums, const Work& work, const Epilogue& epilogue, const Bias& bias) {
     const Element first = first_element(work);
     const Value factor = apply_beta(sums, first, epilogue);
     const int warp = threadIdx.x / 32;
     corner_ = in_d(work.row + warp / 4 * ROW_BLOCKS * 64 + warp % 4 * 16, work.column);
+    entry_ = work.entry;
     d_ = epilogue.d;
     ldd_ = epilogue.ldd;
     UNROLL for (int piece = 0; piece < PIECES; ++piece) {
       Piece& results = waiting_[OVERLAP ? piece : 0];
-      convert(results, sums, piece, factor, epilogue.bias + first.row, m_ - first.row);
+      convert(results, sums, piece, factor, bias);
       if constexpr (!OVERLAP) {
+        claim_patch();
         stage(results, piece);
         copy_out(piece);
       }
@@ -89,6 +118,7 @@ class TileWriter {
   FUNCTION void write_next_piece() {
     if constexpr (OVERLAP) {
       if (next_ == PIECES) return;
+      claim_patch();
       UNROLL for (int piece = 0; piece < PIECES; ++piece) {
         if (piece == next_) stage(waiting_[piece], piece);  // registers take only constant indices
       }
@@ -98,12 +128,31 @@ class TileWriter {
 
   FUNCTION void flush() { _Pragma("unroll 1") while (OVERLAP && next_ < PIECES) write_next_piece(); }
 
+  FUNCTION void finish() {
+    flush();
+    if constexpr (OUT_BOXES > 0) await_stores<0>();
+  }
+
  private:
   static constexpr FUNCTION int octets_in(int piece) {
     const int left = OCTETS - piece % BLOCK_PIECES * PIECE_OCTETS;
     return left < PIECE_OCTETS ? left : PIECE_OCTETS;
   }
-  static FUNCTION char* patch() { return dynamic_shared + PATCHES_OFFSET + threadIdx.x / 32 * PATCH_BYTES; }
+  FUNCTION char* patch() const {
+    return dynamic_shared + PATCHES_OFFSET + threadIdx.x / 32 * PATCH_BYTES + box_ * LINES * PITCH;
+  }
+  static FUNCTION int place(int line, int byte) {
+    return line * PITCH + (OUT_BOXES > 0 ? byte ^ line % 8 * 16 : byte);
+  }
+
+  // Moves on to the next box, once the copy engine has emptied it.
+  FUNCTION void claim_patch() {
+    if constexpr (OUT_BOXES > 0) {
+      box_ = (box_ + 1) % OUT_BOXES;
+      await_stores<OUT_BOXES - 1>();
+      __syncwarp();
+    }
+  }
 
   // Returns what the sums must still be multiplied by. The usual call leaves them alone.
   FUNCTION Value apply_beta(Sums& sums, Element first, const Epilogue& epilogue) const {
@@ -120,18 +169,20 @@ class TileWriter {
     return ONE;
   }
 
-  // `bias` starts at this thread's first row, and has `rows` values from there.
-  FUNCTION void convert(Piece& results, const Sums& sums, int piece, Value factor, const Out* bias,
-                        int rows) const {
+  FUNCTION void convert(Piece& results, const Sums& sums, int piece, Value factor, const Bias& bias) const {
     const int block = piece / BLOCK_PIECES;
-    const auto result = [&](int index) {
-      const int i = piece % BLOCK_PIECES * PIECE_OCTETS * 4 + index, row = sum_offset(block, i).row;
-      const Value scaled_sum = factor * sums[block][i];
-      return activate(HAS_BIAS ? scaled_sum + from_out(load_if(row < rows, bias + row)) : scaled_sum);
-    };
-    UNROLL for (int word = 0; word < 16; ++word) {
-      if (word >= octets_in(piece) * 16 / PIECE_OCTETS) break;
-      results[word] = NARROW ? pack_pair(result(2 * word), result(2 * word + 1)) : bits_of(result(word));
+    UNROLL for (int octet = 0; octet < PIECE_OCTETS; ++octet) {
+      if (octet >= octets_in(piece)) break;
+      const int in_block = piece % BLOCK_PIECES * PIECE_OCTETS + octet;
+      const Value added[] = {bias.at(block, in_block, 0), bias.at(block, in_block, 1)};
+      const auto result = [&](int i) {
+        const Value scaled_sum = factor * sums[block][4 * in_block + i];
+        return activate(HAS_BIAS ? scaled_sum + added[SWAP ? i % 2 : i / 2] : scaled_sum);
+      };
+      UNROLL for (int i = 0; i < 4; i += 1 + NARROW) {
+        results[(4 * octet + i) >> NARROW] =
+            NARROW ? pack_pair(result(i), result(i + 1)) : bits_of(result(i));
+      }
     }
   }
 
@@ -141,12 +192,12 @@ class TileWriter {
       if (octet >= octets_in(piece)) break;
       if constexpr (NARROW) {
         const int offset =
-            SWAP ? lane % 16 * PITCH + octet * 16 : (octet * 8 + lane % 8) * PITCH + lane / 8 % 2 * 16;
+            SWAP ? place(lane % 16, octet * 16) : place(octet * 8 + lane % 8, lane / 8 % 2 * 16);
         store_matrices<!SWAP>(shared_address(patch()) + offset, results[2 * octet], results[2 * octet + 1]);
       } else {
         UNROLL for (int i = 0; i < 4; ++i) {
           const int row = i / 2 * 8 + lane / 4, column = octet * 8 + lane % 4 * 2 + i % 2;
-          *(uint*)(patch() + (SWAP ? row * PITCH + column * 4 : column * PITCH + row * 4)) =
+          *(uint*)(patch() + (SWAP ? place(row, column * 4) : place(column, row * 4))) =
               results[4 * octet + i];
         }
       }
@@ -159,14 +210,18 @@ class TileWriter {
     const int run = min(SWAP ? 8 * octets_in(piece) : RUN, m_ - row);
     const int lines = min(SWAP ? LINES : 8 * octets_in(piece), n_ - column);
     Out* const to = d_ + row + column * ldd_;
+    if constexpr (OUT_BOXES > 0) publish_to_copies();
     __syncwarp();
-    if (REALIGNS && run == RUN) {
+    if (OUT_BOXES > 0 && (OCTETS % PIECE_OCTETS == 0 || octets_in(piece) == PIECE_OCTETS)) {
+      if (elect_one()) store_box(shared_address(patch()), d_map_, row, column, entry_);
+    } else if (REALIGNS && run == RUN) {
       copy_skewed_lines(to, lines);
     } else if (!REALIGNS && run * sizeof(Out) % OUT_ALIGNMENT == 0) {
       copy_lines<OUT_ALIGNMENT, 8>(to, run, lines);
     } else {
       copy_lines<sizeof(Out), 1>(to, run, lines);
     }
+    if constexpr (OUT_BOXES > 0) commit_stores();
     __syncwarp();
   }
 
@@ -179,7 +234,7 @@ class TileWriter {
     for (int first = 0; first < LINES; first += 32 / LANES) {
       UNROLL for (int chunk = 0; chunk < CHUNKS; chunk += LANES) {
         const int line = first + lane / LANES, position = (chunk + lane % LANES) * ELEMENTS;
-        const auto data = *(const Chunk<BYTES>*)(patch() + line * PITCH + position * sizeof(Out));
+        const auto data = *(const Chunk<BYTES>*)(patch() + place(line, position * sizeof(Out)));
         if (line < lines && position < run)
           *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
       }
@@ -204,6 +259,9 @@ class TileWriter {
   }
 
   const int m_, n_;
+  const TensorMap& d_map_;
+  uint box_ = 0;
+  int entry_;
   Piece waiting_[OVERLAP ? PIECES : 1];
   int next_ = PIECES;
   Element corner_;  // of this warp's rows of the tile

@@ -61,10 +61,13 @@ FUNCTION void store_remote(uint address, uint4 words, Barrier landed) {
       : "memory");
 }
 
+// Lets the copy engine see what this thread has written to shared memory.
+FUNCTION void publish_to_copies() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
 // Lets the copy engine and the rest of the cluster see newly initialised barriers.
 FUNCTION void publish_barriers() {
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  publish_to_copies();
 }
 
 struct alignas(64) TensorMap {
@@ -92,4 +95,18 @@ FUNCTION void multicast_box(uint to, const TensorMap& map, int x, int y, int z, 
       ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" ::"r"(to),
       "l"(&map), "r"(x), "r"(y), "r"(z), "r"(landed.address), "h"(ranks), "l"(policy)
       : "memory");
+}
+
+// Starts to write the box at (x, y, z), as far as it lies inside the tensor.
+FUNCTION void store_box(uint from, const TensorMap& map, int x, int y, int z) {
+  asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(&map),
+               "r"(x), "r"(y), "r"(z), "r"(from)
+               : "memory");
+}
+FUNCTION void commit_stores() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
+
+// Waits until all but this thread's last PENDING commits have read their shared memory.
+template <int PENDING>
+FUNCTION void await_stores() {
+  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
 }

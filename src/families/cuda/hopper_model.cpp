@@ -20,6 +20,8 @@ constexpr double kCacheRate = 38.5;  // when all of them read
 constexpr double kWriteRate = 37.7;
 // Shares.
 constexpr double kUnswappedWriteCost = 2.2;
+constexpr double kHiddenWriteCost = 1.5;
+constexpr double kHiddenBoxCost = 1.15;
 constexpr double kCrowding = 0.15;  // blocks that start early may double up on a multiprocessor
 constexpr double kTensorPower = 1.2;
 constexpr double kSharedPower = 0.28;
@@ -72,7 +74,8 @@ double HopperKernel::estimate() const {
   const double write = rows_of_a * columns_of_b * size_of(out_type) / kWriteRate *
                        (t.swap != 0 ? 1 : kUnswappedWriteCost) * (writes_widely ? 1 : 2);
   const double exposed_writes = overlaps_epilogue(out_type) ? 1 : 1 + (turns - 1) / together;
-  const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * write * 1.5}) +
+  const double hidden_write = write * (out_boxes() > 0 ? kHiddenBoxCost : kHiddenWriteCost);
+  const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * hidden_write}) +
                       turns * kTileChangeCycles / together + exposed_writes * write;
 
   const double load = std::lerp(blocks / all_units, turns, kIdlePower);

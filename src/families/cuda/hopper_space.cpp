@@ -19,6 +19,17 @@ std::set<int> hopper_widths(Index size) {
   return widths;
 }
 
+/// Results leave through the copy engine, with a second box where that costs no stage.
+HopperTile with_out_boxes(HopperTile tile, const Problem& problem, const DeviceInfo& device) {
+  if (tile.swap == 0 || tile.columns() * size_of(problem.out_type) < 128) return tile;
+  HopperTile doubled = tile;
+  tile.out_boxes = 1;
+  doubled.out_boxes = 2;
+  return HopperKernel(doubled, problem, device).stages() == HopperKernel(tile, problem, device).stages()
+             ? doubled
+             : tile;
+}
+
 /// Adds the ways to spread one tile shape over the chip.
 void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem& problem,
                  const DeviceInfo& device) {
@@ -75,6 +86,7 @@ std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& d
       }
     }
   }
+  for (HopperTile& tile : tiles) tile = with_out_boxes(tile, problem, device);
   return tiles;
 }
 

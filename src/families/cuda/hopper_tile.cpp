@@ -9,6 +9,7 @@ namespace {
 
 /// Registers that a consumer needs beside its sums.
 constexpr int kHopperWorkingRegisters = 36;
+constexpr int kOutBoxLines = 16;
 
 /// wgmma's operand list, which inline assembly cannot build from a count.
 void define_sum_lists(KernelSource& kernel, int count) {
@@ -21,13 +22,29 @@ void define_sum_lists(KernelSource& kernel, int count) {
   kernel.define("SUM_REGISTERS", '"' + registers + '"').define("EACH_SUM(X)", each);
 }
 
+bool is_tma_aligned(const Problem& problem, Slot slot) {
+  constexpr Index kStrideLimit = Index{1} << 40;
+  return column_alignment(problem, slot) == kMaxAlignment &&
+         problem.layout(slot).stride * size_of(type_of(problem, slot)) < kStrideLimit;
+}
+
+/// The whole of a matrix, with no box yet.
+TensorMapArgument map_of(const Problem& problem, Slot slot) {
+  const Extent extent = extent_of(problem, slot);
+  const Layout& layout = problem.layout(slot);
+  const int element = size_of(type_of(problem, slot));
+  // A dimension of one still needs a valid stride.
+  const Index column_bytes = round_up(layout.ld * element, kMaxAlignment);
+  return {.view = {slot},
+          .type = type_of(problem, slot),
+          .sizes = {extent.rows, extent.columns, layout.stride != 0 ? problem.batch : 1},
+          .stride_bytes = {column_bytes, layout.stride != 0 ? layout.stride * element : column_bytes}};
+}
+
 }  // namespace
 
 bool is_tma_readable(const Problem& problem, Slot slot) {
-  constexpr Index kStrideLimit = Index{1} << 40;
-  return column_alignment(problem, slot) == kMaxAlignment &&
-         problem.layout(slot).stride * size_of(problem.type) < kStrideLimit &&
-         (is_16_bit(problem.type) || is_k_contiguous(problem, slot));
+  return is_tma_aligned(problem, slot) && (is_16_bit(problem.type) || is_k_contiguous(problem, slot));
 }
 
 bool has_wgmma(const Problem& problem, const DeviceInfo& device) {
@@ -48,7 +65,15 @@ int HopperKernel::staged_extent(bool columns) const {
   return is_k_strided(columns) ? round_up(extent, 64) : extent;
 }
 
+int HopperKernel::out_boxes() const {
+  const Problem& p = problem_;
+  const bool possible = tile_.swap != 0 && tile_.slices == 1 && !p.indirect && is_tma_aligned(p, Slot::d) &&
+                        p.m * size_of(p.out_type) % kMaxAlignment == 0;
+  return possible ? tile_.out_boxes : 0;
+}
+
 int HopperKernel::patch_bytes() const {
+  if (out_boxes() > 0) return out_boxes() * kOutBoxLines * kLineBytes;
   // Enough for either size of output; see `writer.cuh`.
   return tile_.swap != 0 ? 2560 : std::min<Index>(3072, 80 * round_up(tile_.columns(), 16));
 }
@@ -99,8 +124,8 @@ bool HopperKernel::fits() const {
   const auto within = [](Index value, Index least, Index most) { return value >= least && value <= most; };
   const auto is_share = [](int blocks) { return blocks == 1 || blocks == 2 || blocks == 4; };
   if (!within(t.swap, 0, 1) || !within(t.stream_k, 0, 1) || !within(t.warpgroups, 1, 3) ||
-      !within(t.resident, 1, 4) || t.slices < 1 || !is_share(t.cluster_m) || !is_share(t.cluster_n) ||
-      !within(t.cluster_k, 1, 4) || t.cluster() > 8 || !within(t.rows(), 64, 256) ||
+      !within(t.resident, 1, 4) || !within(t.out_boxes, 0, 4) || t.slices < 1 || !is_share(t.cluster_m) ||
+      !is_share(t.cluster_n) || !within(t.cluster_k, 1, 4) || t.cluster() > 8 || !within(t.rows(), 64, 256) ||
       t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
     return false;
   }
@@ -142,17 +167,17 @@ int HopperKernel::box_lines(Slot slot) const {
 }
 
 TensorMapArgument HopperKernel::tensor_map(Slot slot) const {
-  const Extent extent = extent_of(problem_, slot);
-  const Layout& layout = problem_.layout(slot);
-  const int element = size_of(problem_.type);
-  // A dimension of one still needs a valid stride.
-  const Index column_bytes = round_up(layout.ld * element, kMaxAlignment);
-  return {.view = {slot},
-          .type = problem_.type,
-          .sizes = {extent.rows, extent.columns, layout.stride != 0 ? problem_.batch : 1},
-          .stride_bytes = {column_bytes, layout.stride != 0 ? layout.stride * element : column_bytes},
-          .box = {tile_k(), box_lines(slot)},
-          .fetch_bytes = is_streamed(slot) && tile_.resident == 1 ? 256 : 128};
+  TensorMapArgument map = map_of(problem_, slot);
+  map.box = {tile_k(), box_lines(slot)};
+  map.fetch_bytes = is_streamed(slot) && tile_.resident == 1 ? 256 : 128;
+  return map;
+}
+
+TensorMapArgument HopperKernel::out_map() const {
+  if (out_boxes() == 0) return tensor_map(Slot::a);  // never read
+  TensorMapArgument map = map_of(problem_, Slot::d);
+  map.box = {kLineBytes / size_of(problem_.out_type), kOutBoxLines};
+  return map;
 }
 
 Launch HopperKernel::launch(const Product& product) const {
@@ -169,14 +194,15 @@ Launch HopperKernel::launch(const Product& product) const {
       .define("STREAM_K", t.stream_k);
   kernel.define("OVERLAP", overlaps_epilogue(product.problem.out_type));
   kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
-      .define("PATCH_BYTES", patch_bytes());
+      .define("PATCH_BYTES", patch_bytes())
+      .define("OUT_BOXES", out_boxes());
   define_sum_lists(kernel, t.columns() / 2);
 
   std::vector<Argument> arguments = product.arguments();
   arguments.insert(arguments.end(),
                    {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), Index{box_lines(Slot::a)},
                     Index{box_lines(Slot::b)}, cache_policy(Slot::a), cache_policy(Slot::b),
-                    tensor_map(Slot::a), tensor_map(Slot::b)});
+                    tensor_map(Slot::a), tensor_map(Slot::b), out_map()});
   const bool persistent = t.cluster_k == 1;
   const Index jobs = t.stream_k != 0 ? stream_k().jobs() : static_cast<Index>(work_items());
   const Index clusters = persistent ? std::min(jobs, seats()) : jobs;

@@ -20,6 +20,7 @@ struct HopperTile {
   int resident = 1;   ///< Blocks on a multiprocessor.
   int band = 2048;    ///< How many rows of the product are worked on at a time.
   int stream_k = 0;
+  int out_boxes = 0;  ///< Pieces of D that each warp may have waiting for the copy engine.
 
   int rows() const { return swap != 0 ? tile_n : tile_m; }
   int columns() const { return swap != 0 ? tile_m : tile_n; }
@@ -41,6 +42,7 @@ class HopperKernel {
                bool split_operands = false);
 
   bool fits() const;
+  int stages() const;
   Index scratch_bytes() const;
   /// In microseconds, with the reduction of slices. Defined in `hopper_model.cpp`.
   double estimate() const;
@@ -58,9 +60,9 @@ class HopperKernel {
   /// Rows or columns in a stage, where a strided K rounds them up to whole panels.
   int staged_extent(bool columns) const;
   int stage_bytes() const { return (staged_extent(false) + staged_extent(true)) * kLineBytes; }
+  int out_boxes() const;
   int patch_bytes() const;
   int epilogue_bytes() const;
-  int stages() const;
   bool promotes() const { return split_operands_ || problem_.type == Type::e4m3; }
   bool rebalances_registers() const { return tile_.resident == 1 && tile_.warpgroups > 1; }
   int threads() const { return tile_.warpgroups * 128 + (rebalances_registers() ? 128 : 32); }
@@ -75,6 +77,7 @@ class HopperKernel {
   Index cache_policy(Slot slot) const;
   int box_lines(Slot slot) const;
   TensorMapArgument tensor_map(Slot slot) const;
+  TensorMapArgument out_map() const;
   Launch launch(const Product& product) const;
 
   HopperTile tile_;
@@ -99,7 +102,8 @@ constexpr auto hopper_parameters() {
                                            {"slices", &Config::slices},
                                            {"resident", &Config::resident},
                                            {"band", &Config::band},
-                                           {"stream_k", &Config::stream_k}});
+                                           {"stream_k", &Config::stream_k},
+                                           {"out_boxes", &Config::out_boxes}});
 }
 
 }  // namespace tw
