@@ -115,6 +115,8 @@ def main() -> None:
     parser.add_argument("peer", choices=peers)
     parser.add_argument("program", nargs=argparse.REMAINDER, help="for pocl and ncu")
     arguments = parser.parse_args()
+    if arguments.peer != "pytorch" and not arguments.program:
+        parser.error(f"{arguments.peer} needs a program to run")
     with tempfile.TemporaryDirectory() as folder:
         sys.exit(0 if peers[arguments.peer](arguments.tool, arguments.program, Path(folder)) else 1)
 
