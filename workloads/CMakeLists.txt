@@ -1,7 +1,7 @@
 # `bench --workloads` finds the manifests, kernels and scripts, and the program with the C++ versions, here.
 set(destination ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tilewright/workloads)
 
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.yaml *.cl *.py *.sycl)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.yaml *.cl *.py *.sh *.sycl)
 foreach(file IN LISTS files)
   configure_file(${file} ${destination}/${file} COPYONLY)
 endforeach()

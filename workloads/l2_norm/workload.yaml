@@ -13,6 +13,6 @@ implementations:
   cupy: standard
   numba: standard
   sycl:
-    build: [icpx, -fsycl, -O2, -fp-model=precise, -x, c++, "{folder}/l2_norm.sycl", -o, "{build}/l2_norm"]
+    build: [sh, "{folder}/build_sycl.sh", "{folder}/l2_norm.sycl", "{build}/l2_norm"]
     run: ["{build}/l2_norm"]
     needs: "icpx and a SYCL device: conda-forge's dpcpp_linux-64 and intel-opencl-rt"
