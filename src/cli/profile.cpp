@@ -121,7 +121,7 @@ class ProfileRun {
     notices_.insert(summary_.notices().begin(), summary_.notices().end());
     if (const auto loader = summary_.has(Kind::kernel) ? std::nullopt : loader_without_layers())
       notices_.insert(fmt::format(
-          "OpenCL is not seen, since {} takes no layers: put ocl-icd's libOpenCL.so.1 on LD_LIBRARY_PATH",
+          "{} takes no layers: to see any OpenCL calls, put ocl-icd's libOpenCL.so.1 on LD_LIBRARY_PATH",
           *loader));
     if (!options_.metrics.empty() && !options_.sample && !summary_.has(Kind::metric))
       notices_.emplace(
