@@ -1,7 +1,6 @@
 """What the example programs share: timing a step, and a report that `compare.py` reads."""
 
 import json
-
 import time
 from collections.abc import Callable
 
