@@ -1,4 +1,5 @@
 // Build with a SYCL compiler: icpx -fsycl gemm_sycl.cpp -o gemm_sycl
+// With conda-forge's, add -Wl,-rpath,$CONDA_PREFIX/lib, or the program will not find libsycl.
 #include <sycl/sycl.hpp>
 
 #include "matrices.hpp"
