@@ -1,25 +1,26 @@
 """What the example programs share: timing a step, and a report that `compare.py` reads."""
 
 import json
+import statistics
 import time
 from collections.abc import Callable
 
 import torch
 
-SAMPLES = 25
+SAMPLES = 15
 
 
 def step_ms(step: Callable[[], object], repeats: int) -> float:
-    """A step's wall-clock time in the fastest sample. A step that the host bounds meets much noise, which only adds."""
+    """The median wall-clock time of a step, after one sample's worth of warm-up."""
     samples = []
-    for _ in range(SAMPLES):
+    for _ in range(1 + SAMPLES):
         torch.cuda.synchronize()
         start = time.perf_counter()
         for _ in range(repeats):
             step()
         torch.cuda.synchronize()
         samples.append((time.perf_counter() - start) * 1e3 / repeats)
-    return min(samples)
+    return statistics.median(samples[1:])
 
 
 def checksum(result: torch.Tensor) -> list[float]:

@@ -31,30 +31,34 @@ def run_cases(command: list[str]) -> list[Case]:
     return parse_cases(subprocess.check_output(command, text=True))
 
 
-def fastest_cases(rounds: list[list[Case]]) -> list[Case]:
-    return [min(runs, key=lambda run: run.ms) for runs in zip(*rounds, strict=True)]
-
-
-def run_in_turns(commands: list[list[str]], rounds: int) -> list[list[Case]]:
-    """Each command's best times. A step that the host bounds can differ by half between processes."""
+def run_in_turns(commands: list[list[str]], rounds: int) -> list[list[list[Case]]]:
+    """Each command's cases in each round. A step that the host bounds can differ by half between processes."""
     results = [[run_cases(command) for command in commands] for _ in range(rounds)]
-    return [fastest_cases(list(runs)) for runs in zip(*results, strict=True)]
+    return [list(runs) for runs in zip(*results, strict=True)]
 
 
-def compare(plain: list[Case], tuned: list[Case]) -> bool:
-    """Prints a table, and returns whether all results agree."""
+def difference(before: Case, after: Case) -> float:
+    return math.dist(before.checksum, after.checksum) / math.hypot(*before.checksum)
+
+
+def compare(plain: list[list[Case]], tuned: list[list[Case]]) -> bool:
+    """Prints the rounds' median times, and returns whether the results of all rounds agree."""
     agree = True
-    print(f"{'':34}{'plain ms':>10}{'run ms':>10}{'speed-up':>10}{'difference':>12}")
-    for before, after in zip(plain, tuned, strict=True):
-        difference = math.dist(before.checksum, after.checksum) / math.hypot(*before.checksum)
-        close = difference <= before.tolerance
+    speed_ups = []
+    print(f"{'':34}{'plain ms':>10}{'run ms':>10}{'speed-up':>10}{'by round':>16}{'difference':>12}")
+    for before, after in zip(zip(*plain, strict=True), zip(*tuned, strict=True), strict=True):
+        plain_ms, run_ms = (statistics.median(case.ms for case in side) for side in (before, after))
+        speed_ups.append(plain_ms / run_ms)
+        by_round = [b.ms / a.ms for b, a in zip(before, after, strict=True)]
+        differences = list(map(difference, before, after))
+        close = all(value <= before[0].tolerance for value in differences)
         agree &= close
         print(
-            f"{before.case:34}{before.ms:10.3f}{after.ms:10.3f}{before.ms / after.ms:10.3f}"
-            f"{difference:12.1e}{'' if close else '  DIFFERENT'}"
+            f"{before[0].case:34}{plain_ms:10.3f}{run_ms:10.3f}{speed_ups[-1]:10.3f}"
+            f"{f'{min(by_round):.2f} to {max(by_round):.2f}':>16}"
+            f"{max(differences):12.1e}{'' if close else '  DIFFERENT'}"
         )
-    mean = statistics.geometric_mean(b.ms / a.ms for b, a in zip(plain, tuned, strict=True))
-    print(f"{'geometric mean':54}{mean:10.3f}\n", flush=True)
+    print(f"{'geometric mean':54}{statistics.geometric_mean(speed_ups):10.3f}\n", flush=True)
     return agree
 
 
