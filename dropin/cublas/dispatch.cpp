@@ -35,17 +35,24 @@ Context* context_with(unsigned long long id) {
   return entry->second.get();
 }
 
-/// Null where the thread has none that we can use.
-Context* current_context() {
-  thread_local std::optional<unsigned long long> last_id;
-  thread_local Context* last = nullptr;
+constexpr unsigned long long kNoContext = ~0ULL;
+
+unsigned long long current_context_id() {
   const cuda::Driver* const driver = cuda::find_driver();
   unsigned long long id = 0;
-  if (driver == nullptr || driver->cuCtxGetId(nullptr, &id) != CUDA_SUCCESS) return nullptr;
-  if (id != last_id) last = context_with(id);
+  return driver != nullptr && driver->cuCtxGetId(nullptr, &id) == CUDA_SUCCESS ? id : kNoContext;
+}
+
+/// Null for one that we cannot use.
+Context* cached_context_with(unsigned long long id) {
+  thread_local unsigned long long last_id = kNoContext;
+  thread_local Context* last = nullptr;
+  if (id != last_id) last = id != kNoContext ? context_with(id) : nullptr;
   last_id = id;
   return last;
 }
+
+constinit ForwardedCalls forwarded_calls;
 
 std::nullopt_t forwarded(const Problem& problem, Verdict verdict, std::string_view detail = {}) {
   dropin::note_forwarded(Api::cublas, problem, verdict, detail);
@@ -59,17 +66,29 @@ bool can_start_again(const Call& call) {
          (arguments.beta.is_zero() || arguments[Slot::c].base != arguments[Slot::d].base);
 }
 
-std::optional<cublasStatus_t> route_and_run(const Translation& translation, const Place& place) {
+std::optional<cublasStatus_t> route_and_run(const Sketch& sketch, const Translation& translation,
+                                            const Place& place) {
   const Problem& problem = translation.call.problem;
-  if (!translation.refusal.empty()) return forwarded(problem, Verdict::unsupported, translation.refusal);
-  Context* const context = current_context();
-  dropin::note_problem(Api::cublas, problem, context != nullptr ? context->tag : dropin::kUsualDevice);
-  if (dropin::forwarding() == Forwarding::always) return forwarded(problem, Verdict::told_to);
-  if (context == nullptr) return forwarded(problem, Verdict::no_device);
+  const unsigned long long id = current_context_id();
+  std::optional<dropin::DeviceTag> tag;
+  const auto forwarded_for_good = [&](Verdict verdict) {
+    if (!translation.call.arguments.alpha.is_zero())  // the sketch does not show it
+      forwarded_calls.remember({sketch, id, problem, tag, verdict, translation.refusal});
+    return forwarded(problem, verdict, translation.refusal);
+  };
+  if (!translation.refusal.empty()) return forwarded_for_good(Verdict::unsupported);
+  Context* const context = cached_context_with(id);
+  tag = context != nullptr ? context->tag : dropin::kUsualDevice;
+  dropin::note_problem(Api::cublas, problem, *tag);
+  if (dropin::forwarding() == Forwarding::always) return forwarded_for_good(Verdict::told_to);
+  if (context == nullptr) return forwarded_for_good(Verdict::no_device);
 
   bool compiled = false;
   const std::shared_ptr<const Route> route = context->router.route(problem, compiled);
-  if (route->verdict != Verdict::taken) return forwarded(problem, route->verdict, route->ours.reason);
+  if (route->verdict != Verdict::taken) {
+    const std::string& failure = route->ours.reason;
+    return failure.empty() ? forwarded_for_good(route->verdict) : forwarded(problem, route->verdict, failure);
+  }
   const Placement placement = place(problem);
   if (!placement.refusal.empty()) return forwarded(problem, Verdict::unsupported, placement.refusal);
   try {
@@ -86,14 +105,18 @@ std::optional<cublasStatus_t> route_and_run(const Translation& translation, cons
 
 }  // namespace
 
-std::optional<cublasStatus_t> try_to_take(const std::optional<Translation>& translation,
+const Problem* forward_again(const Sketch& sketch) {
+  const ForwardedCall* const call = forwarded_calls.find(sketch, current_context_id());
+  if (call == nullptr) return nullptr;
+  if (call->tunable_on) dropin::note_problem(Api::cublas, call->problem, *call->tunable_on);
+  forwarded(call->problem, call->verdict, call->refusal);
+  return &call->problem;
+}
+
+std::optional<cublasStatus_t> try_to_take(const Sketch& sketch, const Translation& translation,
                                           const Place& place) noexcept {
-  if (!translation) {
-    dropin::count_call(Api::cublas, Verdict::unsupported);
-    return std::nullopt;
-  }
   try {
-    return route_and_run(*translation, place);
+    return route_and_run(sketch, translation, place);
   } catch (const std::exception& error) {
     // Some launches may have written, so cuBLAS cannot start again.
     dropin::count_call(Api::cublas, Verdict::failed);

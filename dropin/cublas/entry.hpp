@@ -20,13 +20,10 @@ inline constexpr cudaDataType kTypeOf<cuDoubleComplex> = CUDA_C_64F;
 template <class Request, class... Args>
 cublasStatus_t serve(dropin::RealSymbol& real, const void* caller, const Request& request,
                      cublasHandle_t handle, Args... arguments) {
-  const auto read = [&] {
-    const std::optional<Modes> modes = modes_of(handle, caller);
-    return modes ? translate(request, *modes) : std::nullopt;
-  };
+  const auto modes = [&] { return modes_of(handle, caller); };
   const auto place = [&](const Problem& /*problem*/) { return placement_of(handle, caller); };
-  return take_or_forward(real.find<cublasStatus_t(cublasHandle_t, Args...)>(caller), read, place, handle,
-                         arguments...);
+  return take_or_forward(real.find<cublasStatus_t(cublasHandle_t, Args...)>(caller), request, modes, place,
+                         handle, arguments...);
 }
 
 }  // namespace tw::cublas

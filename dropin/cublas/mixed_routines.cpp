@@ -73,16 +73,18 @@ TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulD
   const LtReaders readers{read_operation.find<decltype(::cublasLtMatmulDescGetAttribute)>(caller),
                           read_layout.find<decltype(::cublasLtMatrixLayoutGetAttribute)>(caller)};
   const LtMatmul matmul{operation, alpha, {a, a_layout}, {b, b_layout}, beta, {c, c_layout}, {d, d_layout}};
-  const auto read = [&] {
-    const bool is_readable = handle != nullptr && readers.operation != nullptr && readers.layout != nullptr;
-    return is_readable ? translate(matmul, readers) : std::nullopt;
+  const auto reading = [&] {
+    const bool is_readable = handle != nullptr && readers.operation != nullptr && readers.layout != nullptr &&
+                             operation != nullptr && a_layout != nullptr && b_layout != nullptr &&
+                             c_layout != nullptr && d_layout != nullptr;
+    return is_readable ? std::optional(readers) : std::nullopt;
   };
   const auto place = [&](const Problem& problem) {
     return Placement{stream, {workspace, workspace_bytes}, objection_to(matmul, readers, problem)};
   };
-  return take_or_forward(real.find<decltype(::cublasLtMatmul)>(caller), read, place, handle, operation, alpha,
-                         a, a_layout, b, b_layout, beta, c, c_layout, d, d_layout, algorithm, workspace,
-                         workspace_bytes, stream);
+  return take_or_forward(real.find<decltype(::cublasLtMatmul)>(caller), matmul, reading, place, handle,
+                         operation, alpha, a, a_layout, b, b_layout, beta, c, c_layout, d, d_layout,
+                         algorithm, workspace, workspace_bytes, stream);
 }
 
 }  // namespace tw::cublas

@@ -1,6 +1,7 @@
 // The preloaded library, between a mock cuBLAS and a mock driver.
 #include <algorithm>
 
+#include "common/tally.hpp"
 #include "problem/columns.hpp"
 #include "problem/json.hpp"
 #include "problem/text.hpp"
@@ -58,6 +59,19 @@ TEST_F(CublasDropIn, ForwardsAnUntunedCallUntouchedToALibraryLoadedLate) {
   EXPECT_EQ(last_["ldc"], 20);
 }
 
+TEST_F(CublasDropIn, CountsAndLogsEveryRepeatOfAForwardedCall) {
+  const std::string path = folder_.path() / "tally";
+  const auto tally = dropin::Tally::create(path);
+  run({"32", "64", "32", "32", "pedantic", "64", "64"}, {{dropin::kTallyVariable, path}});
+  EXPECT_EQ(last_["reason"], "arguments that we do not serve: a math mode or compute type that we lack");
+  EXPECT_EQ(last_["k"], 64);
+  EXPECT_EQ(tally.calls(dropin::Api::cublas, dropin::Verdict::not_tuned), 4);
+  EXPECT_EQ(tally.calls(dropin::Api::cublas, dropin::Verdict::unsupported), 2);
+  const std::vector<dropin::TalliedProblem> problems = tally.problems();
+  ASSERT_EQ(problems.size(), 2);
+  EXPECT_EQ(std::tuple(problems[0].problem.k, problems[0].calls, problems[1].calls), std::tuple(32, 3, 1));
+}
+
 TEST_F(CublasDropIn, LeavesBadArgumentsAndOtherModesToCublas) {
   EXPECT_TRUE(run({"-1"}, {{"TILEWRIGHT_FORWARD", "never"}}).ends_with("status 7\n"));
   EXPECT_EQ(run({"pedantic", "65536"}, {{"TILEWRIGHT_FORWARD", "never"}}), kForwardedCall);
@@ -91,6 +105,11 @@ TEST_F(CublasDropIn, TakesOnlyCompiledMeasuredWinsOnTheHandlesStreamAndWorkspace
   EXPECT_EQ(run({"stream", "workspace", "65000"}), "launch on 0x50\n") << last_;
   EXPECT_TRUE(run({"20000"}).starts_with("cuBLAS"));
   EXPECT_EQ(run({"65536"}, {{"TILEWRIGHT_FORWARD", "always"}}), kForwardedCall);
+
+  // What sent one call to cuBLAS does not hold for the next.
+  EXPECT_TRUE(run({"alpha=0", "65536", "alpha=2", "65536"}).ends_with("launch on (nil)\n"));
+  EXPECT_TRUE(run({"pedantic", "65536", "default", "65536"}).ends_with("launch on (nil)\n"));
+  EXPECT_TRUE(run({"20000", "20000", "65536"}).ends_with("launch on (nil)\n"));
 
   // After a failure cuBLAS may start again, unless beta could then be applied twice.
   EXPECT_EQ(run({"workspace", "65536"}, {{"MOCK_LAUNCHES_FAIL", "1"}}), kForwardedCall);

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "cublas/core/lt_translation.hpp"
 #include "cublas/core/router.hpp"
 #include "device/cuda/toolkit.hpp"
@@ -88,6 +90,88 @@ TEST(CublasTranslation, KeepsTheOptionsAndTablesOfABatchedSolve) {
   EXPECT_EQ(call.arguments[Slot::b].table, &memory[256]);
 }
 
+/// Calls that differ in any way that matters must not be mistaken for each other.
+class SketchedCalls {
+ public:
+  void add(const Sketch& sketch, const std::optional<Translation>& translation) {
+    if (!translation) return;
+    const std::string meaning = to_key(translation->call.problem) + std::string(translation->refusal);
+    EXPECT_EQ(meanings_.try_emplace(sketch, meaning).first->second, meaning);
+  }
+  std::size_t count() const { return meanings_.size(); }
+
+ private:
+  std::map<Sketch, std::string> meanings_;
+};
+
+/// Each field mostly keeps its first choice, so that many pairs of calls differ in one field alone.
+class Choices {
+ public:
+  template <class Value>
+  Value operator()(Value usual, std::type_identity_t<Value> other) {
+    return random_() % 8 != 0 ? usual : other;
+  }
+  Operand operand(cudaDataType type) {
+    auto& pick = *this;
+    return {&memory[pick(0, 8)], type, pick(64, 65), pick(8192, 8200)};
+  }
+
+ private:
+  std::mt19937 random_{1};
+};
+
+TEST(CublasSketch, TellsProblemsAndRefusalsApart) {
+  Choices pick;
+  SketchedCalls calls;
+  for (int i = 0; i < 2000; ++i) {
+    const cudaDataType type = pick(CUDA_R_32F, CUDA_R_16F);
+    const Modes modes{.math = pick(CUBLAS_DEFAULT_MATH, CUBLAS_TF32_TENSOR_OP_MATH)};
+    const Gemm gemm{pick(CUBLAS_OP_N, CUBLAS_OP_T),
+                    pick(CUBLAS_OP_N, CUBLAS_OP_T),
+                    pick(8, 9),
+                    pick(8, 9),
+                    pick(8, 9),
+                    &kTwo,
+                    pick.operand(type),
+                    pick.operand(type),
+                    &kZero,
+                    pick.operand(pick(CUDA_R_32F, type)),
+                    pick(2, 3),
+                    pick(false, true),
+                    pick(std::optional<cublasComputeType_t>(), CUBLAS_COMPUTE_32F_PEDANTIC),
+                    pick(CUBLAS_GEMM_DEFAULT, CUBLAS_GEMM_ALGO3)};
+    calls.add(sketch_of(gemm, modes), translate(gemm, modes));
+
+    const cudaDataType solved = pick(CUDA_R_32F, CUDA_R_64F);
+    const double alpha = 1.1;  // not 0 as a float either
+    const Trsm trsm{pick(CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT),
+                    pick(CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER),
+                    pick(CUBLAS_OP_N, CUBLAS_OP_T),
+                    pick(CUBLAS_DIAG_NON_UNIT, CUBLAS_DIAG_UNIT),
+                    pick(8, 9),
+                    pick(8, 9),
+                    &alpha,
+                    pick.operand(solved),
+                    pick.operand(solved),
+                    pick(2, 3),
+                    pick(false, true)};
+    calls.add(sketch_of(trsm, modes), translate(trsm, modes));
+  }
+  EXPECT_GT(calls.count(), 1000);
+}
+
+TEST(CublasSketch, ACrowdedTableKeepsWhatItHasForEachContext) {
+  static ForwardedCalls table;
+  for (Index size = 0; size < 20000; ++size)
+    table.remember({.sketch = {size}, .context = 1, .problem = {.m = size}});
+  for (Index size = 0; size < 200; ++size) {
+    const ForwardedCall* const found = table.find({size}, 1);
+    ASSERT_NE(found, nullptr);
+    EXPECT_EQ(found->problem.m, size);
+    EXPECT_EQ(table.find({size}, 2), nullptr);
+  }
+}
+
 /// On the real library's descriptors, which need no GPU.
 class CublasLtTranslation : public testing::Test {
  protected:
@@ -122,6 +206,7 @@ class CublasLtTranslation : public testing::Test {
                           {&memory[256], &b_}, &kZero, {&memory[512], &d_},
                           {&memory[512], &d_}};
     std::optional<Translation> translation = translate(matmul, readers_);
+    calls_.add(sketch_of(matmul, readers_), translation);
     if (translation && translation->refusal.empty())
       translation->refusal = objection_to(matmul, readers_, translation->call.problem);
     return outcome_of(translation);
@@ -129,6 +214,7 @@ class CublasLtTranslation : public testing::Test {
 
   std::optional<SharedLibrary> library_;
   LtReaders readers_;
+  SketchedCalls calls_;
   cublasLtMatmulDescOpaque_t operation_{};
   cublasLtMatrixLayoutOpaque_t a_{}, b_{}, d_{};
 };
@@ -148,6 +234,35 @@ TEST_F(CublasLtTranslation, ReadsSizesBatchesAndEpilogues) {
   EXPECT_EQ(outcome(), "gemm bf16 TN 24x8x40 batch=3 stride_b=0");
   set(b_, CUBLASLT_MATRIX_LAYOUT_ORDER, CUBLASLT_ORDER_ROW);
   EXPECT_EQ(outcome(), "not understood");
+}
+
+TEST_F(CublasLtTranslation, SketchesTellProblemsAndRefusalsApart) {
+  Choices pick;
+  set<void*>(CUBLASLT_MATMUL_DESC_BIAS_POINTER, &memory[768]);
+  for (int i = 0; i < 2000; ++i) {
+    const Index m = pick(8, 9);
+    const Index n = pick(8, 9);
+    const Index k = pick(8, 9);
+    const int batch = pick(2, 3);
+    const auto lay_out = [&](auto& layout, cudaDataType type, bool transposed, Index rows, Index columns) {
+      if (transposed) std::swap(rows, columns);
+      call("cublasLtMatrixLayoutInit_internal", &layout, sizeof layout, type, rows, columns, pick(64L, 65));
+      set(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, batch);
+      set(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, pick(8192L, 8200));
+    };
+    const cudaDataType type = pick(CUDA_R_16BF, CUDA_R_16F);
+    const cublasOperation_t trans_a = pick(CUBLAS_OP_N, CUBLAS_OP_T);
+    const cublasOperation_t trans_b = pick(CUBLAS_OP_N, CUBLAS_OP_T);
+    lay_out(a_, type, trans_a == CUBLAS_OP_T, m, k);
+    lay_out(b_, type, trans_b == CUBLAS_OP_T, k, n);
+    lay_out(d_, pick(CUDA_R_32F, type), false, m, n);
+    set(CUBLASLT_MATMUL_DESC_TRANSA, trans_a);
+    set(CUBLASLT_MATMUL_DESC_TRANSB, trans_b);
+    set(CUBLASLT_MATMUL_DESC_EPILOGUE, pick(CUBLASLT_EPILOGUE_BIAS, CUBLASLT_EPILOGUE_GELU_AUX_BIAS));
+    set(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, pick(CUBLAS_COMPUTE_32F, CUBLAS_COMPUTE_32F_PEDANTIC));
+    outcome();
+  }
+  EXPECT_GT(calls_.count(), 300);
 }
 
 TEST_F(CublasLtTranslation, RefusesEachRareOption) {

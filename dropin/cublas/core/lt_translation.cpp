@@ -69,7 +69,6 @@ struct Matrix {
 };
 
 Matrix read_matrix(const LtOperand& given, const LtReaders& readers) {
-  if (given.layout == nullptr) return {};
   Attributes layout(given.layout, readers.layout);
   Matrix matrix{.operand = {given.data, layout.get<cudaDataType>(CUBLASLT_MATRIX_LAYOUT_TYPE),
                             layout.get<Index>(CUBLASLT_MATRIX_LAYOUT_LD)},
@@ -98,8 +97,41 @@ bool has_bias_type(const Problem& problem, std::int32_t named) {
 
 }  // namespace
 
+Sketch sketch_of(const LtMatmul& matmul, const LtReaders& readers) {
+  Attributes operation(matmul.operation, readers.operation);
+  Attributes a(matmul.a.layout, readers.layout);
+  Attributes d(matmul.d.layout, readers.layout);
+  const auto batch = d.get<std::int32_t>(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT);
+  const auto operand = [&](const LtOperand& given, cudaDataType type) {
+    Attributes layout(given.layout, readers.layout);
+    return Operand{given.data, type, layout.get<Index>(CUBLASLT_MATRIX_LAYOUT_LD),
+                   batch > 1 ? layout.get<Index>(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET) : 0};
+  };
+  // In any call that we could take, B has A's type and C has D's.
+  const auto in = a.get<cudaDataType>(CUBLASLT_MATRIX_LAYOUT_TYPE);
+  const Operand result = operand(matmul.d, d.get<cudaDataType>(CUBLASLT_MATRIX_LAYOUT_TYPE));
+  const auto trans_a = operation.get<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSA);
+  Sketch sketch =
+      sketch_of(Gemm{.trans_a = trans_a,
+                     .trans_b = operation.get<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSB),
+                     .m = d.get<Index>(CUBLASLT_MATRIX_LAYOUT_ROWS),
+                     .n = d.get<Index>(CUBLASLT_MATRIX_LAYOUT_COLS),
+                     .k = a.get<Index>(trans_a == CUBLAS_OP_N ? CUBLASLT_MATRIX_LAYOUT_COLS
+                                                              : CUBLASLT_MATRIX_LAYOUT_ROWS),
+                     .a = operand(matmul.a, in),
+                     .b = operand(matmul.b, in),
+                     .c = matmul.c.layout == matmul.d.layout
+                              ? Operand{matmul.c.data, result.type, result.ld, result.stride}
+                              : operand(matmul.c, result.type),
+                     .batch = batch,
+                     .compute = operation.get<cublasComputeType_t>(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE),
+                     .fusion = Fusion{.d = result}},
+                {});
+  sketch.back() = operation.get<std::uint32_t>(CUBLASLT_MATMUL_DESC_EPILOGUE);
+  return sketch;
+}
+
 std::optional<Translation> translate(const LtMatmul& matmul, const LtReaders& readers) {
-  if (matmul.operation == nullptr) return std::nullopt;
   Attributes operation(matmul.operation, readers.operation);
   const auto trans_a = operation.get<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSA);
   const auto trans_b = operation.get<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSB);

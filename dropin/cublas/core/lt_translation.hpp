@@ -2,7 +2,7 @@
 
 #include <cublasLt.h>
 
-#include "cublas/core/translation.hpp"
+#include "cublas/core/forwarded_calls.hpp"
 
 namespace tw::cublas {
 
@@ -17,6 +17,7 @@ struct LtOperand {
   cublasLtMatrixLayout_t layout = nullptr;
 };
 
+/// No descriptor is null.
 struct LtMatmul {
   cublasLtMatmulDesc_t operation = nullptr;
   const void* alpha = nullptr;
@@ -27,7 +28,9 @@ struct LtMatmul {
   LtOperand d;
 };
 
-/// Reads only what decides the Call, since every forwarded call pays for it.
+/// Reads as few attributes as it can, since every forwarded call pays for them.
+Sketch sketch_of(const LtMatmul& matmul, const LtReaders& readers);
+/// Reads only what decides the Call.
 std::optional<Translation> translate(const LtMatmul& matmul, const LtReaders& readers);
 /// Reads the rest, before a translated call is taken: any rare option rules that out.
 Refusal objection_to(const LtMatmul& matmul, const LtReaders& readers, const Problem& problem);

@@ -17,7 +17,7 @@ Pointer address(std::size_t value) {
 extern "C" void follow(std::span<char*> words) {
   cublasHandle_t handle = nullptr;
   cublasCreate(&handle);
-  const float alpha = 2;
+  float alpha = 2;
   float beta = 0;
   for (const std::string word : words) {
     if (word == "stream") {
@@ -26,6 +26,10 @@ extern "C" void follow(std::span<char*> words) {
       cublasSetWorkspace(handle, address<void*>(0x4000000), 32 << 20);
     } else if (word == "pedantic") {
       cublasSetMathMode(handle, CUBLAS_PEDANTIC_MATH);
+    } else if (word == "default") {
+      cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH);
+    } else if (word.starts_with("alpha=")) {
+      alpha = std::stof(word.substr(word.find('=') + 1));
     } else if (word == "accumulate") {
       beta = 1;
     } else {

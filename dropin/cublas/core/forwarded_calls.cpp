@@ -1,0 +1,80 @@
+#include "cublas/core/forwarded_calls.hpp"
+
+#include <span>
+
+namespace tw::cublas {
+namespace {
+
+/// Up to eight small values in one word.
+template <class... Values>
+Index packed(Values... values) {
+  static_assert(sizeof...(values) <= sizeof(Index));
+  std::uint64_t word = 0;
+  ((word = word << 8 | static_cast<std::uint8_t>(values)), ...);
+  return static_cast<Index>(word);
+}
+
+int alignment_at(const void* data) {
+  return data != nullptr ? alignment_of(reinterpret_cast<Index>(data)) : 0;
+}
+
+std::size_t hash_of(const Sketch& sketch) {
+  std::uint64_t hash = 0;
+  for (const Index word : sketch) hash = hash * 1021 + static_cast<std::uint64_t>(word);
+  return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32;
+}
+
+}  // namespace
+
+Sketch sketch_of(const Gemm& gemm, Modes modes) {
+  const Operand& d = gemm.fusion ? gemm.fusion->d : gemm.c;
+
+  return {packed(Op::gemm, gemm.trans_a, gemm.trans_b, gemm.tables, modes.math,
+                 gemm.compute ? *gemm.compute + 1 : 0, gemm.fusion.has_value()),
+          packed(gemm.a.type, gemm.b.type, gemm.c.type, d.type, alignment_at(gemm.a.data),
+                 alignment_at(gemm.b.data), alignment_at(gemm.c.data), alignment_at(d.data)),
+          gemm.algorithm,
+          gemm.m,
+          gemm.n,
+          gemm.k,
+          gemm.batch,
+          gemm.a.ld,
+          gemm.b.ld,
+          gemm.c.ld,
+          d.ld,
+          gemm.a.stride,
+          gemm.b.stride,
+          gemm.c.stride,
+          d.stride};
+}
+
+Sketch sketch_of(const Trsm& trsm, Modes modes) {
+  return {packed(Op::trsm, trsm.side, trsm.uplo, trsm.tables, modes.math, trsm.trans),
+          packed(trsm.diag, trsm.a.type, alignment_at(trsm.a.data), alignment_at(trsm.b.data)),
+          trsm.m,
+          trsm.n,
+          trsm.batch,
+          trsm.a.ld,
+          trsm.b.ld,
+          trsm.a.stride,
+          trsm.b.stride};
+}
+
+const ForwardedCall* ForwardedCalls::find(const Sketch& sketch, unsigned long long context) const {
+  for (const auto& place : std::span(places_).subspan((hash_of(sketch) + context) % kPlaces, kProbes)) {
+    const ForwardedCall* const call = place;
+    if (call == nullptr || (call->context == context && call->sketch == sketch)) return call;
+  }
+  return nullptr;
+}
+
+void ForwardedCalls::remember(const ForwardedCall& call) {
+  for (auto& place : std::span(places_).subspan((hash_of(call.sketch) + call.context) % kPlaces, kProbes)) {
+    if (place != nullptr) continue;
+    const ForwardedCall* const entry = new ForwardedCall(call);
+    if (const ForwardedCall* none = nullptr; place.compare_exchange_strong(none, entry)) return;
+    delete entry;
+  }
+}
+
+}  // namespace tw::cublas
