@@ -30,6 +30,8 @@ struct StreamK {
   FUNCTION uint jobs() const { return whole_tiles + (cut_tiles * k_steps - 1) / stretch + 1; }
 
   // A stretch may run on into a second tile. Where a job has no such part, its `steps` is not positive.
+  // Blocks should go through part 0 and then part 1 backwards, or through 1 and then 0 forwards: then most of
+  // them are at one of two places in K at any time, and share their operands in the L2 cache.
   FUNCTION Share share(uint job, uint part) const {
     if (job < whole_tiles) return {job, 0, part == 0 ? (int)k_steps : 0};
     const uint begin = (job - whole_tiles) * stretch, end = min(begin + stretch, cut_tiles * k_steps);

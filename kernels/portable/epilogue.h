@@ -60,18 +60,21 @@ FUNCTION Value times_alpha(const Epilogue* e, Value sum) {
   return is_zero(e->alpha) ? ZERO : scaled(e->alpha, sum);
 }
 
+// From alpha sum + beta C.
+FUNCTION Value biased_and_activated(const Epilogue* e, Value v, Index row) {
+  return activate(HAS_BIAS ? add(v, from_out(e->bias[row])) : v);
+}
+
 // For a kernel that loads C ahead of time. Where beta is 0, `c` must be 0.
 FUNCTION Value result_given_c(const Epilogue* e, Value sum, Out c, Index row) {
-  const Value v = add(times_alpha(e, sum), scaled(e->beta, from_out(c)));
-  return activate(HAS_BIAS ? add(v, from_out(e->bias[row])) : v);
+  return biased_and_activated(e, add(times_alpha(e, sum), scaled(e->beta, from_out(c))), row);
 }
 
 // C is read only where beta is not 0.
 FUNCTION Value result_of(const Epilogue* e, Value sum, Index row, Index column) {
   Value v = times_alpha(e, sum);
   if (!is_zero(e->beta)) v = add(v, scaled(e->beta, from_out(e->c[row + column * e->ldc])));
-  if (HAS_BIAS) v = add(v, from_out(e->bias[row]));
-  return activate(v);
+  return biased_and_activated(e, v, row);
 }
 
 // The caller has checked that the element is inside the matrix.

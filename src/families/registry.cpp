@@ -20,6 +20,7 @@ const Family* rank_update_family();
 // CUDA.
 const Family* hopper_family();
 const Family* mma_family();
+const Family* tma_mma_family();
 const Family* repack_family();
 const Family* split_f32_family();
 
@@ -51,6 +52,7 @@ std::span<const Family* const> all_families() {
       // CUDA.
       hopper_family(),
       mma_family(),
+      tma_mma_family(),
       repack_family(),
       split_f32_family(),
       // OpenCL GPUs.

@@ -9,6 +9,9 @@
 // The terms that every cost model is built from, in microseconds, so that families compare fairly.
 namespace tw {
 
+/// The `f64_rate` from which a GPU's f64 tensor cores are worth using.
+constexpr double kFullRateF64 = 0.25;
+
 /// What one more launch adds.
 inline double launch_us(const DeviceInfo& device) {
   if (device.is_cpu) return 20;

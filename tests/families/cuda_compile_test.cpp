@@ -53,6 +53,8 @@ INSTANTIATE_TEST_SUITE_P(
         CompileSample{"repack_transpose", 90, "type=i8 trans_b=T m=512 n=512 k=512", "repack"},
         CompileSample{"split_f32", 90, "type=f32 m=512 n=512 k=512 math=split", "split_f32"},
         CompileSample{"mma_widened", 90, "type=c32 trans_a=C m=500 n=500 k=500", "mma"},
+        CompileSample{"tma_mma_real", 90, "type=f64 trans_b=T m=1500 n=900 k=2000 bias=1", "tma_mma"},
+        CompileSample{"tma_mma_complex", 90, "type=c32 trans_a=C m=500 n=500 k=500", "tma_mma"},
         CompileSample{"mma_f64_sm80", 80, "op=gemmt type=f64 n=500 k=500", "mma"},
         CompileSample{"mma_f16_sm80", 80, "type=f16 m=999 n=1000 k=1000", "mma"},
         CompileSample{"mma_tf32_sm80", 80, "type=tf32 trans_b=T m=500 n=500 k=500", "mma"},

@@ -80,7 +80,8 @@ TEST(Planning, EachKindOfShapeGetsItsFamily) {
   EXPECT_EQ(chosen_family("type=bf16 trans_a=T m=3072 n=5120 k=2048", "sm_80"), "mma");
   EXPECT_EQ(chosen_family("type=f16 m=3001 n=3001 k=3001"), "repack");
   EXPECT_EQ(chosen_family("type=i8 m=3072 n=3072 k=3072"), "repack");
-  EXPECT_EQ(chosen_family("type=f64 m=3000 n=3000 k=3000"), "mma");
+  EXPECT_EQ(chosen_family("type=f64 m=3000 n=3000 k=3000"), "tma_mma");
+  EXPECT_EQ(chosen_family("type=f64 m=3001 n=3000 k=3000", "sm_80"), "mma");
   EXPECT_EQ(chosen_family("type=f32 m=3072 n=3072 k=3072 math=split"), "split_f32");
   EXPECT_EQ(chosen_family("type=f32 m=5 n=3 k=7 batch=300000"), "tiny");
 }

@@ -1,5 +1,5 @@
 // Which elements of D a thread's sums are, and the bias that goes with them.
-#include "cuda/hopper/scheduler.cuh"
+#include "cuda/hopper/layout.cuh"
 
 struct Element {
   int row, column;  // of D

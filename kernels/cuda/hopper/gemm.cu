@@ -2,18 +2,17 @@
 //
 // Blocks are persistent. One producer thread keeps a ring of shared-memory stages filled through the copy
 // engine (TMA), sharing tiles across the cluster; WARPGROUPS consumer warpgroups multiply them with wgmma.
-// Read layout.cuh first, then mainloop.cuh.
+// Read ../tma/ring.cuh and layout.cuh first, then mainloop.cuh.
 #include "cuda/hopper/cluster_sum.cuh"
 #include "cuda/hopper/mainloop.cuh"
+#include "cuda/tma/producer.cuh"
 
 // With CONSUMER_REGISTERS, the producer is a whole warpgroup so that it can hand its registers over.
 constexpr int THREADS = CONSUMER_THREADS + (CONSUMER_REGISTERS ? 128 : 32);
 
 FUNCTION void init_barriers(const Seat& seat) {
   if (threadIdx.x >= STAGES) return;
-  const Stage stage{(int)threadIdx.x};
-  stage.full().init(1);
-  stage.empty().init(CONSUMER_WARPS * PLANE);
+  init_barriers(Stage{(int)threadIdx.x});
   if (CLUSTER_K > 1 && threadIdx.x == 0) open_inbox(seat);
   publish_barriers();
 }
@@ -28,8 +27,7 @@ FUNCTION bool complete_sums(Sums& sums, const Work& work, const Scheduler& sched
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
-    hopper_gemm(GEMM_PARAMETERS, Index band, Index a_lines, Index b_lines, Index a_policy, Index b_policy,
-                const __grid_constant__ TensorMap a_map, const __grid_constant__ TensorMap b_map,
+    hopper_gemm(GEMM_PARAMETERS, Index band, RING_PARAMETERS,
                 const __grid_constant__ TensorMap d_map STREAM_K_PARAMETERS) {
   if (threadIdx.x == CONSUMER_THREADS) {
     prefetch_map(a_map);

@@ -4,6 +4,7 @@
 // f32 and c32 are widened as they leave shared memory and run on the f64 tensor cores: on the GPUs that have
 // those, this is faster than f32 arithmetic as well as more accurate.
 #include "cuda/mma/tile.cuh"
+#include "cuda/ptx/mma_f64.cuh"
 
 constexpr int PARTS = IS_COMPLEX ? 2 : 1;
 
@@ -90,15 +91,8 @@ FUNCTION void real_mma(Sum (&c)[4], const Factor (&a)[MMA_K / 2], const Factor (
         : "+d"(c[i % 2 * 2]), "+d"(c[i % 2 * 2 + 1])
         : "d"(a[i]), "d"(b[i / 2]));
   }
-#elif F64_DEPTH == 4
-  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
-      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-      : "d"(a[0]), "d"(a[1]), "d"(b[0]));
 #else
-  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, "
-      "%1, %2, %3};"
-      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+  mma_f64(c, a, b);
 #endif
 }
 

@@ -5,6 +5,7 @@
 // STAGES tiles of A and B in flight, and each warp loads its next fragments while it multiplies the present
 // ones.
 #include "cuda/mma/atom.cuh"
+#include "cuda/mma/results.cuh"
 #include "cuda/stream_k.cuh"
 #include "portable/tile_order.h"
 
@@ -92,36 +93,11 @@ FUNCTION void multiply(WarpSums& sums, Fetcher fetcher) {
       multiply_stage<false>(sums, fragments, stage, fetcher);
 }
 
-// C may be D, so a load never moves past a store: each strip of 8 columns is read whole, then written.
-FUNCTION void write_results(const WarpSums& sums, const Epilogue& epilogue, int row, int column, int m,
-                            int n) {
-  const bool reads_c = !is_zero(epilogue.beta);
-  const int first_row = row + warp_row() + threadIdx.x % 32 / 4;
-  UNROLL for (int j = 0; j < ATOMS_N; ++j) {
-    const int first_column = column + warp_column() + 8 * j + threadIdx.x % 4 * 2;
-    const Out* c = epilogue.c + first_row + first_column * epilogue.ldc;
-    Out* d = epilogue.d + first_row + first_column * epilogue.ldd;
-    const auto is_written = [&](int i) {
-      const int r = first_row + i / 2 * 8, s = first_column + i % 2;
-      return r < m && s < n && is_kept(r, s);
-    };
-    Out old[4 * ATOMS_M] = {};
-    UNROLL for (int i = 0; i < 4 * ATOMS_M; ++i) {
-      if (reads_c && is_written(i)) old[i] = c[i / 2 * 8 + i % 2 * epilogue.ldc];
-    }
-    UNROLL for (int i = 0; i < 4 * ATOMS_M; ++i) {
-      const Value result =
-          result_given_c(&epilogue, sums[i / 4][j].value(i % 4), old[i], min(first_row + i / 2 * 8, m - 1));
-      if (is_written(i)) d[i / 2 * 8 + i % 2 * epilogue.ldd] = to_out(result);
-    }
-  }
-}
-
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     mma_gemm(GEMM_PARAMETERS STREAM_K_PARAMETERS) {
   const StreamK stream{STREAM_K_ARGUMENTS};
-  _Pragma("unroll 1") for (uint part = 0; part <= STREAM_K; ++part) {
-    const Share share = STREAM_K ? stream.share(blockIdx.x, part) : Share{blockIdx.x, 0, 1};
+  _Pragma("unroll 1") for (uint turn = 0; turn <= STREAM_K; ++turn) {
+    const Share share = STREAM_K ? stream.share(blockIdx.x, 1 - turn) : Share{blockIdx.x, 0, 1};
     const TilePlace place = place_of_tile(share.tile, m, n);
     const uint output = place.output;
     const int row = place.row, column = place.column;
@@ -129,15 +105,17 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     const Index first_k = STREAM_K ? (Index)share.first_step * TILE_K : output % (uint)slices * slice_k;
     const Index depth = min(STREAM_K ? (Index)share.steps * TILE_K : slice_k, k - first_k);
 
-    if (part == 0) await_previous_kernel();
+    if (turn == 0) await_previous_kernel();
     if (share.steps <= 0 || row >= m || column >= n) continue;
-    if (part > 0) __syncthreads();  // the stages are free again
+    if (turn > 0) __syncthreads();  // the stages are free again
     WarpSums sums = {};
     multiply(sums, {matrix_at(const In, a, entry) + a_index(row, first_k, a.ld),
                     matrix_at(const In, b, entry) + b_index(first_k, column, b.ld), a.ld, b.ld,
                     (int)(m - row), (int)(n - column), (int)depth});
     auto& flat = reinterpret_cast<Sum(&)[sizeof sums / sizeof(Sum)]>(sums);
-    if (!STREAM_K || stream.gather(flat, share, threadIdx.x / 32, THREADS / 32))
-      write_results(sums, epilogue_of(output), row, column, m, n);
+    if (STREAM_K && !stream.gather(flat, share, threadIdx.x / 32, THREADS / 32)) continue;
+    write_results<2 * ATOMS_M, ATOMS_N, 8, 8>(
+        epilogue_of(output), row + warp_row(), column + warp_column(), m, n,
+        [&](int i, int j, int e) { return sums[i / 2][j].value(i % 2 * 2 + e); });
   }
 }

@@ -42,6 +42,15 @@ struct Barrier {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(bytes)
                  : "memory");
   }
+  FUNCTION bool has_ended(uint parity) const {
+    uint ended;
+    asm volatile(
+        "{ .reg .pred p; mbarrier.test_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
+        : "=r"(ended)
+        : "r"(address), "r"(parity)
+        : "memory");
+    return ended;
+  }
   FUNCTION void wait(uint parity) const {
     asm volatile(
         "{ .reg .pred done;\n"
@@ -109,4 +118,14 @@ FUNCTION void commit_stores() { asm volatile("cp.async.bulk.commit_group;" ::: "
 template <int PENDING>
 FUNCTION void await_stores() {
   asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(PENDING) : "memory");
+}
+
+// A warpgroup hands registers back to its block, or takes them.
+template <int COUNT>
+FUNCTION void shrink_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(COUNT));
+}
+template <int COUNT>
+FUNCTION void grow_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COUNT));
 }

@@ -64,12 +64,3 @@ FUNCTION void wgmma_await() {
 
 // Keeps the compiler from moving uses of the sums across this point.
 FUNCTION void pin(BlockSums& sums) { asm volatile("" : EACH_SUM(SUM_OPERAND)::"memory"); }
-
-template <int COUNT>
-FUNCTION void shrink_registers() {
-  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(COUNT));
-}
-template <int COUNT>
-FUNCTION void grow_registers() {
-  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(COUNT));
-}

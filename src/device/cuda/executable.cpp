@@ -28,7 +28,8 @@ void encode(CUtensorMap& map, const TensorMapArgument& argument, const Arguments
   const int element = size_of(argument.type);
   CUtensorMapDataType type = element == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
                              : element == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
-                                            : CU_TENSOR_MAP_DATA_TYPE_UINT32;
+                             : element == 4 ? CU_TENSOR_MAP_DATA_TYPE_UINT32
+                                            : CU_TENSOR_MAP_DATA_TYPE_UINT64;
   if (argument.type == Type::tf32) type = CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
   const CUtensorMapSwizzle swizzle = argument.swizzle_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B
                                      : argument.swizzle_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
@@ -41,6 +42,10 @@ void encode(CUtensorMap& map, const TensorMapArgument& argument, const Arguments
   std::ranges::copy(argument.sizes, sizes.begin());
   std::ranges::copy(argument.stride_bytes, strides.begin());
   std::ranges::copy(argument.box, box.begin());
+  if (argument.type == Type::c64) {  // two elements, since a map has none so wide
+    sizes[0] *= 2;
+    box[0] *= 2;
+  }
   check(driver().cuTensorMapEncodeTiled(
             &map, type, sizes.size(), pointer_to(arguments[argument.view.slot] + argument.view.offset),
             sizes.data(), strides.data(), box.data(), steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,

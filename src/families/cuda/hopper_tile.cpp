@@ -22,25 +22,6 @@ void define_sum_lists(KernelSource& kernel, int count) {
   kernel.define("SUM_REGISTERS", '"' + registers + '"').define("EACH_SUM(X)", each);
 }
 
-bool is_tma_aligned(const Problem& problem, Slot slot) {
-  constexpr Index kStrideLimit = Index{1} << 40;
-  return column_alignment(problem, slot) == kMaxAlignment &&
-         problem.layout(slot).stride * size_of(type_of(problem, slot)) < kStrideLimit;
-}
-
-/// The whole of a matrix, with no box yet.
-TensorMapArgument map_of(const Problem& problem, Slot slot) {
-  const Extent extent = extent_of(problem, slot);
-  const Layout& layout = problem.layout(slot);
-  const int element = size_of(type_of(problem, slot));
-  // A dimension of one still needs a valid stride.
-  const Index column_bytes = round_up(layout.ld * element, kMaxAlignment);
-  return {.view = {slot},
-          .type = type_of(problem, slot),
-          .sizes = {extent.rows, extent.columns, layout.stride != 0 ? problem.batch : 1},
-          .stride_bytes = {column_bytes, layout.stride != 0 ? layout.stride * element : column_bytes}};
-}
-
 }  // namespace
 
 bool is_tma_readable(const Problem& problem, Slot slot) {
@@ -54,15 +35,14 @@ bool has_wgmma(const Problem& problem, const DeviceInfo& device) {
 
 HopperKernel::HopperKernel(const HopperTile& tile, const Problem& problem, const DeviceInfo& device,
                            bool split_operands)
-    : tile_(tile), problem_(problem), device_(device), split_operands_(split_operands) {}
+    : tile_(tile),
+      problem_(problem),
+      device_(device),
+      ring_{problem, device, tile.tile_m, tile.tile_n, tile.cluster_m, tile.cluster_n, tile.resident},
+      split_operands_(split_operands) {}
 
 bool HopperKernel::is_k_strided(bool columns) const {
   return !is_k_contiguous(problem_, columns == (tile_.swap != 0) ? Slot::a : Slot::b);
-}
-
-int HopperKernel::staged_extent(bool columns) const {
-  const int extent = columns ? tile_.columns() : tile_.rows();
-  return is_k_strided(columns) ? round_up(extent, 64) : extent;
 }
 
 int HopperKernel::out_boxes() const {
@@ -84,12 +64,6 @@ int HopperKernel::epilogue_bytes() const {
   return 16 + warps * patch_bytes() + inbox;
 }
 
-int HopperKernel::stages() const {
-  constexpr Index kMostStages = 16;
-  const Index available = device_.unit_shared_bytes / tile_.resident - kKiB - epilogue_bytes();
-  return std::min(available / (stage_bytes() + 16), kMostStages);
-}
-
 int HopperKernel::register_budget() const {
   if (rebalances_registers()) return tile_.warpgroups == 2 ? 240 : 160;
   // Each quarter of a multiprocessor has 512 registers a lane for its warps.
@@ -100,11 +74,6 @@ bool HopperKernel::overlaps_epilogue(Type out_type) const {
   const int waiting = sum_registers() * size_of(out_type) / 4;
   return !promotes() && tile_.cluster_k == 1 &&
          sum_registers() + waiting + kHopperWorkingRegisters + 8 <= register_budget();
-}
-
-double HopperKernel::work_items() const {
-  return 1.0 * ceil_div(problem_.m, tile_.tile_m * tile_.cluster_m) *
-         ceil_div(problem_.n, tile_.tile_n * tile_.cluster_n) * problem_.batch * split_k().slices();
 }
 
 StreamK HopperKernel::stream_k() const {
@@ -130,52 +99,17 @@ bool HopperKernel::fits() const {
     return false;
   }
   const int column_step = problem_.type == Type::i8 && t.columns() > 32 ? 16 : 8;
-  // A block's share of a multicast tile is whole groups of eight lines.
-  const bool shares_evenly = is_k_strided(true) || t.columns() % (8 * t.cluster_rows()) == 0;
   const int registers = sum_registers() + (promotes() ? t.columns() / 2 : 0) + kHopperWorkingRegisters;
-  constexpr Index kLargest = Index{1} << 30;  // the kernel counts in 32 bits
   // The assembler wants room for one wgmma in the registers that a thread starts with.
   const bool assembles = t.warpgroups < 3 || t.columns() <= 192;
-  return t.columns() % column_step == 0 && assembles && shares_evenly && registers <= register_budget() &&
-         stages() >= 3 && std::max({problem_.m, problem_.n, problem_.k}) <= kLargest &&
-         work_items() * t.cluster() <= kLargest && (t.slices == 1 || split_k().slices() > 1) &&
+  return t.columns() % column_step == 0 && assembles && registers <= register_budget() && stages() >= 3 &&
+         ring_.fits(split_k().slices() * t.cluster_k) && (t.slices == 1 || split_k().slices() > 1) &&
          (t.stream_k == 0 || (t.slices == 1 && t.cluster_k == 1 && stream_k().applies()));
 }
 
-bool HopperKernel::is_streamed(Slot slot) const {
-  const Index readers = slot == Slot::a ? ceil_div(problem_.n, tile_.tile_n * tile_.cluster_n)
-                                        : ceil_div(problem_.m, tile_.tile_m * tile_.cluster_m);
-  const bool shared_by_batch = problem_.batch > 1 && problem_.layout(slot).stride == 0;
-  return readers == 1 && !shared_by_batch &&
-         span_of(problem_, slot) * size_of(problem_.type) > device_.cache_bytes / 4;
-}
-
-Index HopperKernel::cache_policy(Slot slot) const {
-  // What PTX's `createpolicy.fractional` gives for the whole range.
-  constexpr Index kEvictFirst = 0x12F0000000000000;
-  constexpr Index kEvictNormal = 0x1000000000000000;
-  return is_streamed(slot) ? kEvictFirst : kEvictNormal;
-}
-
-int HopperKernel::box_lines(Slot slot) const {
-  const bool columns = (slot == Slot::a) == (tile_.swap != 0);
-  const int shares = columns ? tile_.cluster_rows() : tile_.cluster_columns();
-  if (is_k_strided(columns)) return tile_k() / shares;
-  // Lines that are never filled feed only sums that are never stored.
-  const Index present = std::min<Index>(staged_extent(columns), slot == Slot::a ? problem_.m : problem_.n);
-  return shares == 1 ? present : round_up(ceil_div(present, shares), 8);
-}
-
-TensorMapArgument HopperKernel::tensor_map(Slot slot) const {
-  TensorMapArgument map = map_of(problem_, slot);
-  map.box = {tile_k(), box_lines(slot)};
-  map.fetch_bytes = is_streamed(slot) && tile_.resident == 1 ? 256 : 128;
-  return map;
-}
-
 TensorMapArgument HopperKernel::out_map() const {
-  if (out_boxes() == 0) return tensor_map(Slot::a);  // never read
-  TensorMapArgument map = map_of(problem_, Slot::d);
+  if (out_boxes() == 0) return ring_.tensor_map(Slot::a);  // never read
+  TensorMapArgument map = tensor_map_of(problem_, Slot::d);
   map.box = {kLineBytes / size_of(problem_.out_type), kOutBoxLines};
   return map;
 }
@@ -199,10 +133,9 @@ Launch HopperKernel::launch(const Product& product) const {
   define_sum_lists(kernel, t.columns() / 2);
 
   std::vector<Argument> arguments = product.arguments();
-  arguments.insert(arguments.end(),
-                   {std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())), Index{box_lines(Slot::a)},
-                    Index{box_lines(Slot::b)}, cache_policy(Slot::a), cache_policy(Slot::b),
-                    tensor_map(Slot::a), tensor_map(Slot::b), out_map()});
+  arguments.emplace_back(std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())));
+  std::ranges::move(ring_.arguments(), std::back_inserter(arguments));
+  arguments.emplace_back(out_map());
   const bool persistent = t.cluster_k == 1;
   const Index jobs = t.stream_k != 0 ? stream_k().jobs() : static_cast<Index>(work_items());
   const Index clusters = persistent ? std::min(jobs, seats()) : jobs;
@@ -210,7 +143,7 @@ Launch HopperKernel::launch(const Product& product) const {
           .blocks = clusters * t.cluster(),
           .threads = threads(),
           .arguments = std::move(arguments),
-          .shared_bytes = stages() * (stage_bytes() + 16) + epilogue_bytes(),
+          .shared_bytes = stages() * ring_.stage_bytes() + epilogue_bytes(),
           .cluster = t.cluster(),
           .persistent = persistent};
 }

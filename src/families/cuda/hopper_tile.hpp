@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "families/cuda/stream_k.hpp"
-#include "families/gemm.hpp"
+#include "families/cuda/tma_ring.hpp"
 
 namespace tw {
 
@@ -42,24 +42,19 @@ class HopperKernel {
                bool split_operands = false);
 
   bool fits() const;
-  int stages() const;
+  int stages() const { return ring_.stages(epilogue_bytes()); }
   Index scratch_bytes() const;
   /// In microseconds, with the reduction of slices. Defined in `hopper_model.cpp`.
   double estimate() const;
   Plan plan() const;
 
  private:
-  static constexpr int kLineBytes = 128;
-
-  int tile_k() const { return kLineBytes / size_of(problem_.type); }
+  int tile_k() const { return ring_.tile_k(); }
   SplitK split_k() const { return {problem_, tile_.slices, tile_k()}; }
   StreamK stream_k() const;
   /// Clusters that run at once.
   Index seats() const { return std::max(1, device_.compute_units * tile_.resident / tile_.cluster()); }
   bool is_k_strided(bool columns) const;
-  /// Rows or columns in a stage, where a strided K rounds them up to whole panels.
-  int staged_extent(bool columns) const;
-  int stage_bytes() const { return (staged_extent(false) + staged_extent(true)) * kLineBytes; }
   int out_boxes() const;
   int patch_bytes() const;
   int epilogue_bytes() const;
@@ -70,19 +65,15 @@ class HopperKernel {
   int sum_registers() const { return tile_.rows() * tile_.columns() / (128 * tile_.warpgroups); }
   bool overlaps_epilogue(Type out_type) const;
   /// Cluster-sized tiles, over all slices and the batch.
-  double work_items() const;
+  double work_items() const { return ring_.tiles() * split_k().slices(); }
 
-  /// Whether an operand is large and read only once, so that it should not push the other out of the cache.
-  bool is_streamed(Slot slot) const;
-  Index cache_policy(Slot slot) const;
-  int box_lines(Slot slot) const;
-  TensorMapArgument tensor_map(Slot slot) const;
   TensorMapArgument out_map() const;
   Launch launch(const Product& product) const;
 
   HopperTile tile_;
   const Problem& problem_;
   const DeviceInfo& device_;
+  TmaRing ring_;
   bool split_operands_;
 };
 

@@ -1,6 +1,6 @@
 // Which tiles a block computes. Producer and consumers each walk the same list.
-#include "cuda/hopper/layout.cuh"
 #include "cuda/stream_k.cuh"
+#include "cuda/tma/ring.cuh"
 
 struct Work {
   int output;  // as in gemm.h

@@ -1,0 +1,48 @@
+// From the sums of mma.sync to D.
+#include "portable/gemm.h"
+
+// Else the compiler works a column's address out again, behind a branch, for each of its elements.
+template <class Element>
+FUNCTION Element* computed_once(Element* pointer) {
+  asm volatile("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+// A warp holds DOWN x ACROSS squares of 8 x 8, the first at (row, column) and the others ROW_STEP and
+// COLUMN_STEP apart. `sum_at(i, j, e)` is a lane's sum in row lane / 4 and column 2 (lane % 4) + e of square
+// (i, j).
+template <int DOWN, int ACROSS, int ROW_STEP, int COLUMN_STEP, class SumAt>
+FUNCTION void write_results(const Epilogue& epilogue, int row, int column, int m, int n, SumAt sum_at) {
+  const int first_row = row + threadIdx.x % 32 / 4, first_column = column + threadIdx.x % 4 * 2;
+  const auto row_of = [&](int i) { return first_row + i * ROW_STEP; };
+  const auto column_of = [&](int j, int e) { return first_column + j * COLUMN_STEP + e; };
+  const auto is_written = [&](int i, int s) { return row_of(i) < m && s < n && is_kept(row_of(i), s); };
+  const bool reads_c = !is_zero(epilogue.beta);
+
+  // C may be D, so a load never moves past a store: each strip of 8 columns is read whole, then written.
+  const auto write_strip = [&](int j, bool is_plain) {
+    Out old[2][DOWN] = {};
+    UNROLL for (int e = 0; e < 2 && !is_plain; ++e) {
+      const Out* c = computed_once(epilogue.c + first_row + column_of(j, e) * epilogue.ldc);
+      UNROLL for (int i = 0; i < DOWN; ++i) {
+        if (reads_c && is_written(i, column_of(j, e))) old[e][i] = c[i * ROW_STEP];
+      }
+    }
+    UNROLL for (int e = 0; e < 2; ++e) {
+      Out* d = computed_once(epilogue.d + first_row + column_of(j, e) * epilogue.ldd);
+      UNROLL for (int i = 0; i < DOWN; ++i) {
+        const int r = min(row_of(i), m - 1);
+        const Value result = is_plain ? biased_and_activated(&epilogue, sum_at(i, j, e), r)
+                                      : result_given_c(&epilogue, sum_at(i, j, e), old[e][i], r);
+        if (is_written(i, column_of(j, e))) d[i * ROW_STEP] = to_out(result);
+      }
+    }
+  };
+  // A plain product takes a fraction of the instructions, and leaves the f64 units to other warps.
+  if (!reads_c && is_zero(add(epilogue.alpha, negate(ONE)))) {
+    UNROLL for (int j = 0; j < ACROSS; ++j) write_strip(j, true);
+  } else {
+    UNROLL for (int j = 0; j < ACROSS; ++j) write_strip(j, false);
+  }
+}

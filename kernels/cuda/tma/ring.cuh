@@ -1,0 +1,103 @@
+// A ring of stages in shared memory, which the copy engine (TMA) fills and WARPGROUPS consumer warpgroups
+// empty. A stage holds a TILE_ROWS x TILE_K tile of X and a TILE_K x TILE_COLUMNS tile of Y, in swizzled
+// lines. `src/families/cuda/tma_ring.hpp` is the host's side.
+#include "cuda/ptx/cluster.cuh"
+#include "portable/gemm.h"
+
+constexpr int LINE_BYTES = 128;
+constexpr int TILE_K = LINE_BYTES / sizeof(In);
+constexpr int CONSUMER_WARPS = 4 * WARPGROUPS;
+constexpr int CONSUMER_THREADS = 32 * CONSUMER_WARPS;
+
+// A cluster is CLUSTER_K planes, each with its own stretch of K. In a plane, blocks with the same rows share
+// their X tile, and those with the same columns their Y tile.
+constexpr int PLANE = CLUSTER_ROWS * CLUSTER_COLUMNS;
+constexpr int CLUSTER = PLANE * CLUSTER_K;
+
+struct Seat {
+  int row, column, plane;
+};
+
+FUNCTION Seat seat_in_cluster() {
+  const int rank = CLUSTER > 1 ? cluster_rank() : 0;
+  return {rank % CLUSTER_ROWS, rank / CLUSTER_ROWS % CLUSTER_COLUMNS, rank / PLANE % CLUSTER_K};
+}
+
+// A tensor map has no element wider than 8 bytes, so a c64 counts as two.
+constexpr int MAP_ELEMENTS = (sizeof(In) + 7) / 8;
+
+struct Operand {
+  const TensorMap& map;
+  int batched;   // 0 where the whole batch shares one matrix
+  int lines;     // in a box: fewer than a share of the tile where the whole operand is smaller
+  Index policy;  // for the L2 cache
+};
+
+#define RING_PARAMETERS                                                                                  \
+  Index a_lines, Index b_lines, Index a_policy, Index b_policy, const __grid_constant__ TensorMap a_map, \
+      const __grid_constant__ TensorMap b_map
+
+// One operand's tile in a stage. With K contiguous it is a line for each row; with K strided it is panels of
+// TILE_K rows, with a line for each k.
+template <int EXTENT, bool K_STRIDED>
+struct OperandTile {
+  static constexpr int PANELS = (EXTENT + TILE_K - 1) / TILE_K;
+  static constexpr int BOXES = K_STRIDED ? PANELS : 1;
+  static constexpr int PANEL_BYTES = TILE_K * LINE_BYTES;
+  static constexpr int BYTES = K_STRIDED ? PANELS * PANEL_BYTES : EXTENT * LINE_BYTES;
+
+  // This block fetches part `share` of SHARES for all the blocks in `ranks`.
+  template <int SHARES>
+  static FUNCTION void load(uint to, const Operand& from, int first, int k, int entry, int share,
+                            ushort ranks, Barrier landed) {
+    UNROLL for (int panel = 0; panel < BOXES; ++panel) {
+      const uint address = to + panel * PANEL_BYTES + share * from.lines * LINE_BYTES;
+      const int x = (K_STRIDED ? first + TILE_K * panel : k) * MAP_ELEMENTS;
+      const int y = (K_STRIDED ? k : first) + share * from.lines;
+      if constexpr (SHARES > 1) {
+        multicast_box(address, from.map, x, y, entry * from.batched, landed, from.policy, ranks);
+      } else {
+        load_box(address, from.map, x, y, entry * from.batched, landed, from.policy);
+      }
+    }
+  }
+};
+typedef OperandTile<TILE_ROWS, X_K_STRIDED> XTile;
+typedef OperandTile<TILE_COLUMNS, Y_K_STRIDED> YTile;
+
+// Shared memory starts with the stages, a patch for each warp's results, and two barriers for each stage.
+constexpr int STAGE_BYTES = XTile::BYTES + YTile::BYTES;
+constexpr int PATCHES_OFFSET = STAGES * STAGE_BYTES;
+constexpr int BARRIERS_OFFSET = PATCHES_OFFSET + CONSUMER_WARPS * PATCH_BYTES;
+
+// A position in the ring of stages.
+struct Stage {
+  int index = 0;
+  uint parity = 0;
+
+  FUNCTION uint x_tile() const { return shared_address(dynamic_shared) + index * STAGE_BYTES; }
+  FUNCTION uint y_tile() const { return x_tile() + XTile::BYTES; }
+  FUNCTION Barrier full() const { return {shared_address(dynamic_shared) + BARRIERS_OFFSET + index * 16}; }
+  FUNCTION Barrier empty() const { return {full().address + 8}; }
+
+  FUNCTION void advance() {
+    if (++index < STAGES) return;
+    index = 0;
+    parity ^= 1;
+  }
+};
+
+FUNCTION void init_barriers(const Stage& stage) {
+  stage.full().init(1);
+  stage.empty().init(CONSUMER_WARPS * PLANE);
+}
+
+// Every block of the plane writes into this one's stages, so each warp tells all their producers.
+FUNCTION void release(const Stage& stage, const Seat& seat) {
+  const int lane = threadIdx.x % 32;
+  if constexpr (PLANE > 1) {
+    if (lane < PLANE) stage.empty().arrive_in_block(seat.plane * PLANE + lane);
+  } else {
+    if (lane == 0) stage.empty().arrive();
+  }
+}
