@@ -62,6 +62,7 @@ class Accelerator {
 
  private:
   void start() {
+    claim_drivers();
     const std::shared_ptr<Device> device = open_device_for_host_calls();
     offloader_.emplace(device, open_catalog({}), staging_memory(device->info()));
   }
@@ -116,14 +117,21 @@ std::optional<Refusal> try_device(const HostCall& call, const HostBlas& host, bo
   return accelerator->compute(call, host, may_weigh);
 }
 
+/// Other libraries let pass some arguments that end a program in the reference, so a caller meets the
+/// reference's checks only where it has asked for them.
+bool leaves_errors_to(const HostBlas& host, const Routine& routine) {
+  if (routine.naming != Naming::plain) return true;  // a renamed library has a renamed XERBLA
+  return forwarding() != Forwarding::never && !host.has_callers_xerbla(routine);
+}
+
 }  // namespace
 
 void dispatch(const Routine& routine, std::span<const Word> words, const HostBlas& host,
               const Original& original) {
   const Reading reading = read_host_call(routine, words);
-  // A renamed library has a renamed XERBLA.
-  if (original && (reading.unsupported || (reading.illegal != 0 && routine.naming != Naming::plain))) {
+  if (original && (reading.unsupported || (reading.illegal != 0 && leaves_errors_to(host, routine)))) {
     count_call(Api::blas, Verdict::unsupported);
+    const InsideHostBlas inside;
     return original();
   }
   if (reading.illegal != 0) return host.report_illegal(routine, reading.illegal);

@@ -1,4 +1,4 @@
-#include <unistd.h>
+
 
 #include "blas/core/guards.hpp"
 #include "blas/core/offloader.hpp"
@@ -62,9 +62,7 @@ class Engine {
 };
 
 Engine& engine_for(std::int32_t gpu) {
-  static const pid_t owner = getpid();
-  if (getpid() != owner)
-    fail(TW_NO_DEVICE, "no device survives a fork; start the process with multiprocessing's 'spawn'");
+  dropin::claim_drivers();
   static std::mutex mutex;
   static auto* const engines =
       new std::map<std::int32_t, Engine>;  // never destroyed, so no driver is called at exit

@@ -44,7 +44,7 @@ def _check_output(out: View, shape: list[int], dtypes: list[str], **inputs: View
     for name, view in inputs.items():
         read = view.span()
         if max(written.start, read.start) < min(written.stop, read.stop):
-            raise ValueError(f"out overlaps {name}")
+            raise ValueError(f"out overlaps {name}, or lies between its elements")
 
 
 def _run(a: View, b: View, out: View, **fields: int | None) -> None:

@@ -36,8 +36,8 @@ Interception::Interception(const Common& common, const std::string& json_path)
 
 std::string Interception::why_no_calls() const {
   if (!tally_.was_joined()) {
-    return "no matrix calls were seen: the drop-ins could not be preloaded, as into a static, 32-bit or "
-           "set-user-ID program";
+    return "no matrix calls were seen: the program failed to load, or the drop-ins could not be preloaded, "
+           "as into a static, 32-bit or set-user-ID program";
   }
   return "no matrix calls were seen: the program made no level-3 call to a shared BLAS, cuBLAS, clBLAS or "
          "CLBlast. A BLAS that is linked statically or looked up with dlsym is out of reach, as is a child "

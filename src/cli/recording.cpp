@@ -7,6 +7,7 @@
 
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
+#include "common/call_size.hpp"
 #include "common/dropin.hpp"
 #include "common/tiling.hpp"
 #include "device/device.hpp"
@@ -95,6 +96,21 @@ std::vector<TuningJob> jobs_for(const std::vector<dropin::TalliedProblem>& probl
   return jobs;
 }
 
+/// Leaves out the host calls that `run` would forward for their size, unless there is nothing else.
+std::vector<dropin::TalliedProblem> worth_tuning(std::vector<dropin::TalliedProblem> problems) {
+  if (dropin::forwarding() == dropin::Forwarding::never) return problems;
+  const auto stays_on_host = [](const dropin::TalliedProblem& tallied) {
+    return tallied.api == dropin::Api::blas && dropin::is_too_small(tallied.problem);
+  };
+  if (std::ranges::all_of(problems, stays_on_host)) {
+    warn("every call is too small to repay a transfer: `run` takes them only with TILEWRIGHT_FORWARD=never");
+  } else if (const auto count = std::erase_if(problems, stays_on_host); count > 0) {
+    warn(fmt::format("leaving out {} too small to repay a transfer",
+                     counted(static_cast<Index>(count), "problem")));
+  }
+  return problems;
+}
+
 std::string why_no_problems(const Interception& interception) {
   for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
     if (interception.tally().calls(static_cast<dropin::Api>(i / dropin::kVerdictCount),
@@ -161,7 +177,8 @@ Recording record_program(const RecordingOptions& options, const Common& common,
     warn(fmt::format("left out {} of problems that came after the first {}", counted(lost, "call"),
                      dropin::Tally::kMostProblems));
   }
-  return {jobs_for(problems, options.top.value_or(kDefaultTop), common), has_failed ? kFailed : kDone};
+  return {jobs_for(worth_tuning(problems), options.top.value_or(kDefaultTop), common),
+          has_failed ? kFailed : kDone};
 }
 
 }  // namespace tw::cli

@@ -93,6 +93,13 @@ TEST_F(ProgramCommand, TuneKeepsTheCostliestOfManyProblems) {
               AllOf(HasSubstr("recorded 1000 calls of 40 problems"), HasSubstr("costliest 1 of 4 problems")));
 }
 
+TEST_F(ProgramCommand, TuneSpendsNothingOnCallsThatStayOnTheHost) {
+  const LoggedRun run = record({"--top", "1"}, {"mixed"});
+  EXPECT_THAT(run.err, HasSubstr("leaving out 4 problems too small"));
+  EXPECT_THAT(run.out, HasSubstr("x260"));
+  EXPECT_THAT(record({}, {"ones"}).err, HasSubstr("only with TILEWRIGHT_FORWARD=never"));
+}
+
 // One mebibyte makes tiles of 64 by 64.
 TEST_F(ProgramCommand, SlowTuneTunesTheTilesThatRunThenUses) {
   const std::map<std::string, std::string> small_device = {{"TILEWRIGHT_BLAS_MEMORY_MB", "1"}};

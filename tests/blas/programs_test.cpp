@@ -51,6 +51,13 @@ TEST(HostProgram, HasItsOwnXerblaCalledAndNothingWritten) {
     EXPECT_EQ(run_subject({"illegal"}, {{"TILEWRIGHT_FORWARD", forwarding}}).out, "DGEMM 10 1000 ");
 }
 
+TEST(HostProgram, LivesByItsOwnLibrarysRulesWhereItHasNoXerbla) {
+  const std::filesystem::path openblas = SYSTEM_LIBRARIES "/openblas-pthread";
+  if (!exists(openblas)) GTEST_SKIP() << "no OpenBLAS";
+  EXPECT_EQ(run_subject({"empty_b"}, {{"TILEWRIGHT_FORWARD", "auto"}, {"LD_LIBRARY_PATH", openblas}}).out,
+            "0 ");
+}
+
 TEST(HostProgram, KeepsItsSignalHandlersAndMeetsNoTrap) {
   const LoggedRun run = run_subject({"traps"});
   EXPECT_EQ(run.out, "23 2 signals 1, others kept, traps kept");

@@ -95,7 +95,9 @@ class SketchedCalls {
  public:
   void add(const Sketch& sketch, const std::optional<Translation>& translation) {
     if (!translation) return;
-    const std::string meaning = to_key(translation->call.problem) + std::string(translation->refusal);
+    Problem problem = translation->call.problem;
+    if (!translation->refusal.empty()) problem.c = problem.d;  // beta may not have been read
+    const std::string meaning = to_key(problem) + std::string(translation->refusal);
     EXPECT_EQ(meanings_.try_emplace(sketch, meaning).first->second, meaning);
   }
   std::size_t count() const { return meanings_.size(); }
@@ -201,9 +203,9 @@ class CublasLtTranslation : public testing::Test {
     call("cublasLtMatrixLayoutSetAttribute", &layout, name, &value, sizeof(Value));
   }
 
-  std::string outcome() {
-    const LtMatmul matmul{&operation_,         &kTwo,  {&memory[0], &a_},
-                          {&memory[256], &b_}, &kZero, {&memory[512], &d_},
+  std::string outcome(const float& beta = kZero, std::size_t c = 512) {
+    const LtMatmul matmul{&operation_,         &kTwo, {&memory[0], &a_},
+                          {&memory[256], &b_}, &beta, {&memory[c], &d_},
                           {&memory[512], &d_}};
     std::optional<Translation> translation = translate(matmul, readers_);
     calls_.add(sketch_of(matmul, readers_), translation);
@@ -260,7 +262,7 @@ TEST_F(CublasLtTranslation, SketchesTellProblemsAndRefusalsApart) {
     set(CUBLASLT_MATMUL_DESC_TRANSB, trans_b);
     set(CUBLASLT_MATMUL_DESC_EPILOGUE, pick(CUBLASLT_EPILOGUE_BIAS, CUBLASLT_EPILOGUE_GELU_AUX_BIAS));
     set(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, pick(CUBLAS_COMPUTE_32F, CUBLAS_COMPUTE_32F_PEDANTIC));
-    outcome();
+    outcome(pick(true, false) ? kTwo : kZero, pick(520, 512));
   }
   EXPECT_GT(calls_.count(), 300);
 }

@@ -155,6 +155,24 @@ class Process(unittest.TestCase):
             os._exit(1)
         self.assertEqual(os.waitpid(child, 0)[1], 0)
 
+    def test_a_fork_knows_of_the_device_that_the_drop_in_started(self) -> None:
+        program = """if True:
+            import ctypes, os, signal, numpy
+            a = numpy.ones((5, 5))
+            one, size = ctypes.byref(ctypes.c_double(1)), ctypes.byref(ctypes.c_int(5))
+            ctypes.CDLL(None).dtrmm_(b"L", b"L", b"N", b"N", size, size, one, a.ctypes, size, a.copy().ctypes, size)
+            if os.fork() == 0:
+                signal.alarm(60)
+                import tilewright
+                tilewright.matmul(a, a)
+            else:
+                os.wait()
+        """
+        command = [sys.executable, "-m", "tilewright", "run", "--", sys.executable, "-c", program]
+        variables = {**os.environ, "TILEWRIGHT_FORWARD": "never"}
+        errors = subprocess.run(command, env=variables, capture_output=True, text=True, check=True).stderr
+        self.assertIn("RuntimeError: no device survives a fork", errors)
+
     def test_the_command_records_the_packages_calls(self) -> None:
         program = "import numpy, tilewright; tilewright.matmul(numpy.ones((5, 7)), numpy.ones((7, 3)))"
         with tempfile.TemporaryDirectory() as folder:

@@ -1,9 +1,18 @@
 #include "blas/core/guards.hpp"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstring>
+
+#include "problem/error.hpp"
+
+// Exported, so that the Python package shares it with a preloaded drop-in.
+extern "C" {
+__attribute__((visibility("default"))) std::atomic<pid_t> tilewright_driver_owner = 0;
+}
 
 namespace tw::dropin {
 namespace {
@@ -17,6 +26,11 @@ bool belongs_to_driver(void (*handler)(int)) {
 }
 
 }  // namespace
+
+void claim_drivers() {
+  if (pid_t owner = 0; !tilewright_driver_owner.compare_exchange_strong(owner, getpid()) && owner != getpid())
+    fail(TW_NO_DEVICE, "no device survives a fork; start the process with multiprocessing's 'spawn'");
+}
 
 DriverGuard::DriverGuard() : errno_(errno) {
   std::fegetenv(&environment_);

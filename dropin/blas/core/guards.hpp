@@ -26,6 +26,9 @@ class DriverGuard {
   std::array<struct sigaction, kSignals.size()> handlers_{};
 };
 
+/// Call this before using a device. It throws in the fork of a process where any of our libraries has.
+void claim_drivers();
+
 /// Threads made in its scope never receive the signals that are sent to the program.
 class BlockedSignals {
  public:

@@ -17,6 +17,8 @@ struct HostBlas {
   /// Computes the tiles that a device did not. A tile is written whole or not at all, so the caller's memory
   /// still holds all that they need. `tiles_written` has a count for each strip.
   void finish(const HostCall& call, const Tiling& tiling, std::span<const Index> tiles_written) const;
+  /// Whether the caller brings a XERBLA of its own.
+  bool has_callers_xerbla(const Routine& routine) const;
   /// Tells its XERBLA, or the program's own, as the reference BLAS would.
   void report_illegal(const Routine& routine, int position) const;
 };

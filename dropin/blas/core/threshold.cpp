@@ -7,18 +7,8 @@
 namespace tw::dropin {
 namespace {
 
-constexpr double kLeastProducts = 256.0 * 256 * 256;
 /// The device must take less than this share of the host's time, since a near tie is not worth the risk.
 constexpr double kWinningShare = 0.8;
-
-double products_of(const Problem& problem) { return flops_of(problem) / (is_complex(problem.type) ? 8 : 2); }
-
-/// The order of the largest square GEMM that has no more work, and no more work for each element moved.
-double equivalent_order(const Problem& problem) {
-  const double products = products_of(problem);
-  const double elements = bytes_of(problem) / size_of(problem.type);
-  return std::min(std::cbrt(products) + 0.5, 3 * products / elements);
-}
 
 /// The first run compiles, or starts threads.
 template <class Work>
@@ -49,10 +39,6 @@ bool device_wins(Type type, Index order, const HostBlas& host, Offloader& offloa
     if (const std::exception_ptr failure = offloader.run(call).failure) std::rethrow_exception(failure);
   });
   return on_device < kWinningShare * fastest_seconds([&] { host.run(call); });
-}
-
-bool is_too_small(const Problem& problem) {
-  return products_of(problem) < kLeastProducts || equivalent_order(problem) < Threshold::kFirstOrder;
 }
 
 bool Threshold::favours_device(const Problem& problem, const std::function<bool(Index order)>& wins_at) {

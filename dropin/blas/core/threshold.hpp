@@ -5,11 +5,9 @@
 
 #include "blas/core/host_blas.hpp"
 #include "blas/core/offloader.hpp"
+#include "common/call_size.hpp"
 
 namespace tw::dropin {
-
-/// Whether a call is not worth starting a device for, on any machine.
-bool is_too_small(const Problem& problem);
 
 /// Times a square GEMM on both, transfers included.
 bool device_wins(Type type, Index order, const HostBlas& host, Offloader& offloader);
@@ -18,7 +16,7 @@ bool device_wins(Type type, Index order, const HostBlas& host, Offloader& offloa
 /// but only up to the size of the calls that ask, and each race is run once.
 class Threshold {
  public:
-  static constexpr Index kFirstOrder = 64;
+  static constexpr Index kFirstOrder = kLeastOrder;
   static constexpr Index kLastOrder = 2048;
 
   bool favours_device(const Problem& problem, const std::function<bool(Index order)>& wins_at);

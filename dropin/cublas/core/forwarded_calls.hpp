@@ -10,7 +10,7 @@
 // just flushed the CPU's caches. So a call that has gone to cuBLAS before is known by its raw arguments.
 namespace tw::cublas {
 
-/// What decides a valid call's Problem and refusal, but for its scalars. Only forwarding rests on it, so two
+/// What decides a valid call's Problem and refusal, but for its alpha. Only forwarding rests on it, so two
 /// calls that it fails to tell apart can cost speed, but never a result.
 using Sketch = std::array<Index, 16>;
 

@@ -95,6 +95,18 @@ bool has_bias_type(const Problem& problem, std::int32_t named) {
   return problem.type != Type::e4m3 || is_16_bit(problem.out_type);
 }
 
+/// As in the Problem, C counts as D where beta is 0 on the host.
+bool reads_separate_c(const LtMatmul& matmul, const LtReaders& readers) {
+  if (matmul.c.data == matmul.d.data && matmul.c.layout == matmul.d.layout) return false;
+  Attributes operation(matmul.operation, readers.operation);
+  if (matmul.beta == nullptr ||
+      operation.get<std::int32_t>(CUBLASLT_MATMUL_DESC_POINTER_MODE) != CUBLASLT_POINTER_MODE_HOST)
+    return true;
+  const std::span beta(static_cast<const char*>(matmul.beta),
+                       size_of(type_from(operation.get<cudaDataType>(CUBLASLT_MATMUL_DESC_SCALE_TYPE))));
+  return std::ranges::any_of(beta, [](char byte) { return byte != 0; });
+}
+
 }  // namespace
 
 Sketch sketch_of(const LtMatmul& matmul, const LtReaders& readers) {
@@ -120,9 +132,7 @@ Sketch sketch_of(const LtMatmul& matmul, const LtReaders& readers) {
                                                               : CUBLASLT_MATRIX_LAYOUT_ROWS),
                      .a = operand(matmul.a, in),
                      .b = operand(matmul.b, in),
-                     .c = matmul.c.layout == matmul.d.layout
-                              ? Operand{matmul.c.data, result.type, result.ld, result.stride}
-                              : operand(matmul.c, result.type),
+                     .c = reads_separate_c(matmul, readers) ? operand(matmul.c, result.type) : result,
                      .batch = batch,
                      .compute = operation.get<cublasComputeType_t>(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE),
                      .fusion = Fusion{.d = result}},

@@ -18,6 +18,8 @@
 extern "C" void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*,
                        const double*, const int*, const double*, const int*, const double*, double*,
                        const int*);
+extern "C" void cblas_dgemm(int, int, int, int, int, int, double, const double*, int, const double*, int,
+                            double, double*, int);
 extern "C" void dtrsm_(const char*, const char*, const char*, const char*, const int*, const int*,
                        const double*, const double*, const int*, double*, const int*);
 
@@ -49,6 +51,15 @@ std::vector<double> solution(int order) {
 void print_distinct(const std::vector<double>& values) {
   for (const double value : std::set(values.begin(), values.end())) std::printf("%g ", value);
   std::fflush(stdout);
+}
+
+/// The reference ends a program for a leading dimension of 0, and OpenBLAS does not.
+void with_empty_b() {
+  constexpr int kColumnMajor = 102;
+  constexpr int kPlain = 111;
+  std::vector<double> c(1, 1000);
+  cblas_dgemm(kColumnMajor, kPlain, kPlain, 1, 1, 0, 1, c.data(), 1, c.data(), 0, 0, c.data(), 1);
+  print_distinct(c);
 }
 
 void with_handler_and_traps() {
@@ -145,6 +156,11 @@ int main(int argc, char** argv) {
   const std::string_view scenario = argc > 1 ? argv[1] : "";
   if (scenario == "ones") print_distinct(product(3, 2, 5));
   if (scenario == "illegal") print_distinct(product(3, 2, 0));  // which makes ldb 0
+  if (scenario == "empty_b") with_empty_b();
+  if (scenario == "mixed") {
+    with_many_shapes(100000, 4);
+    print_distinct(product(260, 260, 260));
+  }
   if (scenario == "traps") with_handler_and_traps();
   if (scenario == "fork") across_a_fork();
   if (scenario == "threads") in_threads();

@@ -1,0 +1,24 @@
+#include "common/call_size.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tw::dropin {
+namespace {
+
+double products_of(const Problem& problem) { return flops_of(problem) / (is_complex(problem.type) ? 8 : 2); }
+
+}  // namespace
+
+double equivalent_order(const Problem& problem) {
+  const double products = products_of(problem);
+  const double elements = bytes_of(problem) / size_of(problem.type);
+  return std::min(std::cbrt(products) + 0.5, 3 * products / elements);
+}
+
+bool is_too_small(const Problem& problem) {
+  constexpr double kLeastProducts = 256.0 * 256 * 256;
+  return products_of(problem) < kLeastProducts || equivalent_order(problem) < kLeastOrder;
+}
+
+}  // namespace tw::dropin
