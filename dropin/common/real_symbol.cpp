@@ -7,13 +7,14 @@
 #include <vector>
 
 namespace tw::dropin {
-namespace {
 
 Dl_info object_at(const void* address) {
   Dl_info object{};
   dladdr(address, &object);
   return object;
 }
+
+namespace {
 
 /// In a library or its dependencies. One that answers is left open, so that the answer stays valid.
 void* find_in_library(const char* library, int flags, const char* symbol) {

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <dlfcn.h>
+
 #include <atomic>
 #include <span>
 
 namespace tw::dropin {
+
+/// The library or program that holds an address; all null where none does.
+Dl_info object_at(const void* address);
 
 /// The function that a call would have reached without this drop-in. Declare one `static constinit` in each
 /// entry point, and ask it with `__builtin_return_address(0)`.

@@ -1,5 +1,3 @@
-
-
 #include "blas/core/guards.hpp"
 #include "blas/core/offloader.hpp"
 #include "common/dropin.hpp"

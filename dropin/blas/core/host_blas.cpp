@@ -1,7 +1,5 @@
 #include "blas/core/host_blas.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstdio>
 
@@ -119,10 +117,8 @@ void HostBlas::finish(const HostCall& call, const Tiling& tiling,
 bool HostBlas::has_callers_xerbla(const Routine& routine) const {
   const auto* const handler =
       routine.is_cblas ? reinterpret_cast<const void*>(cblas_xerbla) : reinterpret_cast<const void*>(xerbla_);
-  Dl_info of_handler{};
-  Dl_info of_caller{};
-  return dladdr(handler, &of_handler) != 0 && dladdr(caller, &of_caller) != 0 &&
-         of_handler.dli_fbase == of_caller.dli_fbase;
+  const void* const home = object_at(handler).dli_fbase;
+  return home != nullptr && home == object_at(caller).dli_fbase;
 }
 
 void HostBlas::report_illegal(const Routine& routine, int position) const {

@@ -16,14 +16,13 @@ bool device_wins(Type type, Index order, const HostBlas& host, Offloader& offloa
 /// but only up to the size of the calls that ask, and each race is run once.
 class Threshold {
  public:
-  static constexpr Index kFirstOrder = kLeastOrder;
   static constexpr Index kLastOrder = 2048;
 
   bool favours_device(const Problem& problem, const std::function<bool(Index order)>& wins_at);
 
  private:
   /// The device has lost below this, and has either won here or not raced here yet.
-  Index order_ = kFirstOrder;
+  Index order_ = kLeastOrder;
   bool won_ = false;
 };
 

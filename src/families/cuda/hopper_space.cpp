@@ -54,7 +54,7 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
     tile.cluster_k = 1;
     for (Index waves = 1; waves <= 2 && count < 1.0 * seats; ++waves) {
       const Index wanted = std::min(static_cast<Index>(waves * seats / count), steps / 8);
-      const int slices = SplitK(problem, wanted, 128 / size_of(problem.type)).slices();
+      const int slices = SplitK(problem, wanted, kLineBytes / size_of(problem.type)).slices();
       if (slices > tile.slices) {
         tile.slices = slices;
         tiles.push_back(tile);

@@ -136,7 +136,7 @@ struct ChainConfig {
   double stage_cycles(const Problem& p, const DeviceInfo& device) const {
     const double scalar =
         scalar_rate(device, is_complex(p.type) ? Type::c64 : Type::f64) / (device.clock_ghz * 1e3);
-    const double tensor = kRows * kDepth * tile_n / (scalar * (device.f64_rate >= 0.25 ? 2 : 1));
+    const double tensor = kRows * kDepth * tile_n / (scalar * (device.f64_rate >= kFullRateF64 ? 2 : 1));
     const double fragments = kDepth * (1.0 * kRows * warps / warps_m() + tile_n * warps_m());
     const double widening = is_double(p.type) ? 0 : fragments * size_of(p.type) / 4 / 16;
     const double fetched = kDepth * (kRows + tile_n) * size_of(p.type);

@@ -26,7 +26,6 @@ struct PtxMmaConfig {
   }
 
   static bool serves(const Problem& p, const DeviceInfo& device) {
-    constexpr double kFullRateF64 = 0.25;
     return device.backend == Backend::opencl && device.sm >= 80 && is_product(p) && size_of(p.type) > 1 &&
            !is_complex(p.type) && (!is_blas_type(p.type) || device.f64_rate >= kFullRateF64);
   }
