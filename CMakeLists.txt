@@ -24,7 +24,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # Each layer links only to those listed before it.
-foreach(layer problem device families store runtime shapes measure tune emit bench profile cli)
+foreach(layer problem device families store runtime system shapes measure tune emit bench profile cli)
   add_subdirectory(src/${layer})
 endforeach()
 

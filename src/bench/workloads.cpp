@@ -1,51 +1,19 @@
 #include "bench/workloads.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <fstream>
 
 #include "measure/preload.hpp"
 #include "measure/timing.hpp"
 #include "problem/error.hpp"
-#include "problem/text.hpp"
+#include "system/private_folder.hpp"
+#include "system/process.hpp"
 
 namespace tw {
 namespace {
 
 using Path = std::filesystem::path;
-
-/// Made empty, and removed with its contents.
-class WorkFolder {
- public:
-  WorkFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "tilewright-workload-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr)
-      fail(TW_INTERNAL_ERROR, "cannot make {}: {}", name, std::strerror(errno));
-    path_ = name;
-  }
-  ~WorkFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  WorkFolder(const WorkFolder&) = delete;
-  WorkFolder& operator=(const WorkFolder&) = delete;
-
-  const Path& path() const { return path_; }
-
- private:
-  Path path_;
-};
-
-bool is_runnable(const std::string& program) {
-  if (program.find('/') != std::string::npos) return access(program.c_str(), X_OK) == 0;
-  const std::string folders = environment("PATH").value_or("/usr/bin:/bin");
-  return std::ranges::any_of(split(folders, ':'), [&](std::string_view folder) {
-    return access((Path(folder) / program).c_str(), X_OK) == 0;
-  });
-}
 
 struct Agreement {
   bool compared_any = false;
@@ -140,7 +108,7 @@ class WorkloadRun {
     result.implementation = implementation.name;
     result.on_device = implementation.on_device;
     if (result.verdict != Verdict::ok) return result;
-    const WorkFolder outputs;
+    const PrivateFolder outputs;
     execute(implementation, outputs.path(), true, result);
     if (result.verdict != Verdict::ok) return result;
 
@@ -162,7 +130,7 @@ class WorkloadRun {
   void execute(const Implementation& implementation, const Path& outputs, bool is_measured,
                WorkloadResult& result) const {
     constexpr int kSkipStatus = 77;
-    const WorkFolder build;
+    const PrivateFolder build;
     for (const bool building : {true, false}) {
       Invocation invocation{building ? implementation.build : implementation.run,
                             {{"WORKLOAD_TYPE", std::string(name(base_.type))},
@@ -173,7 +141,7 @@ class WorkloadRun {
                             is_measured && !building};
       if (invocation.command.empty()) continue;
       substitute(invocation.command, "build", build.path());
-      const bool found = is_runnable(invocation.command.front());
+      const bool found = find_program(invocation.command.front()).has_value();
       const std::optional<int> status = found ? invoke_(invocation) : kSkipStatus;
       if (status == 0) continue;
       const char* const step = building ? "its build" : "it";
@@ -210,8 +178,8 @@ class WorkloadRun {
   Index repeats_;
   const Invoke& invoke_;
   WorkloadResult base_;  ///< What the reference's run settles for every implementation.
-  WorkFolder inputs_;
-  WorkFolder expected_;
+  PrivateFolder inputs_;
+  PrivateFolder expected_;
 };
 
 }  // namespace

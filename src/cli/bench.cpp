@@ -87,9 +87,9 @@ int run_bench(const BenchFlags& flags, const Common& common) {
   if (flags.analysis != "check" && flags.analysis != "hotspots" && flags.wrapper.empty())
     keep_bench_run(device, outcome, common);
   const std::string text = fmt::format("device: {}\n{}", device.name, outcome.text);
-  if (flags.html_path == "-") fmt::print(stderr, "{}", text);
-  report(flags.html_path == "-" ? "" : text, outcome.report, flags.json_path);
+  if (flags.html_path == "-") tell(text);
   if (!flags.html_path.empty()) write_file(flags.html_path, report_page(outcome.report));
+  report(flags.html_path == "-" ? "" : text, outcome.report, flags.json_path);
   return bench_status(outcome.report["results"]);
 }
 
@@ -98,7 +98,7 @@ int run_bench(const BenchFlags& flags, const Common& common) {
 void add_bench(Command& root) {
   auto flags = std::make_shared<BenchFlags>();
   root.subcommand("bench", "Check and time shapes or workloads; it never tunes")
-      .list("files", "FILE", flags->files, "Shapes in any supported format; - is standard input")
+      .inputs(flags->files, "Shapes in any supported format; - is standard input")
       .list("--against", "PEER", flags->peers, "Also time cublas, clblast or cblas")
       .flag("--untuned", flags->untuned, "Ignore tuned entries")
       .repeated("--kernel", "KERNEL", flags->kernels, "Run this kernel, or this family's best; repeatable")
@@ -106,7 +106,7 @@ void add_bench(Command& root) {
       .option("--analysis", "KIND", flags->analysis,
               "check, time (the default), roofline, or for workloads hotspots")
       .json(flags->json_path)
-      .option("--html", "FILE", flags->html_path, "Write the report as one page, with a roofline")
+      .output("--html", flags->html_path, "Write the report as one page, with a roofline")
       .flag("--workloads", flags->workloads, "Run workloads, not shapes")
       .list("--workload", "NAME", flags->names, "Only these workloads")
       .list("--implementation", "NAME", flags->implementations, "Only these implementations")

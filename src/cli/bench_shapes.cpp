@@ -63,7 +63,7 @@ void print_progress(const BenchResult& result) {
   std::string line = fmt::format("{}: {:.2f} us (model {:.2f}", describe(result.shape.problem),
                                  result.timing->us, result.estimated_us);
   for (const auto& [peer, timing] : result.peers) line += fmt::format(", {} {:.2f}", peer, timing.us);
-  fmt::print(stderr, "{}) {}\n", line, result.kernel);
+  tell(fmt::format("{}) {}\n", line, result.kernel));
 }
 
 }  // namespace

@@ -104,9 +104,9 @@ BenchOutcome bench_workloads(const DeviceInfo& device, const BenchFlags& flags, 
   const auto on_result = [&](const WorkloadResult& result) {
     results.push_back(result);
     if (!shows_progress) return;
-    fmt::print(stderr, "{} {} {} {}: {}{}\n", result.workload, result.size, name(result.type),
-               result.implementation, name(result.verdict),
-               result.timing ? fmt::format(", {:.1f} us", result.timing->us) : "");
+    tell(fmt::format("{} {} {} {}: {}{}\n", result.workload, result.size, name(result.type),
+                     result.implementation, name(result.verdict),
+                     result.timing ? fmt::format(", {:.1f} us", result.timing->us) : ""));
   };
   for (const Workload& workload : chosen_workloads(flags)) {
     for (const std::string& size : or_default(flags.sizes, "S")) {

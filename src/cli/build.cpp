@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
@@ -9,6 +8,7 @@
 #include "problem/error.hpp"
 #include "problem/json.hpp"
 #include "problem/text.hpp"
+#include "system/private_folder.hpp"
 
 namespace tw::cli {
 namespace {
@@ -75,27 +75,6 @@ void set_compiler_options(std::vector<BuildTarget>& targets, const BuildFlags& f
   }
 }
 
-/// A store of our own for the length of one build, made from exported YAML.
-class ImportedStore {
- public:
-  explicit ImportedStore(const Records& records)
-      : folder_(std::filesystem::temp_directory_path() / "tilewright-XXXXXX") {
-    if (mkdtemp(folder_.data()) == nullptr) fail(TW_STORE_ERROR, "cannot make the folder {}", folder_);
-    Store(path()).merge(records);
-  }
-  ~ImportedStore() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
-  ImportedStore(const ImportedStore&) = delete;
-  ImportedStore& operator=(const ImportedStore&) = delete;
-
-  std::string path() const { return folder_ + "/store.db"; }
-
- private:
-  std::string folder_;
-};
-
 /// Nothing ships unchecked where it could have been checked.
 void recheck_winners(const std::vector<BuildTarget>& targets, const Store& store, bool verbose) {
   TunerOptions options{.store = store.path()};
@@ -149,10 +128,11 @@ int build_command(const BuildFlags& flags, const Common& common) {
 
   const std::filesystem::path given = store_path(common.store);
   require(!given.empty(), "build needs a store");
-  std::optional<ImportedStore> imported;
+  std::optional<PrivateFolder> imported;  // exported YAML becomes a store for the length of the build
   if (std::filesystem::is_directory(given) || given.extension() == ".yaml" || given.extension() == ".yml")
-    imported.emplace(read_yaml_records({given}));
-  const Store store(imported ? imported->path() : given.string());
+    imported.emplace();
+  const Store store(imported ? imported->path() / "store.db" : given);
+  if (imported) store.merge(read_yaml_records({given}));
 
   std::vector<BuildTarget> targets =
       build_targets(common.devices, flags.architectures, backend_of(flags.backend), store);
@@ -169,9 +149,8 @@ int build_command(const BuildFlags& flags, const Common& common) {
 void add_build(Command& root) {
   auto flags = std::make_shared<BuildFlags>();
   root.subcommand("build", "Write a stand-alone library project with its kernels compiled in")
-      .option("folder", "DIR", flags->folder, "Where to write it")
-      .list("files", "FILE", flags->files,
-            "The shapes to build for (default: all that the store has for the device)")
+      .folder(flags->folder, "Where to write it")
+      .inputs(flags->files, "The shapes to build for (default: all that the store has for the device)")
       .option("--backend", "NAME", flags->backend, "cuda or opencl (default: the device's)")
       .list("--arch", "ARCH", flags->architectures,
             "Build for GPUs that need not be here: sm_80, sm_90a, gfx90a, gfx942")

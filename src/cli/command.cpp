@@ -2,11 +2,65 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
+#include <sstream>
 
+#include "cli/files.hpp"
+#include "cli/output.hpp"
 #include "problem/error.hpp"
 #include "problem/text.hpp"
+#include "shapes/spelling.hpp"
+#include "system/process.hpp"
 
 namespace tw::cli {
+namespace {
+
+/// CLI11 says only that a command is required, even where one was mistyped.
+void require_command(const CLI::App& root) {
+  const CLI::App* app = &root;
+  std::string line = root.get_name();
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    line += ' ' + app->get_name();
+  }
+  if (app->get_require_subcommand_min() == 0) return;
+  const std::vector<std::string> unknown = root.remaining(true);
+  std::string choices;
+  for (const CLI::App* command : app->get_subcommands([](auto* one) { return !one->get_group().empty(); })) {
+    if (!unknown.empty() && formats::one_slip_apart(lowercase(unknown.front()), command->get_name())) {
+      fail(TW_INVALID_ARGUMENT, "there is no command '{}': did you mean `{} {}`?", unknown.front(), line,
+           command->get_name());
+    }
+    choices += ' ' + command->get_name();
+  }
+  fail(TW_INVALID_ARGUMENT, "{}; after `{}` comes one of:{}",
+       unknown.empty() ? "name a command" : fmt::format("there is no command '{}'", unknown.front()), line,
+       choices);
+}
+
+/// Returns the exit status where parsing ends the run, as with `--help`.
+std::optional<int> parse(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+    return std::nullopt;
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    write_file("-", text.str());
+    return kDone;
+  } catch (const CLI::ParseError& error) {
+    require_command(app);
+    const CLI::App& command = *app.get_subcommands().front();
+    const bool lacks_separator =
+        error.get_name() == "ExtrasError" && command.get_footer().find(" -- ") != std::string::npos;
+    fail(TW_INVALID_ARGUMENT, "{}\n{}", error.what(),
+         lacks_separator
+             ? fmt::format("A program goes after two dashes: tilewright {} -- PROGRAM...", command.get_name())
+             : fmt::format("See `tilewright {} --help`.", command.get_name()));
+  }
+}
+
+}  // namespace
 
 std::string Common::device() const {
   require(devices.size() <= 1, "this command takes one --device");
@@ -15,7 +69,7 @@ std::string Common::device() const {
 
 Command Command::subcommand(const std::string& name, const std::string& summary) {
   app_.require_subcommand(1);
-  return {*app_.add_subcommand(name, summary)->require_subcommand(0)->footer(""), common_, chosen_};
+  return {*app_.add_subcommand(name, summary)->require_subcommand(0)->footer(""), common_, files_, chosen_};
 }
 
 Command& Command::examples(const std::string& text) {
@@ -61,8 +115,23 @@ Command& Command::repeated(const std::string& name, const std::string& placehold
   return *this;
 }
 
+Command& Command::inputs(std::vector<std::string>& paths, const std::string& help) {
+  files_.inputs.push_back(&paths);
+  return list("files", "FILE", paths, help);
+}
+
+Command& Command::output(const std::string& name, std::string& path, const std::string& help) {
+  if (std::ranges::count(files_.outputs, &path) == 0) files_.outputs.push_back(&path);
+  return option(name, "FILE", path, help);
+}
+
+Command& Command::folder(std::string& path, const std::string& help) {
+  files_.folders.push_back(&path);
+  return option("folder", "DIR", path, help);
+}
+
 Command& Command::json(std::string& path) {
-  return option("--json", "FILE", path, "Write the report as JSON; - is standard output");
+  return output("--json", path, "Write the report as JSON; - is standard output");
 }
 
 Command& Command::takes_program() {
@@ -91,7 +160,7 @@ Outline Command::outline() const {
     if (line.starts_with("  ")) whole.examples.emplace_back(trimmed(line));
   }
   for (CLI::App* command : app_.get_subcommands([](CLI::App* one) { return !one->get_group().empty(); }))
-    whole.commands.push_back(Command(*command, common_, chosen_).outline());
+    whole.commands.push_back(Command(*command, common_, files_, chosen_).outline());
   return whole;
 }
 
@@ -104,6 +173,7 @@ void Command::action(std::function<int(const Common&)> body) {
 }
 
 int run(int argc, char** argv, const std::function<void(Command&)>& add_commands) {
+  shield_this_process();
   CLI::App app("Finds the fastest correct matrix kernels for your shapes on your device.", "tilewright");
   app.fallthrough()->set_version_flag("--version", "tilewright " TILEWRIGHT_VERSION);
 
@@ -111,7 +181,8 @@ int run(int argc, char** argv, const std::function<void(Command&)>& add_commands
   char** const separator = std::find(argv, argv + argc, std::string_view("--"));
   if (separator != argv + argc) common.program.assign(separator + 1, argv + argc);
   std::function<int()> chosen;
-  Command root(app, common, chosen);
+  FileOptions files;
+  Command root(app, common, files, chosen);
   root.list("--device", "ID", common.devices,
             "cuda:N or opencl:N (default: TILEWRIGHT_DEVICE, else a GPU, else a CPU)")
       .option("--store", "FILE", common.store,
@@ -120,17 +191,22 @@ int run(int argc, char** argv, const std::function<void(Command&)>& add_commands
   add_commands(root);
 
   try {
-    app.parse(static_cast<int>(separator - argv), argv);
+    if (const std::optional<int> status = parse(app, static_cast<int>(separator - argv), argv))
+      return *status;
+    check_outputs(files, common);
     return chosen();
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kDone : kBadUsage;
   } catch (const Error& error) {
-    fmt::print(stderr, "tilewright: {}\n", error.what());
+    warn(error.what());
     return error.status() == TW_INVALID_ARGUMENT ? kBadUsage : kFailed;
+  } catch (const std::system_error& error) {
+    if (error.code() == std::errc::broken_pipe) return 128 + SIGPIPE;  // the reader has had enough
+    warn(error.what());
+  } catch (const std::bad_alloc&) {
+    warn("there is not enough memory");
   } catch (const std::exception& error) {
-    fmt::print(stderr, "tilewright: {}\n", error.what());
-    return kFailed;
+    warn(error.what());
   }
+  return kFailed;
 }
 
 }  // namespace tw::cli

@@ -29,6 +29,13 @@ struct Common {
   std::string device() const;
 };
 
+/// The options that name files, of all commands. Those that were not given are empty.
+struct FileOptions {
+  std::vector<const std::vector<std::string>*> inputs;
+  std::vector<const std::string*> outputs;
+  std::vector<const std::string*> folders;  ///< Those that a command makes.
+};
+
 /// What `--help` says of a command and those under it.
 struct Outline {
   struct Option {
@@ -47,8 +54,8 @@ struct Outline {
 /// in one file. Bound variables must live as long as the action, which usually owns them.
 class Command {
  public:
-  Command(CLI::App& app, const Common& common, std::function<int()>& chosen)
-      : app_(app), common_(common), chosen_(chosen) {}
+  Command(CLI::App& app, const Common& common, FileOptions& files, std::function<int()>& chosen)
+      : app_(app), common_(common), files_(files), chosen_(chosen) {}
 
   Command subcommand(const std::string& name, const std::string& summary);
   /// Shown at the end of `--help`, one command line a line.
@@ -65,6 +72,12 @@ class Command {
   /// A repeatable option whose values may hold commas.
   Command& repeated(const std::string& name, const std::string& placeholder, std::vector<std::string>& values,
                     const std::string& help);
+  /// The positional files that the command reads.
+  Command& inputs(std::vector<std::string>& paths, const std::string& help);
+  /// A file that it writes, which `check_outputs` vets first. Write it through OutputFile.
+  Command& output(const std::string& name, std::string& path, const std::string& help);
+  /// The positional folder that it makes.
+  Command& folder(std::string& path, const std::string& help);
   /// Adds `--json FILE`.
   Command& json(std::string& path);
   /// Allows `-- PROGRAM...`, which other commands refuse.
@@ -80,6 +93,7 @@ class Command {
  private:
   CLI::App& app_;
   const Common& common_;
+  FileOptions& files_;
   std::function<int()>& chosen_;
   bool takes_program_ = false;
 };

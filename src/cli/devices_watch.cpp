@@ -31,8 +31,7 @@ bool watch_devices(double seconds, std::optional<Index> count, const std::string
       }
       row.emplace_back(monitor.name);
     }
-    fmt::print(json_path == "-" ? stderr : stdout, "{}", section_text(section, true));
-    std::fflush(stdout);
+    print_report(section_text(section, true), json_path);
     if (!json_path.empty()) {
       JsonReport json(json_path);
       json.add(section);

@@ -89,7 +89,7 @@ int explain_shapes(const ExplainFlags& flags, const Common& common) {
 void add_explain(Command& root) {
   auto flags = std::make_shared<ExplainFlags>();
   root.subcommand("explain", "Say which kernel each problem gets, and why")
-      .list("files", "FILE", flags->files, "Shapes in any supported format; - is standard input")
+      .inputs(flags->files, "Shapes in any supported format; - is standard input")
       .flag("--untuned", flags->untuned, "Ignore tuned entries")
       .json(flags->json_path)
       .examples(

@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/program.hpp"
 #include "common/tally.hpp"
+#include "system/private_folder.hpp"
 
 namespace tw::cli {
 
@@ -15,13 +16,13 @@ class Interception {
   Program& program() { return program_; }
   const dropin::Tally& tally() const { return tally_; }
   /// Private, and removed with all that is in it.
-  const std::filesystem::path& folder() const { return *folder_; }
+  const std::filesystem::path& folder() const { return folder_.path(); }
 
   /// For a tally with no calls.
-  std::string why_no_calls() const;
+  std::string why_no_calls(const Ending& ending) const;
 
  private:
-  std::shared_ptr<const std::filesystem::path> folder_;
+  PrivateFolder folder_;
   dropin::Tally tally_;
   Program program_;
 };

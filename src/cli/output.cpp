@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstring>
-#include <fstream>
-#include <iostream>
 
 #include "problem/error.hpp"
 #include "problem/json.hpp"
@@ -35,20 +32,20 @@ std::string Table::text() const {
   return text;
 }
 
-void write_file(const std::string& path, const std::string& contents) {
-  std::ofstream file;
-  if (path != "-") file.open(path, std::ios::binary);
-  std::ostream& out = path == "-" ? std::cout : file;
-  out << contents << std::flush;
-  require(out.good(), "cannot write {}: {}", path, std::strerror(errno));
+void print_report(const std::string& text, const std::string& json_path) {
+  if (json_path == "-") return tell(text);
+  write_file("-", text);
 }
 
 void report(const std::string& text, const Json& json, const std::string& json_path) {
-  (json_path == "-" ? std::cerr : std::cout) << text << std::flush;
+  // The file comes first, so that `| head` does not cost it.
   if (!json_path.empty())
     write_file(json_path, json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  print_report(text, json_path);
 }
 
-void warn(const std::string& message) { fmt::print(stderr, "tilewright: {}\n", message); }
+void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void warn(const std::string& message) { tell(fmt::format("tilewright: {}\n", message)); }
 
 }  // namespace tw::cli

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "system/output_file.hpp"
+
 namespace tw::cli {
 
 /// Text in aligned columns. Columns that hold only numbers are aligned to the right.
@@ -17,12 +19,13 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
-/// Writes a whole file; `-` is standard output. Throws an Error that names the file.
-void write_file(const std::string& path, const std::string& contents);
-
-/// Prints `text`, and writes `json` where `--json` asks. With `--json -`, the text goes to standard error.
+/// Prints a report for people. With `--json -`, it goes to standard error.
+void print_report(const std::string& text, const std::string& json_path);
+/// Also writes `json` where `--json` asks.
 void report(const std::string& text, const nlohmann::ordered_json& json, const std::string& json_path);
 
+/// Progress and summaries, on standard error. That they cannot be written fails nothing.
+void tell(std::string_view text);
 /// One line on standard error.
 void warn(const std::string& message);
 

@@ -1,6 +1,5 @@
 #include "cli/profile.hpp"
 
-#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -15,6 +14,7 @@
 #include "profile/summary.hpp"
 #include "profile/symbols.hpp"
 #include "profile/trace.hpp"
+#include "system/private_folder.hpp"
 
 namespace tw::cli {
 namespace {
@@ -39,19 +39,7 @@ class ProfileRun {
   ProfileRun(const ProfileOptions& options, const Common& common) : options_(options), common_(common) {
     if (!options.json.empty()) json_.emplace(options.json);
     if (!options.trace.empty()) trace_.emplace(options.trace, start_);
-    std::string name = absolute(std::filesystem::temp_directory_path() / "tilewright-profile-XXXXXX");
-    if (mkdtemp(name.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category(), "cannot make " + name);
-    folder_ = name;
   }
-
-  ~ProfileRun() {
-    std::error_code ignored;
-    remove_all(folder_, ignored);
-  }
-
-  ProfileRun(const ProfileRun&) = delete;
-  ProfileRun& operator=(const ProfileRun&) = delete;
 
   int run() {
     const int status = run_program();
@@ -61,7 +49,7 @@ class ProfileRun {
       json_->add("wall_us", static_cast<double>(profile::now() - start_) / 1000);
       if (options_.calls) json_->begin_list("calls");
     }
-    profile::read_records(folder_, [&](const Record& record) { take(record); });
+    profile::read_records(folder_.path(), [&](const Record& record) { take(record); });
     report();
     if (trace_) trace_->finish();
     return status;
@@ -73,7 +61,7 @@ class ProfileRun {
     if (options_.json == "-" || options_.trace == "-") program.output = STDERR_FILENO;
     if (!common_.devices.empty()) program.variables["TILEWRIGHT_DEVICE"] = common_.device();
     if (common_.store) program.variables["TILEWRIGHT_STORE"] = std::filesystem::absolute(*common_.store);
-    attach_collectors(program, options_, folder_, notices_);
+    attach_collectors(program, options_, folder_.path(), notices_);
 
     std::optional<profile::OclgrindFilter> filter;
     if (const auto simulator = options_.instructions ? profile::find_oclgrind() : std::nullopt) {
@@ -113,8 +101,8 @@ class ProfileRun {
                      {process_, std::int64_t{event.thread}, begin, duration, std::string(record.name),
                       std::string(record.detail)});
     }
-    fmt::print(stderr, "{}/{} {:12.1f} {:9.1f} us  {}{}\n", process_, event.thread, begin, duration,
-               record.name, printable(record.detail));
+    tell(fmt::format("{}/{} {:12.1f} {:9.1f} us  {}{}\n", process_, event.thread, begin, duration,
+                     record.name, printable(record.detail)));
   }
 
   void explain_gaps() {
@@ -141,7 +129,7 @@ class ProfileRun {
     std::vector<Section> sections = summary_.sections();
     if (options_.disassemble) {
       sections.insert(sections.begin(),
-                      profile::disassemble(folder_, summary_.kernels(),
+                      profile::disassemble(folder_.path(), summary_.kernels(),
                                            [&](const std::string& message) { notices_.insert(message); }));
     }
     std::string text;
@@ -154,7 +142,7 @@ class ProfileRun {
     const bool can_tune = summary_.has(Kind::matrix_call);
     const std::string next = "tilewright tune -- " + profile::command_line(common_.program);
     for (const std::string& notice : notices_) warn(printable(notice));
-    fmt::print(stderr, "{}{}", text, can_tune ? "\nTo tune these:\n" + next + '\n' : "");
+    tell(text + (can_tune ? "\nTo tune these:\n" + next + '\n' : ""));
     if (!json_) return;
     for (const Section& section : sections) json_->add(section);
     json_->add("next", can_tune ? next : profile::Cell());
@@ -168,7 +156,7 @@ class ProfileRun {
   const profile::Time start_ = profile::now();
   std::optional<JsonReport> json_;
   std::optional<profile::Trace> trace_;
-  std::filesystem::path folder_;
+  PrivateFolder folder_;
   profile::Summary summary_;
   std::set<std::string> notices_;
   std::int64_t process_ = 0;
@@ -190,7 +178,7 @@ int list_metrics(const ProfileOptions& options, const Common& common) {
   std::erase_if(section.rows,
                 [&](const auto& row) { return !device.empty() && std::get<std::string>(row[0]) != device; });
   if (section.rows.empty()) warn("no device has hardware counters: they take a CUDA or Level Zero GPU");
-  fmt::print(options.json == "-" ? stderr : stdout, "{}", section_text(section, true));
+  print_report(section_text(section, true), options.json);
   if (options.json.empty()) return kDone;
   JsonReport json(options.json);
   json.add(section);
@@ -216,7 +204,7 @@ void add_profile(Command& root) {
   root.subcommand("profile", "Show where an unmodified program's time goes")
       .takes_program()
       .json(options->json)
-      .option("--trace", "FILE", options->trace, "Write a timeline that opens in Perfetto")
+      .output("--trace", options->trace, "Write a timeline that opens in Perfetto")
       .flag("--calls", options->calls, "List every API call with its arguments and result")
       .flag("--disassemble", options->disassemble, "Show each kernel's machine code beside its source")
       .flag("--instructions", options->instructions, "Count the instructions that each kernel executes")

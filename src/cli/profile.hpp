@@ -4,8 +4,9 @@
 
 #include "cli/program.hpp"
 #include "problem/arithmetic.hpp"
-#include "profile/output_file.hpp"
+#include "profile/json_text.hpp"
 #include "profile/record.hpp"
+#include "system/output_file.hpp"
 
 // What the files of the `profile` command share.
 namespace tw::cli {
@@ -52,7 +53,7 @@ class JsonReport {
   void begin_member(const std::string& key);
   void begin_item();
 
-  profile::OutputFile file_;
+  OutputFile file_;
   bool has_members_ = false;
   bool is_in_list_ = false;
   bool has_items_ = false;

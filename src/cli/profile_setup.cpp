@@ -16,14 +16,9 @@ bool can_preload(const std::string& library) {
 }
 
 bool links_gcc_openmp(const std::string& command) {
-  const std::string search = command.find('/') != std::string::npos ? "." : environment("PATH").value_or("");
-  for (const std::string_view folder : split(search, ':')) {
-    const std::filesystem::path path = std::filesystem::path(folder) / command;
-    if (access(path.c_str(), X_OK) == 0)
-      return profile::output_of({"readelf", "-d", path}).value_or("").find("[libgomp.so") !=
-             std::string::npos;
-  }
-  return false;
+  const std::optional<std::filesystem::path> file = find_program(command);
+  return file &&
+         profile::output_of({"readelf", "-d", *file}).value_or("").find("[libgomp.so") != std::string::npos;
 }
 
 /// GCC's OpenMP runtime reports nothing, but LLVM's can run its programs.

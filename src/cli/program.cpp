@@ -1,6 +1,5 @@
 #include "cli/program.hpp"
 
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -9,10 +8,10 @@
 #include <chrono>
 #include <cmath>
 #include <csignal>
-#include <cstring>
 #include <fstream>
 #include <thread>
 
+#include "cli/output.hpp"
 #include "problem/error.hpp"
 #include "problem/text.hpp"
 
@@ -65,32 +64,6 @@ class SignalRelay {
   std::map<int, struct sigaction> before_;
 };
 
-std::vector<char*> null_terminated(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  return pointers;
-}
-
-pid_t start_program(const Program& program) {
-  std::vector<std::string> command = program.command;
-  std::vector<std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!program.variables.contains({*entry, std::strcspn(*entry, "=")})) variables.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : program.variables) variables.push_back(fmt::format("{}={}", name, value));
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (program.output != STDOUT_FILENO)
-    posix_spawn_file_actions_adddup2(&actions, program.output, STDOUT_FILENO);
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, command[0].c_str(), &actions, nullptr,
-                                   null_terminated(command).data(), null_terminated(variables).data());
-  posix_spawn_file_actions_destroy(&actions);
-  require(failure == 0, "cannot run {}: {}", command[0], std::strerror(failure));
-  return child;
-}
-
 /// The child shares our process group, so that it can read the terminal; its descendants must be looked up.
 std::vector<pid_t> with_descendants(pid_t root) {
   std::vector<pid_t> tree = {root};
@@ -117,19 +90,13 @@ bool holds_within(double seconds, const Condition& condition) {
   return false;
 }
 
-/// Leaves the child unreaped, so that its id stays its own.
-bool has_ended(pid_t child) {
-  siginfo_t info = {};
-  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+bool ends_within(const Process& child, double seconds) {
+  return holds_within(seconds, [&] { return child.has_ended(); });
 }
 
-bool ends_within(pid_t child, double seconds) {
-  return holds_within(seconds, [child] { return has_ended(child); });
-}
-
-void stop_program(pid_t child) {
+void stop_program(const Process& child) {
   for (const int signal : {SIGTERM, SIGKILL}) {
-    for (const pid_t process : with_descendants(child)) kill(process, signal);
+    for (const pid_t process : with_descendants(child.id())) kill(process, signal);
     if (ends_within(child, kGraceSeconds)) return;
   }
 }
@@ -164,10 +131,10 @@ class Orphanage {
 };
 
 /// Ends the program at its time limit or on a signal, where it is to be. Returns whether its time ran out.
-bool watch_over(const Program& program, pid_t child) {
+bool watch_over(const Program& program, const Process& child) {
   if (!program.limit_seconds && !program.stops_when_signalled) return false;
   const bool timed_out = !holds_within(program.limit_seconds.value_or(HUGE_VAL), [&] {
-    return has_ended(child) || (program.stops_when_signalled && SignalRelay::request_to_end() != 0);
+    return child.has_ended() || (program.stops_when_signalled && SignalRelay::request_to_end() != 0);
   });
   if (timed_out || !ends_within(child, kGraceSeconds)) stop_program(child);
   return timed_out;
@@ -210,18 +177,27 @@ Ending run_to_end(const Program& program) {
   SignalRelay relay;
   std::optional<Orphanage> orphanage;
   if (program.stops_when_signalled) orphanage.emplace();
-  const pid_t child = start_program(program);
-  relay.aim_at(child);
+  Process child({program.command, program.variables, {STDIN_FILENO, program.output, STDERR_FILENO}});
+  relay.aim_at(child.id());
 
   const bool timed_out = watch_over(program, child);
-  int status = 0;
-  while (waitpid(child, &status, 0) != child) {
-    if (errno != EINTR)
-      throw std::system_error(errno, std::generic_category(), "cannot wait for the program");
-  }
+  const ExitStatus status = child.wait();
   const int signal = SignalRelay::request_to_end();
   if (orphanage && (timed_out || signal != 0)) orphanage->stop_orphans();
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), timed_out, signal};
+  // A shell, too, keeps quiet about a closed pipe and about what the user asked for.
+  if (status.signal != 0 && status.signal != SIGPIPE && status.signal != signal && !timed_out)
+    warn(fmt::format("the program {}", status.text()));
+  return {status.code, timed_out, signal, status.signal};
+}
+
+bool is_program(const std::string& word) {
+  std::error_code missing;
+  if (!std::filesystem::exists(word, missing)) return word != "-" && find_program(word).has_value();
+  // Files from Windows or a shared folder are all marked executable, so their first bytes have to tell.
+  std::string start(4, '\0');
+  if (std::filesystem::is_regular_file(word, missing))
+    std::ifstream(word).read(start.data(), std::ssize(start));
+  return start == "\177ELF" || word.ends_with(".py");
 }
 
 std::filesystem::path library_folder() {

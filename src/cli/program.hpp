@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "system/process.hpp"
+
 namespace tw::cli {
 
 /// The user's program, for the commands that take `-- PROGRAM...`.
@@ -31,12 +33,19 @@ struct Program {
 struct Ending {
   int status = 0;  ///< As a shell has it: 128 plus the signal, for a program that was killed.
   bool timed_out = false;
-  int signal = 0;  ///< SIGINT, SIGTERM or SIGHUP, if we were sent one meanwhile.
+  int signal = 0;     ///< SIGINT, SIGTERM or SIGHUP, if we were sent one meanwhile.
+  int killed_by = 0;  ///< The signal that ended the program.
+
+  /// `ended with status 3`, or `was killed by SIGSEGV (Segmentation fault)`.
+  std::string text() const { return ExitStatus{status, killed_by}.text(); }
 };
 
 /// Runs a program on our standard streams, and passes on the signals that we are sent meanwhile.
-/// Throws an Error with TW_INVALID_ARGUMENT if it cannot be started.
+/// If another signal kills it, says which. Throws an Error with TW_INVALID_ARGUMENT if it cannot be started.
 Ending run_to_end(const Program& program);
+
+/// Whether a word on the command line names a program, as opposed to a file of data.
+bool is_program(const std::string& word);
 
 /// Where our shared libraries lie, in a build or an installation.
 std::filesystem::path library_folder();

@@ -111,13 +111,13 @@ std::vector<dropin::TalliedProblem> worth_tuning(std::vector<dropin::TalliedProb
   return problems;
 }
 
-std::string why_no_problems(const Interception& interception) {
+std::string why_no_problems(const Interception& interception, const Ending& ending) {
   for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
     if (interception.tally().calls(static_cast<dropin::Api>(i / dropin::kVerdictCount),
                                    static_cast<dropin::Verdict>(i % dropin::kVerdictCount)) > 0)
       return "nothing to tune: the program's calls were empty, or had arguments that we do not serve";
   }
-  return interception.why_no_calls();
+  return interception.why_no_calls(ending);
 }
 
 }  // namespace
@@ -149,7 +149,6 @@ Recording record_program(const RecordingOptions& options, const Common& common,
                          const std::string& json_path) {
   // What can be wrong shows now, not after an hour's recording.
   for (const std::string& id : common.devices) resolve_device(id);
-  if (!options.shapes_path.empty()) write_file(options.shapes_path, "");
 
   Interception interception(common, options.shapes_path == "-" ? "-" : json_path);
   Program& program = interception.program();
@@ -163,13 +162,14 @@ Recording record_program(const RecordingOptions& options, const Common& common,
   const std::vector<Shape> shapes = distinct_shapes(problems);
   Index calls = 0;
   for (const Shape& shape : shapes) calls += shape.calls;
-  if (!options.shapes_path.empty()) write_file(options.shapes_path, to_csv(shapes));
+  if (!options.shapes_path.empty() && !shapes.empty()) write_file(options.shapes_path, to_csv(shapes));
 
   if (ending.signal != 0 && ending.signal != SIGINT) return {.status = 128 + ending.signal};
   const bool has_failed = ending.status != 0 && !ending.timed_out && ending.signal == 0;
-  if (has_failed) warn(fmt::format("the program failed with status {}", ending.status));
+  if (has_failed && ending.killed_by == 0)
+    warn(fmt::format("the program failed with status {}", ending.status));
   if (problems.empty()) {
-    warn(why_no_problems(interception));
+    warn(why_no_problems(interception, ending));
     return {.status = kFailed};
   }
   warn(fmt::format("recorded {} of {}", counted(calls, "call"), counted(std::ssize(shapes), "problem")));

@@ -74,7 +74,7 @@ Ending refresh_in_child(Interception& interception, const Common& common) {
   return ending;
 }
 
-void summarize(const Interception& interception, int status, const std::string& json_path) {
+void summarize(const Interception& interception, const Ending& ending, const std::string& json_path) {
   Table table({"calls", "library", "outcome"});
   Json rows = Json::array();
   Index all = 0;
@@ -97,19 +97,18 @@ void summarize(const Interception& interception, int status, const std::string& 
                     {"calls", calls}});
   }
   if (all == 0) {
-    warn(interception.why_no_calls());
+    warn(interception.why_no_calls(ending));
   } else {
     warn(fmt::format("{} taken, {} forwarded", counted(taken, "call"), all - taken));
-    fmt::print(stderr, "{}", table.text());
+    tell(table.text());
   }
   if (untuned > 0) warn("`tilewright tune -- PROGRAM` tunes the calls that are not tuned");
-  report("", {{"status", status}, {"taken", taken}, {"forwarded", all - taken}, {"results", rows}},
+  report("", {{"status", ending.status}, {"taken", taken}, {"forwarded", all - taken}, {"results", rows}},
          json_path);
 }
 
 int run_command(const std::string& json_path, const Common& common) {
   require(!common.program.empty(), "name a program: tilewright run -- PROGRAM...");
-  if (!json_path.empty()) write_file(json_path, "");  // a bad path shows now, not after the program
   Interception interception(common, json_path);
   const Ending refresh = refresh_in_child(interception, common);
   if (refresh.signal != 0) return 128 + refresh.signal;
@@ -117,9 +116,9 @@ int run_command(const std::string& json_path, const Common& common) {
   if (refresh.status != kDone)
     warn("the store could not be brought up to date; starting the program all the same");
 
-  const int status = run_to_end(interception.program()).status;
-  summarize(interception, status, json_path);
-  return status;
+  const Ending ending = run_to_end(interception.program());
+  summarize(interception, ending, json_path);
+  return ending.status;
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ int print_shapes(const ShapesOptions& options) {
 void add_shapes(Command& root) {
   auto options = std::make_shared<ShapesOptions>();
   root.subcommand("shapes", "Print the distinct problems in shape files, configs and logs as CSV")
-      .list("files", "FILE", options->files, "Any supported format; - is standard input")
+      .inputs(options->files, "Any supported format; - is standard input")
       .json(options->json_path)
       .examples(
           "tilewright shapes calls.jsonl > shapes.csv\n"

@@ -158,17 +158,17 @@ void add_store(Command& root) {
       .examples("tilewright store check --store all.db")
       .action(with_flags(check_store));
   store.subcommand("export", "Write winners and measurements as YAML")
-      .option("file", "FILE", flags->output, "Default: standard output")
+      .output("file", flags->output, "Default: standard output")
       .flag("--winners-only", flags->winners_only, "Leave the measurements out")
       .examples("tilewright store export tuning/h100.yaml --winners-only")
       .action(with_flags(export_store));
   store.subcommand("import", "Add exported YAML to the store")
-      .list("files", "FILE", flags->files, "Files, or folders of them; - is standard input")
+      .inputs(flags->files, "Files, or folders of them; - is standard input")
       .json(flags->json_path)
       .examples("tilewright store import tuning/")
       .action(with_flags(import_store));
   store.subcommand("merge", "Add other stores to this one; of two winners the faster stays")
-      .list("files", "FILE", flags->files, "The stores to take from")
+      .inputs(flags->files, "The stores to take from")
       .json(flags->json_path)
       .examples("tilewright store merge shard-*.db --store all.db")
       .action(with_flags(merge_stores));

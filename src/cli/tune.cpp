@@ -152,6 +152,10 @@ int tune_command(TuneFlags flags, const Common& common) {
   options.store = store_path(common.store);
   require(!options.store.empty(), "tune needs a store to keep its results in");
 
+  require(flags.files.empty() || !is_program(flags.files.front()),
+          "{0} is a program, not a file of shapes; it goes after two dashes: tilewright tune -- {0} ...",
+          flags.files.empty() ? "" : flags.files.front());
+
   Recording work;
   if (common.program.empty()) {
     work.jobs = {{read_shapes(flags.files, warn), common.devices}};
@@ -169,7 +173,7 @@ int tune_command(TuneFlags flags, const Common& common) {
 void add_tune(Command& root) {
   auto flags = std::make_shared<TuneFlags>();
   root.subcommand("tune", "Find, check and keep the fastest kernel for each shape")
-      .list("files", "FILE", flags->files, "Shapes in any supported format; - is standard input")
+      .inputs(flags->files, "Shapes in any supported format; - is standard input")
       .option("--budget", "SECONDS", flags->tuner.budget_s,
               fmt::format("The time for everything (default: at most {} s a shape)", kDefaultSecondsPerShape))
       .option("--candidates", "N", flags->tuner.candidates,
@@ -184,7 +188,7 @@ void add_tune(Command& root) {
       .option("--top", "N", flags->recording.top,
               fmt::format("Tune at most so many of the program's problems, the costliest (default: {})",
                           kDefaultTop))
-      .option("--save-shapes", "FILE", flags->recording.shapes_path,
+      .output("--save-shapes", flags->recording.shapes_path,
               "Also write all of the program's problems as CSV")
       .json(flags->json_path)
       .examples(

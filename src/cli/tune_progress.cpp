@@ -6,6 +6,7 @@
 #include <cmath>
 #include <csignal>
 
+#include "cli/output.hpp"
 #include "problem/columns.hpp"
 #include "problem/text.hpp"
 
@@ -58,17 +59,17 @@ std::jthread TuneProgress::follow(const Tuner& tuner) {
 void TuneProgress::draw_bar() const {
   constexpr int kWidth = 30;
   if (!on_terminal_ || !progress_) return;
-  fmt::print(stderr, "{}[{:-<{}}] {:3.0f}%  {}", kClearLine,
-             std::string(static_cast<std::size_t>(progress_->fraction * kWidth), '#'), kWidth,
-             100 * progress_->fraction, time_left(*progress_));
+  tell(fmt::format("{}[{:-<{}}] {:3.0f}%  {}", kClearLine,
+                   std::string(static_cast<std::size_t>(progress_->fraction * kWidth), '#'), kWidth,
+                   100 * progress_->fraction, time_left(*progress_)));
 }
 
 void TuneProgress::print(const std::string& line) {
   const std::lock_guard lock(mutex_);
   if (on_terminal_ || !progress_) {
-    fmt::print(stderr, "{}{}\n", on_terminal_ ? kClearLine : "", line);
+    tell(fmt::format("{}{}\n", on_terminal_ ? kClearLine : "", line));
   } else {
-    fmt::print(stderr, "[{:3.0f}%, {}] {}\n", 100 * progress_->fraction, time_left(*progress_), line);
+    tell(fmt::format("[{:3.0f}%, {}] {}\n", 100 * progress_->fraction, time_left(*progress_), line));
   }
   draw_bar();
 }

@@ -1,10 +1,12 @@
 #include <fstream>
+#include <list>
 #include <sstream>
 
 #include "device/embedded.hpp"
 #include "emit/library.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "system/output_file.hpp"
 
 namespace tw {
 
@@ -129,11 +131,18 @@ std::string contents_of(const fs::path& path) {
   return contents.str();
 }
 
-void update_file(const fs::path& path, const std::string& contents) {
-  if (fs::exists(path) && contents_of(path) == contents) return;
-  fs::create_directories(path.parent_path());
-  std::ofstream file(path, std::ios::binary);
-  if (!(file << contents << std::flush)) fail(TW_INTERNAL_ERROR, "cannot write {}", path.string());
+/// Writes every changed file aside before any takes its place, so that a full disk leaves the last build
+/// whole.
+void update_files(const fs::path& folder, const Files& files) {
+  std::list<OutputFile> changed;
+  for (const auto& [name, contents] : files) {
+    const fs::path path = folder / name;
+    if (fs::exists(path) && contents_of(path) == contents) continue;
+    fs::create_directories(path.parent_path());
+    changed.emplace_back(path).write(contents);
+    changed.back().close();
+  }
+  for (OutputFile& file : changed) file.finish();
 }
 
 }  // namespace
@@ -152,15 +161,17 @@ void write_project(const fs::path& folder, const Library& library, const Project
   files[kSettingsFile] = fmt::format("set(library {})\nset(back_end {})\nset(version {})\n", options.name,
                                      backend == Backend::cuda ? "cuda" : "opencl", TILEWRIGHT_VERSION);
 
+  // The manifest marks the folder as ours, even if this first build is cut short.
+  if (!fs::exists(folder / kManifestFile)) update_files(folder, {{kManifestFile, ""}});
   std::istringstream earlier(contents_of(folder / kManifestFile));
+  std::string manifest;
+  for (const auto& file : files) manifest += file.first + '\n';
+  files[kManifestFile] = manifest;
+  update_files(folder, files);
   for (std::string path; std::getline(earlier, path);) {
     const bool is_inside = !path.empty() && path[0] != '/' && path.find("..") == std::string::npos;
     if (is_inside && !files.contains(path)) fs::remove(folder / path);
   }
-  std::string manifest;
-  for (const auto& file : files) manifest += file.first + '\n';
-  update_file(folder / kManifestFile, manifest);
-  for (const auto& [path, contents] : files) update_file(folder / path, contents);
 }
 
 }  // namespace tw

@@ -1,4 +1,4 @@
-tw_layer(profile LINKS tw_device tw_shapes)
+tw_layer(profile LINKS tw_device tw_shapes tw_system)
 
 find_path(TILEWRIGHT_LEVEL_ZERO_INCLUDE level_zero/layers/zel_tracing_register_cb.h)
 if(TILEWRIGHT_LEVEL_ZERO_INCLUDE)

@@ -3,12 +3,12 @@
 #include <cxxabi.h>
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <memory>
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "problem/text.hpp"
+#include "system/process.hpp"
 
 namespace tw::profile {
 
@@ -61,14 +61,12 @@ std::string command_line(const std::vector<std::string>& words) {
 }
 
 std::optional<std::string> output_of(const std::vector<std::string>& command) {
-  const std::string line = "LC_ALL=C " + command_line(command) + " </dev/null 2>/dev/null";
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(line.c_str(), "re"), pclose);
-  if (!pipe) return std::nullopt;
-  std::string text;
-  char block[4096];
-  while (const std::size_t size = std::fread(block, 1, sizeof block, pipe.get())) text.append(block, size);
-  if (pclose(pipe.release()) != 0) return std::nullopt;
-  return text;
+  try {
+    Captured tool = capture({command, {{"LC_ALL", "C"}}});
+    return tool.status.code == 0 ? std::optional(std::move(tool.output)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;  // it is not installed
+  }
 }
 
 }  // namespace tw::profile

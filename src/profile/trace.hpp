@@ -2,8 +2,9 @@
 
 #include <map>
 
-#include "profile/output_file.hpp"
+#include "profile/json_text.hpp"
 #include "profile/record.hpp"
+#include "system/output_file.hpp"
 
 namespace tw::profile {
 

@@ -25,14 +25,13 @@ const std::map<std::string, std::string_view>& headings() {
   return all;
 }
 
-/// Whether one letter was added, dropped, replaced, or swapped with the next.
+}  // namespace
+
 bool one_slip_apart(std::string_view a, std::string_view b) {
   for (; !a.empty() && !b.empty() && a.front() == b.front(); b.remove_prefix(1)) a.remove_prefix(1);
   for (; !a.empty() && !b.empty() && a.back() == b.back(); b.remove_suffix(1)) a.remove_suffix(1);
   return (a.size() <= 1 && b.size() <= 1) || (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]);
 }
-
-}  // namespace
 
 std::string letters_and_digits(std::string_view text) {
   std::string word = lowercase(text);

@@ -13,6 +13,9 @@ namespace tw::formats {
 /// In lower case, and with nothing else.
 std::string letters_and_digits(std::string_view text);
 
+/// Whether one letter was added, dropped, replaced, or swapped with the next.
+bool one_slip_apart(std::string_view a, std::string_view b);
+
 /// Our name for a heading such as `Trans A` or `batch_count`, which may also be `group` or `calls`.
 std::optional<std::string_view> column_named(std::string_view heading);
 /// The columns that an unknown heading is one slip of the hand away from.

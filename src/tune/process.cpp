@@ -1,10 +1,8 @@
 #include "tune/process.hpp"
 
 #include <poll.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -54,46 +52,24 @@ std::optional<std::string> receive_message(int socket, const std::function<void(
   return message;
 }
 
-}  // namespace
-
-WorkerProcess::WorkerProcess() {
+std::array<Descriptor, 2> connected_sockets() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail(TW_INTERNAL_ERROR, "cannot start a worker: {}", std::strerror(errno));
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], kWorkerSocket);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);  // reports stay clean
-  // In a group of its own, Ctrl-C passes it by, and killing it takes a compiler's children too.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  std::string name = "tilewright";
-  std::string command = "worker";
-  const std::array<char*, 3> argv = {name.data(), command.data(), nullptr};
-  const int failure = posix_spawn(&pid_, "/proc/self/exe", &actions, &attributes, argv.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  socket_ = ends[0];
-  if (failure != 0) {
-    close(socket_);
-    fail(TW_INTERNAL_ERROR, "cannot start a worker: {}", std::strerror(failure));
-  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-WorkerProcess::~WorkerProcess() {
-  if (pid_ != 0) kill_and_reap();
-  close(socket_);
-}
+}  // namespace
 
-int WorkerProcess::kill_and_reap() {
-  const pid_t pid = std::exchange(pid_, 0);
-  kill(-pid, SIGKILL);
-  int status = 0;
-  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
-  return status;
-}
+WorkerProcess::WorkerProcess() : WorkerProcess(connected_sockets()) {}
+
+// What a worker prints goes to standard error, so that reports stay clean.
+WorkerProcess::WorkerProcess(std::array<Descriptor, 2> sockets)
+    : socket_(std::move(sockets[0])),
+      process_({.command = {"tilewright", "worker"},
+                .streams = {sockets[1].get(), STDERR_FILENO, STDERR_FILENO},
+                .own_group = true,
+                .file = "/proc/self/exe"}) {}
 
 std::string WorkerProcess::ask(const std::string& request, const Patience& patience) {
   // Counting polls, not reading a clock, keeps a suspended job from looking like a hang.
@@ -104,13 +80,12 @@ std::string WorkerProcess::ask(const std::string& request, const Patience& patie
     if (waited_s > patience.limit_s)
       throw Mishap(outcome::kHung, fmt::format("no answer in {:.3g} s", patience.limit_s));
   };
-  if (send_message(socket_, request, idle)) {
-    if (std::optional<std::string> reply = receive_message(socket_, idle)) return std::move(*reply);
+  if (send_message(socket_.get(), request, idle)) {
+    if (std::optional<std::string> reply = receive_message(socket_.get(), idle)) return std::move(*reply);
   }
-  const int status = kill_and_reap();
-  if (WIFEXITED(status))
-    throw Mishap(outcome::kCrashed, fmt::format("the worker ended with status {}", WEXITSTATUS(status)));
-  const int signal = WTERMSIG(status);
+  const ExitStatus status = process_.kill();
+  const int signal = status.signal;
+  if (signal == 0) throw Mishap(outcome::kCrashed, "the worker " + status.text());
   if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP) throw Abandoned();
   throw Mishap(outcome::kCrashed, strsignal(signal));
 }

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
+
+#include "system/descriptor.hpp"
+#include "system/process.hpp"
 
 namespace tw {
 
@@ -28,19 +29,15 @@ struct Mishap : std::runtime_error {
 class WorkerProcess {
  public:
   WorkerProcess();
-  ~WorkerProcess();
-  WorkerProcess(const WorkerProcess&) = delete;
-  WorkerProcess& operator=(const WorkerProcess&) = delete;
 
   /// Throws Mishap or Abandoned, after which the process is of no further use.
   std::string ask(const std::string& request, const Patience& patience);
 
  private:
-  /// Returns the wait status.
-  int kill_and_reap();
+  explicit WorkerProcess(std::array<Descriptor, 2> sockets);
 
-  pid_t pid_ = 0;
-  int socket_ = -1;
+  Descriptor socket_;
+  Process process_;
 };
 
 /// The worker's side: answers requests, and ends the process as soon as its parent is gone.

@@ -1,0 +1,1 @@
+tw_layer(system LINKS tw_problem)
