@@ -82,9 +82,7 @@ int check_store(const StoreFlags& flags, const Common& common) {
 
 int export_store(const StoreFlags& flags, const Common& common) {
   const Store store = chosen_store(common);
-  std::error_code missing;
-  require(!std::filesystem::equivalent(flags.output, store.path(), missing), "{} is the store itself",
-          flags.output);
+  require(std::filesystem::exists(store.path()), "there is no store {}", store.path());
   write_file(flags.output, to_yaml(flags.winners_only ? Records{store.winners()} : store.records()));
   return kDone;
 }

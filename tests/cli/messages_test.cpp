@@ -1,0 +1,26 @@
+// A slip gets its cause, and what to type instead.
+#include "shell.hpp"
+
+namespace tw::test {
+namespace {
+
+using Messages = CommandLine;
+
+TEST_F(Messages, NameTheCommandThatWasMeant) {
+  expect("tilewright tnue in.csv", 2, "there is no command 'tnue': did you mean `tilewright tune`?");
+  expect("tilewright store lsit", 2, "did you mean `tilewright store list`?");
+  expect("tilewright optimise", 2,
+         "there is no command 'optimise'; after `tilewright` comes one of: devices shapes");
+  expect("tilewright store", 2, "name a command; after `tilewright store` comes one of: list check");
+  expect("tilewright shapes in.csv --jsno r", 2, "--jsno");
+}
+
+TEST_F(Messages, SayWhereAProgramGoes) {
+  for (const std::string line :
+       {"tune sh x.py", "tune sh -c true", "tune /bin/sh", "run sh x.py", "profile ./solver"})
+    expect("tilewright " + line, 2,
+           "after two dashes: tilewright " + line.substr(0, line.find(' ')) + " -- ");
+}
+
+}  // namespace
+}  // namespace tw::test
