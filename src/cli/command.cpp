@@ -51,8 +51,8 @@ std::optional<int> parse(CLI::App& app, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     require_command(app);
     const CLI::App& command = *app.get_subcommands().front();
-    const bool lacks_separator =
-        error.get_name() == "ExtrasError" && command.get_footer().find(" -- ") != std::string::npos;
+    const bool lacks_separator = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
+                                 command.get_footer().find(" -- ") != std::string::npos;
     fail(TW_INVALID_ARGUMENT, "{}\n{}", error.what(),
          lacks_separator
              ? fmt::format("A program goes after two dashes: tilewright {} -- PROGRAM...", command.get_name())

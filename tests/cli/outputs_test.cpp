@@ -50,8 +50,9 @@ TEST_F(Outputs, KeepTheOldFileWhenTheDiskIsFullOrTheCommandFails) {
            "cannot write old: File too large");
   expect("tilewright run --json old -- ./absent", 2, "cannot run ./absent");
   expect("tilewright profile --trace old -- ./absent", 2, "cannot run ./absent");
-  expect("tilewright tune --save-shapes old -- true", 1, "no matrix calls");
   EXPECT_EQ(files(), before);
+  expect("tilewright tune --save-shapes old -- true", 1, "no matrix calls");
+  EXPECT_EQ(files()["old"], "good");
 }
 
 TEST_F(Outputs, AFailedWriteToStandardOutputIsAnError) {

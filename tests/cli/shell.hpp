@@ -27,11 +27,14 @@ class CommandLine : public testing::Test {
     EXPECT_NE(outcome.err.find(message), std::string::npos) << line << '\n' << outcome.err;
   }
 
-  /// Every file's contents, by name.
+  /// Every file's contents, by name; of a store, their digest.
   std::map<std::string, std::string> files() const {
     std::map<std::string, std::string> all;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder_.path())) {
-      if (entry.is_regular_file()) all[entry.path().lexically_relative(folder_.path())] = read_file(entry);
+      if (!entry.is_regular_file()) continue;
+      const std::string bytes = read_file(entry);
+      all[entry.path().lexically_relative(folder_.path())] =
+          bytes.starts_with("SQLite") ? digest(bytes) : bytes;
     }
     return all;
   }
