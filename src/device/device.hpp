@@ -87,6 +87,8 @@ class Device {
 
   /// Throws TW_OUT_OF_MEMORY where there is no room.
   virtual Buffer allocate(Index bytes) = 0;
+  /// While the result lives, this host memory copies to and from the device at full speed.
+  virtual std::shared_ptr<void> pin(void* /*memory*/, Index /*bytes*/) { return nullptr; }
   /// Host memory that copies to and from the device at full speed.
   virtual std::shared_ptr<std::byte[]> allocate_staging(Index bytes) {
     return std::make_unique_for_overwrite<std::byte[]>(bytes);

@@ -117,6 +117,13 @@ std::vector<WinnerRecord> Store::winners() const {
   });
 }
 
+std::vector<WinnerRecord> Store::winners_under(const std::string& prefix) const {
+  return file_.read([&](Database& database) {
+    return select_winners(database,
+                          "WHERE device BETWEEN ?1 AND ?1 || char(1114111) ORDER BY device, problem", prefix);
+  });
+}
+
 void Store::set_winner(const WinnerRecord& winner) const {
   file_.write([&](Database& database) {
     Statement insert = database.query(kInsertWinner);

@@ -33,6 +33,8 @@ class Store {
   /// As Catalog::neighbours.
   std::vector<WinnerRecord> neighbours(const std::string& device, const Problem& problem) const;
   std::vector<WinnerRecord> winners() const;
+  /// Those of the kinds of device that start with `prefix`. The others are not read.
+  std::vector<WinnerRecord> winners_under(const std::string& prefix) const;
   void set_winner(const WinnerRecord& winner) const;
   void drop_winner(const std::string& device, const Problem& problem) const;
 

@@ -76,6 +76,11 @@ class CudaDevice final : public Device {
 
   Buffer allocate(Index bytes) override { return new_memory(context_.get(), std::max<Index>(bytes, 1)); }
 
+  std::shared_ptr<void> pin(void* memory, Index bytes) override {
+    return own<void*>(context_.get(), driver().cuMemHostUnregister, fmt::format("pinning {} bytes", bytes),
+                      [=](void** pinned) { return driver().cuMemHostRegister(*pinned = memory, bytes, 0); });
+  }
+
   std::shared_ptr<std::byte[]> allocate_staging(Index bytes) override {
     const std::shared_ptr<void> pinned =
         own<void*>(context_.get(), driver().cuMemFreeHost, fmt::format("pinning {} bytes", bytes),

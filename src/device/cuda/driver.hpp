@@ -40,6 +40,8 @@ struct Driver {
   TW_IMPORT(cuMemFree);
   TW_IMPORT(cuMemAllocHost);
   TW_IMPORT(cuMemFreeHost);
+  TW_IMPORT(cuMemHostRegister);
+  TW_IMPORT(cuMemHostUnregister);
   TW_IMPORT(cuMemPoolCreate);
   TW_IMPORT(cuMemPoolDestroy);
   TW_IMPORT(cuMemPoolSetAttribute);
