@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Tilewright VERSION 0.1.0 LANGUAGES C CXX)
+project(Tilewright VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -22,6 +22,7 @@ include(GNUInstallDirs)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Private.cmake)
 
 # Each layer links only to those listed before it.
 foreach(layer problem device families store runtime system shapes measure tune emit bench profile cli)

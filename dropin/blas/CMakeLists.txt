@@ -1,3 +1,5 @@
-# What needs no exported symbol is a library of its own, which tests can link.
+# What needs no front is a library of its own, which tests can link.
 add_subdirectory(core)
-tw_dropin(tilewright_blas LINKS tw_blas_core)
+tw_entry_points(blas LINKS tw_blas_core)
+tw_front(tilewright_blas blas LIBRARIES libblas.so.3 libopenblas.so.0 libcblas.so.3)
+target_sources(tilewright_blas PRIVATE xerbla.c)

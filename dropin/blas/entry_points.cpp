@@ -1,8 +1,8 @@
-// The exported routines: `dgemm_`, `cblas_dgemm` and the rest of level 3, under each of their names.
+// The entry points: `dgemm_`, `cblas_dgemm` and the rest of level 3, under each of their names.
 
 #include "blas/dispatch.hpp"
 #include "common/dropin.hpp"
-#include "common/real_symbol.hpp"
+#include "common/target.hpp"
 
 namespace tw::dropin {
 namespace {
@@ -11,19 +11,34 @@ template <Type type>
 using CblasScalar =
     std::conditional_t<is_complex(type), const void*, std::conditional_t<is_double(type), double, float>>;
 
-constexpr std::span<const char* const> libraries_for(Naming naming) {
-  return naming == Naming::plain ? kHostLibraries : std::span<const char* const>();
+/// A sum over this many elements has one term where 32 bits of the count are read, and none where 64 are.
+bool sums_with_wide_count(const Target& target) {
+  const Index count = 1 - (Index{1} << 32);
+  const Index step = 1;
+  const double term = 1;
+  if (auto* const sum = target.sibling<double(const Index*, const double*, const Index*)>("dasum_"))
+    return sum(&count, &term, &step) == 0;
+  auto* const sum = target.sibling<double(Index, const double*, Index)>("cblas_dasum");
+  return sum != nullptr && sum(count, &term, step) == 0;
+}
+
+/// Libraries with either width of integer have the plain names, so those are asked.
+bool has_wide_integers(Naming naming, const Target& target) {
+  if (naming != Naming::plain) return naming != Naming::scipy;
+  if (target.memo == 0) target.memo = sums_with_wide_count(target) ? 64 : 32;
+  return target.memo == 64;
 }
 
 template <class... Args>
-void enter(const Routine& routine, RealSymbol& symbol, const void* caller, Args... args) {
+void enter(Op op, Type type, Naming naming, bool is_cblas, Args... args) {
+  const Target& target = current_target();
   // Fortran passes a length for each of up to four options, after all else. Spare arguments do no harm.
   using Length = std::size_t;
-  auto* const real = symbol.find<void(Args..., Length, Length, Length, Length)>(caller);
+  auto* const real = target.as<void(Args..., Length, Length, Length, Length)>();
   const auto original = [&] { real(args..., 1, 1, 1, 1); };
   if (real != nullptr && InsideHostBlas::now()) return original();
   const Word words[] = {args...};
-  dispatch(routine, words, {routine.naming, caller},
+  dispatch({op, type, naming, is_cblas, has_wide_integers(naming, target)}, words, {naming, target},
            real != nullptr ? Original(std::ref(original)) : nullptr);
 }
 
@@ -37,18 +52,16 @@ void enter(const Routine& routine, RealSymbol& symbol, const void* caller, Args.
 #define TW_CBLAS_MATRIX(matrix) const void *matrix, Index ld##matrix
 #define TW_PASS_HOST_MATRIX(matrix) matrix, ld##matrix
 
-#define TW_HOST_BODY(symbol, naming, op, type, is_cblas, ...)               \
-  static constinit RealSymbol real(#symbol, libraries_for(Naming::naming)); \
-  enter({Op::op, Type::type, Naming::naming, is_cblas}, real, __builtin_return_address(0), __VA_ARGS__);
-
-#define TW_HOST_PAIR(fortran, cblas, naming, op, form, type, alpha_type, beta_type)                      \
-  TW_EXPORT void fortran(                                                                                \
-      form(TW_FORTRAN_WORD, TW_FORTRAN_WORD, const void*, const void*, TW_FORTRAN_MATRIX)){TW_HOST_BODY( \
-      fortran, naming, op, type, false, form(TW_PASS, TW_PASS, , , TW_PASS_HOST_MATRIX))} TW_EXPORT void \
-  cblas(int layout, form(TW_CBLAS_OPTION, TW_CBLAS_SIZE, CblasScalar<Type::alpha_type>,                  \
-                         CblasScalar<Type::beta_type>, TW_CBLAS_MATRIX)) {                               \
-    TW_HOST_BODY(cblas, naming, op, type, true, layout, form(TW_PASS, TW_PASS, , , TW_PASS_HOST_MATRIX)) \
+// clang-format off
+#define TW_HOST_PAIR(fortran, cblas, naming, op, form, type, alpha_type, beta_type)                             \
+  TW_EXPORT void fortran(form(TW_FORTRAN_WORD, TW_FORTRAN_WORD, const void*, const void*, TW_FORTRAN_MATRIX)) { \
+    enter(Op::op, Type::type, Naming::naming, false, form(TW_PASS, TW_PASS, , , TW_PASS_HOST_MATRIX));          \
+  }                                                                                                             \
+  TW_EXPORT void cblas(int layout, form(TW_CBLAS_OPTION, TW_CBLAS_SIZE, CblasScalar<Type::alpha_type>,          \
+                                        CblasScalar<Type::beta_type>, TW_CBLAS_MATRIX)) {                       \
+    enter(Op::op, Type::type, Naming::naming, true, layout, form(TW_PASS, TW_PASS, , , TW_PASS_HOST_MATRIX));   \
   }
+// clang-format on
 
 #define TW_HOST_ROUTINE(letter, capital, op, ...)                                       \
   TW_HOST_PAIR(letter##op##_, cblas_##letter##op, plain, op, __VA_ARGS__)               \

@@ -24,9 +24,6 @@ const CallLog& process_log() {
   return *log;
 }
 
-/// So that `run` can tell a program that made no calls from one that no drop-in reached.
-__attribute__((constructor)) void join_tally_on_load() { process_tally(); }
-
 }  // namespace
 
 Forwarding forwarding() {

@@ -6,7 +6,7 @@
 #include "common/tally.hpp"
 #include "device/device.hpp"
 
-/// Marks a function of the API that a drop-in stands in for. The library's exports.map must list it too.
+/// Marks an entry point: a function of the API that a drop-in stands in for. Its front exports the name.
 #define TW_EXPORT extern "C" __attribute__((visibility("default")))
 
 // What every drop-in does around a call. None of it starts a device, and none of it is torn down at exit.

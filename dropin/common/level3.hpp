@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <complex>
+#include <span>
 #include <type_traits>
 
 #include "problem/problem.hpp"
@@ -41,6 +43,28 @@
 // clang-format on
 
 namespace tw::dropin {
+
+/// A matrix stands for its leading dimension too, and in OpenCL for its offset.
+enum class Argument : std::uint8_t { side, uplo, trans_a, trans_b, diag, m, n, k, alpha, a, b, beta, c };
+
+/// A routine's arguments in order, after the layout where an interface has one.
+inline std::span<const Argument> arguments_of(Op op) {
+#define TW_NAMED(name) Argument::name
+#define TW_ARGUMENTS_OF(letter, capital, routine, form, ...)                                          \
+  if (op == Op::routine) {                                                                            \
+    static constexpr std::array kList = {form(TW_NAMED, TW_NAMED, Argument::, Argument::, TW_NAMED)}; \
+    return kList;                                                                                     \
+  }
+  TW_ROUTINES_OF_TYPE(TW_ARGUMENTS_OF, z, Z, c64)
+  TW_HERMITIAN_ROUTINES(TW_ARGUMENTS_OF, z, Z, c64, f64)
+#undef TW_ARGUMENTS_OF
+#undef TW_NAMED
+  return {};
+}
+
+inline bool has_argument(Op op, Argument argument) {
+  return std::ranges::count(arguments_of(op), argument) > 0;
+}
 
 /// One argument, however it was passed.
 struct Word {

@@ -1,9 +1,7 @@
 #include "common/tally.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <cstring>
@@ -15,7 +13,6 @@ namespace tw::dropin {
 /// All zeros is an empty table. An entry is written before a bucket names it, and after that only its count
 /// changes, so a process may die at any point.
 struct Tally::Table {
-  static constexpr std::uint64_t kMagic = 0x31'796c'6c61'7477;  // "wtally1"
   static constexpr std::size_t kBuckets = 2 * kMostProblems;
 
   struct Entry {
@@ -25,8 +22,7 @@ struct Tally::Table {
     std::atomic<Index> calls;
   };
 
-  std::uint64_t magic;
-  std::atomic<bool> joined;
+  TallyHead head;
   std::atomic<Index> claimed;
   std::atomic<Index> overflowed;
   std::atomic<Index> calls[kApiCount][kVerdictCount];
@@ -55,34 +51,29 @@ std::string_view name(Verdict verdict) {
   return kVerdicts[static_cast<std::size_t>(verdict)];
 }
 
-std::shared_ptr<Tally::Table> Tally::map(int file) {
-  void* const memory = mmap(nullptr, sizeof(Table), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  if (memory == MAP_FAILED) return nullptr;
-  return {static_cast<Table*>(memory), [](Table* table) { munmap(table, sizeof(Table)); }};
-}
-
-Tally Tally::create(const std::string& path) {
-  Tally tally;
-  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  // With its blocks reserved, a disk that fills up later cannot send the program a SIGBUS.
-  if (file >= 0 && (errno = posix_fallocate(file, 0, sizeof(Table))) == 0) tally.table_ = map(file);
+/// A System V segment, because a limit on the size of files or a full disk does not bear on it.
+Tally Tally::create() {
+  const int segment = shmget(IPC_PRIVATE, sizeof(Table), S_IRUSR | S_IWUSR);
+  void* const memory = segment >= 0 ? shmat(segment, nullptr, 0) : nullptr;
   const int cause = errno;
-  if (file >= 0) close(file);
-  if (!tally) fail(TW_STORE_ERROR, "cannot make {}: {}", path, std::strerror(cause));
-  tally.table_->magic = Table::kMagic;
+  shmctl(segment, IPC_RMID, nullptr);  // Linux lets others attach it all the same
+  if (segment < 0 || reinterpret_cast<std::intptr_t>(memory) == -1)
+    fail(TW_OUT_OF_MEMORY, "cannot make shared memory to count calls in: {}", std::strerror(cause));
+  Tally tally;
+  tally.table_ = {static_cast<Table*>(memory), shmdt};
+  tally.table_->head.magic = TallyHead::kMagic;
+  tally.table_->head.bytes = sizeof(Table);
+  tally.id_ = std::to_string(segment);
   return tally;
 }
 
-Tally Tally::join(const char* path) {
+Tally Tally::join(const char* id) {
+  TallyHead* const head = TallyHead::join(id);
+  if (head == nullptr) return {};
   Tally tally;
-  const int file = path != nullptr ? open(path, O_RDWR | O_CLOEXEC) : -1;
-  if (file < 0) return tally;
-  struct stat status {};
-  if (fstat(file, &status) == 0 && status.st_size == sizeof(Table)) tally.table_ = map(file);
-  close(file);
-  if (!tally || tally.table_->magic != Table::kMagic) return {};
-  tally.table_->joined = true;
-  return tally;
+  tally.table_ = {reinterpret_cast<Table*>(head), shmdt};
+  tally.id_ = id;
+  return head->bytes == sizeof(Table) ? tally : Tally();
 }
 
 void Tally::count_call(Api api, Verdict verdict) const {
@@ -129,6 +120,6 @@ std::vector<TalliedProblem> Tally::problems() const {
 
 Index Tally::overflowed_calls() const { return table_->overflowed; }
 
-bool Tally::was_joined() const { return table_->joined; }
+bool Tally::was_joined() const { return table_->head.joined; }
 
 }  // namespace tw::dropin

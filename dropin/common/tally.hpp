@@ -5,12 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "common/tally_head.hpp"
 #include "problem/problem.hpp"
 
 namespace tw::dropin {
-
-/// Names the tally's file to the drop-ins in a program and its children.
-constexpr const char* kTallyVariable = "TILEWRIGHT_TALLY";
 
 /// The interface that the program called.
 enum class Api : std::uint8_t { blas, cublas, clblas, clblast, python };
@@ -46,16 +44,18 @@ struct TalliedProblem {
   Index calls = 0;
 };
 
-/// Counts calls and distinct problems in a mapped file of fixed size, which any number of threads and
-/// processes share without a lock. A count is in the file as soon as it is made, however its process ends.
+/// Counts calls and distinct problems in shared memory of fixed size, which any number of threads and
+/// processes share without a lock. A count is there as soon as it is made, however its process ends.
 class Tally {
  public:
   static constexpr Index kMostProblems = Index{1} << 17;
 
-  /// Throws an Error where the file cannot be made.
-  static Tally create(const std::string& path);
-  /// For a process that is to be counted. Without a tally at `path`, the result counts nothing.
-  static Tally join(const char* path);
+  /// Throws an Error where the system refuses. The memory goes with its last user.
+  static Tally create();
+  /// For a process that is to be counted. Without a tally of that `id`, the result counts nothing.
+  static Tally join(const char* id);
+  /// For kTallyVariable.
+  const std::string& id() const { return id_; }
 
   explicit operator bool() const { return table_ != nullptr; }
   void count_call(Api api, Verdict verdict) const;
@@ -72,8 +72,7 @@ class Tally {
  private:
   struct Table;
   std::shared_ptr<Table> table_;
-
-  static std::shared_ptr<Table> map(int file);
+  std::string id_;
 };
 
 }  // namespace tw::dropin

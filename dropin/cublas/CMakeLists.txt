@@ -3,6 +3,7 @@ if(NOT TILEWRIGHT_WITH_CUDA OR NOT EXISTS ${TILEWRIGHT_CUDA_INCLUDE}/cublasLt.h)
   return()
 endif()
 
-# Translating and routing are a library of their own, which is tested with no cuBLAS and no GPU.
+# Translating is a library of its own, which is tested with no cuBLAS and no GPU.
 add_subdirectory(core)
-tw_dropin(tilewright_cublas LINKS tw_cublas_core)
+tw_entry_points(cublas LINKS tw_cublas_core)
+tw_front(tilewright_cublas cublas)

@@ -9,12 +9,13 @@ namespace {
 
 using dropin::Api;
 using dropin::Forwarding;
+using dropin::Route;
+using dropin::Router;
 using dropin::Verdict;
 
 struct Context {
   explicit Context(const std::shared_ptr<Device>& device)
-      : tag(dropin::tag_of(device->info())),
-        router(device, std::nullopt, dropin::forwarding() == Forwarding::never) {}
+      : tag(dropin::tag_of(device->info())), router(device, dropin::forwarding() == Forwarding::never) {}
 
   dropin::DeviceTag tag;
   Router router;

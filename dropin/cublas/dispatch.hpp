@@ -3,13 +3,15 @@
 #include <functional>
 
 #include "common/dropin.hpp"
+#include "common/router.hpp"
 #include "cublas/core/forwarded_calls.hpp"
-#include "cublas/core/router.hpp"
 #include "runtime/profiled_call.hpp"
 
 // The way of one call: forwarded as before, or else translated, offered to the tuner, routed, and then taken
 // or forwarded.
 namespace tw::cublas {
+
+using dropin::Workspace;
 
 /// Where a call runs, which is looked up only once it is about to be taken.
 struct Placement {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "common/dropin.hpp"
-#include "common/real_symbol.hpp"
 #include "cublas/handles.hpp"
 
 namespace tw::cublas {
@@ -18,17 +17,12 @@ inline constexpr cudaDataType kTypeOf<cuDoubleComplex> = CUDA_C_64F;
 /// Takes `request`, or calls the real routine with the handle and `arguments`, which have the routine's own
 /// types.
 template <class Request, class... Args>
-cublasStatus_t serve(dropin::RealSymbol& real, const void* caller, const Request& request,
-                     cublasHandle_t handle, Args... arguments) {
-  const auto modes = [&] { return modes_of(handle, caller); };
-  const auto place = [&](const Problem& /*problem*/) { return placement_of(handle, caller); };
-  return take_or_forward(real.find<cublasStatus_t(cublasHandle_t, Args...)>(caller), request, modes, place,
-                         handle, arguments...);
+cublasStatus_t serve(const Request& request, cublasHandle_t handle, Args... arguments) {
+  const dropin::Target& target = dropin::current_target();
+  const auto modes = [&] { return modes_of(handle, target); };
+  const auto place = [&](const Problem& /*problem*/) { return placement_of(handle, target); };
+  return take_or_forward(target.as<cublasStatus_t(cublasHandle_t, Args...)>(), request, modes, place, handle,
+                         arguments...);
 }
 
 }  // namespace tw::cublas
-
-/// The body of an exported routine: the request, then all of the routine's arguments.
-#define TW_SERVE(...)                                     \
-  static constinit tw::dropin::RealSymbol real(__func__); \
-  return tw::cublas::serve(real, __builtin_return_address(0), __VA_ARGS__)

@@ -1,12 +1,11 @@
 #include "cublas/handles.hpp"
 
 #include "common/dropin.hpp"
-#include "common/real_symbol.hpp"
 
 namespace tw::cublas {
 namespace {
 
-using dropin::RealSymbol;
+using dropin::Target;
 
 /// cuBLAS has no getter for a handle's workspace, so we watch the calls that set and drop it.
 class Workspaces {
@@ -36,54 +35,51 @@ class Workspaces {
 };
 
 template <class... Args>
-cublasStatus_t call_real(RealSymbol& symbol, const void* caller, Args... arguments) {
-  auto* const function = symbol.find<cublasStatus_t(Args...)>(caller);
+cublasStatus_t call(cublasStatus_t (*function)(Args...), Args... arguments) {
   return function != nullptr ? function(arguments...) : CUBLAS_STATUS_NOT_INITIALIZED;
+}
+
+template <class... Args>
+cublasStatus_t pass_on(Args... arguments) {
+  return call(dropin::current_target().as<cublasStatus_t(Args...)>(), arguments...);
 }
 
 }  // namespace
 
-std::optional<Modes> modes_of(cublasHandle_t handle, const void* caller) {
-  static constinit RealSymbol get_pointer_mode("cublasGetPointerMode_v2");
-  static constinit RealSymbol get_math_mode("cublasGetMathMode");
+std::optional<Modes> modes_of(cublasHandle_t handle, const Target& target) {
   Modes modes;
   if (handle == nullptr ||
-      call_real(get_pointer_mode, caller, handle, &modes.pointers) != CUBLAS_STATUS_SUCCESS ||
-      call_real(get_math_mode, caller, handle, &modes.math) != CUBLAS_STATUS_SUCCESS)
+      call(TW_SIBLING(target, cublasGetPointerMode_v2), handle, &modes.pointers) != CUBLAS_STATUS_SUCCESS ||
+      call(TW_SIBLING(target, cublasGetMathMode), handle, &modes.math) != CUBLAS_STATUS_SUCCESS)
     return std::nullopt;
   return modes;
 }
 
-Placement placement_of(cublasHandle_t handle, const void* caller) {
-  static constinit RealSymbol get_stream("cublasGetStream_v2");
-  static constinit RealSymbol get_sm_target("cublasGetSmCountTarget");
+Placement placement_of(cublasHandle_t handle, const Target& target) {
   cudaStream_t stream = nullptr;
   int sm_target = 0;
-  if (call_real(get_stream, caller, handle, &stream) != CUBLAS_STATUS_SUCCESS)
+  if (call(TW_SIBLING(target, cublasGetStream_v2), handle, &stream) != CUBLAS_STATUS_SUCCESS)
     return {.refusal = "the handle has no stream"};
-  call_real(get_sm_target, caller, handle, &sm_target);
+  call(TW_SIBLING(target, cublasGetSmCountTarget), handle, &sm_target);
   if (sm_target != 0) return {.refusal = "the handle keeps to a part of the GPU"};
   return {stream, Workspaces::instance().of(handle)};
 }
 
 TW_EXPORT cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, std::size_t bytes) {
-  static constinit RealSymbol real(__func__);
-  const cublasStatus_t status = call_real(real, __builtin_return_address(0), handle, workspace, bytes);
+  const cublasStatus_t status = pass_on(handle, workspace, bytes);
   Workspaces::instance().set(handle,
                              status == CUBLAS_STATUS_SUCCESS ? Workspace{workspace, bytes} : Workspace{});
   return status;
 }
 
 TW_EXPORT cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) {
-  static constinit RealSymbol real(__func__);
   Workspaces::instance().set(handle, {});
-  return call_real(real, __builtin_return_address(0), handle, stream);
+  return pass_on(handle, stream);
 }
 
 TW_EXPORT cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
-  static constinit RealSymbol real(__func__);
   Workspaces::instance().forget(handle);
-  return call_real(real, __builtin_return_address(0), handle);
+  return pass_on(handle);
 }
 
 }  // namespace tw::cublas

@@ -12,8 +12,8 @@ TW_EXPORT cublasStatus_t cublasSgemmEx(cublasHandle_t handle, cublasOperation_t 
   Gemm gemm{trans_a, trans_b, m, n, k, alpha, {a, a_type, lda}, {b, b_type, ldb}, beta, {c, c_type, ldc}};
   if (a_type != CUDA_R_32F) gemm.compute = CUBLAS_COMPUTE_32F;
   if (a_type == CUDA_C_32F) gemm.compute = CUBLAS_COMPUTE_32F_PEDANTIC;  // invalid here: the scalars are real
-  TW_SERVE(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type,
-           ldc);
+  return serve(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c,
+               c_type, ldc);
 }
 
 TW_EXPORT cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t trans_a,
@@ -25,8 +25,8 @@ TW_EXPORT cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t t
   Gemm gemm{trans_a, trans_b, m, n, k, alpha, {a, a_type, lda}, {b, b_type, ldb}, beta, {c, c_type, ldc}};
   gemm.compute = compute;
   gemm.algorithm = algorithm;
-  TW_SERVE(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type,
-           ldc, compute, algorithm);
+  return serve(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c,
+               c_type, ldc, compute, algorithm);
 }
 
 TW_EXPORT cublasStatus_t cublasGemmStridedBatchedEx(
@@ -39,8 +39,8 @@ TW_EXPORT cublasStatus_t cublasGemmStridedBatchedEx(
   const Operand result{c, c_type, ldc, stride_c};
   const Gemm gemm{trans_a, trans_b, m,      n,     k,     alpha,   first,
                   second,  beta,    result, batch, false, compute, algorithm};
-  TW_SERVE(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, stride_a, b, b_type, ldb, stride_b,
-           beta, c, c_type, ldc, stride_c, batch, compute, algorithm);
+  return serve(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, stride_a, b, b_type, ldb,
+               stride_b, beta, c, c_type, ldc, stride_c, batch, compute, algorithm);
 }
 
 TW_EXPORT cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t trans_a,
@@ -55,8 +55,8 @@ TW_EXPORT cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperat
   const Operand result{c, c_type, ldc};
   const Gemm gemm{trans_a, trans_b, m,      n,     k,    alpha,   first,
                   second,  beta,    result, batch, true, compute, algorithm};
-  TW_SERVE(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type,
-           ldc, batch, compute, algorithm);
+  return serve(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c,
+               c_type, ldc, batch, compute, algorithm);
 }
 
 TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
@@ -66,12 +66,9 @@ TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulD
                                         cublasLtMatrixLayout_t d_layout,
                                         const cublasLtMatmulAlgo_t* algorithm, void* workspace,
                                         std::size_t workspace_bytes, cudaStream_t stream) {
-  static constinit dropin::RealSymbol real(__func__);
-  static constinit dropin::RealSymbol read_operation("cublasLtMatmulDescGetAttribute");
-  static constinit dropin::RealSymbol read_layout("cublasLtMatrixLayoutGetAttribute");
-  const void* const caller = __builtin_return_address(0);
-  const LtReaders readers{read_operation.find<decltype(::cublasLtMatmulDescGetAttribute)>(caller),
-                          read_layout.find<decltype(::cublasLtMatrixLayoutGetAttribute)>(caller)};
+  const dropin::Target& target = dropin::current_target();
+  const LtReaders readers{TW_SIBLING(target, cublasLtMatmulDescGetAttribute),
+                          TW_SIBLING(target, cublasLtMatrixLayoutGetAttribute)};
   const LtMatmul matmul{operation, alpha, {a, a_layout}, {b, b_layout}, beta, {c, c_layout}, {d, d_layout}};
   const auto reading = [&] {
     const bool is_readable = handle != nullptr && readers.operation != nullptr && readers.layout != nullptr &&
@@ -82,9 +79,9 @@ TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulD
   const auto place = [&](const Problem& problem) {
     return Placement{stream, {workspace, workspace_bytes}, objection_to(matmul, readers, problem)};
   };
-  return take_or_forward(real.find<decltype(::cublasLtMatmul)>(caller), matmul, reading, place, handle,
-                         operation, alpha, a, a_layout, b, b_layout, beta, c, c_layout, d, d_layout,
-                         algorithm, workspace, workspace_bytes, stream);
+  return take_or_forward(target.as<decltype(::cublasLtMatmul)>(), matmul, reading, place, handle, operation,
+                         alpha, a, a_layout, b, b_layout, beta, c, c_layout, d, d_layout, algorithm,
+                         workspace, workspace_bytes, stream);
 }
 
 }  // namespace tw::cublas

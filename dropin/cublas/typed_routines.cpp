@@ -17,7 +17,7 @@
                     {b, kTypeOf<T>, ldb},                                                                    \
                     beta,                                                                                    \
                     {c, kTypeOf<T>, ldc}};                                                                   \
-    TW_SERVE(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);                  \
+    return serve(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);              \
   }
 
 #define TW_STRIDED_GEMM(routine, T)                                                                        \
@@ -29,8 +29,8 @@
     const Operand second{b, kTypeOf<T>, ldb, stride_b};                                                    \
     const Gemm gemm{trans_a, trans_b, m, n, k, alpha, first, second, beta, {c, kTypeOf<T>, ldc, stride_c}, \
                     batch};                                                                                \
-    TW_SERVE(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, lda, stride_a, b, ldb, stride_b, beta, c,  \
-             ldc, stride_c, batch);                                                                        \
+    return serve(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, lda, stride_a, b, ldb, stride_b, beta, \
+                 c, ldc, stride_c, batch);                                                                 \
   }
 
 #define TW_BATCHED_GEMM(routine, T)                                                                       \
@@ -42,7 +42,7 @@
     const Operand second{b, kTypeOf<T>, ldb};                                                             \
     const Gemm gemm{                                                                                      \
         trans_a, trans_b, m, n, k, alpha, first, second, beta, {c, kTypeOf<T>, ldc}, batch, true};        \
-    TW_SERVE(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch);        \
+    return serve(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch);    \
   }
 
 #define TW_SINGLE_TRSM(routine, T)                                                                      \
@@ -50,7 +50,7 @@
                                    cublasOperation_t trans, cublasDiagType_t diag, int m, int n,        \
                                    const T* alpha, const T* a, int lda, T* b, int ldb) {                \
     const Trsm trsm{side, uplo, trans, diag, m, n, alpha, {a, kTypeOf<T>, lda}, {b, kTypeOf<T>, ldb}};  \
-    TW_SERVE(trsm, handle, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);                       \
+    return serve(trsm, handle, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);                   \
   }
 
 #define TW_BATCHED_TRSM(routine, T)                                                                     \
@@ -60,7 +60,7 @@
                                    int batch) {                                                         \
     const Trsm trsm{side,  uplo, trans, diag, m, n, alpha, {a, kTypeOf<T>, lda}, {b, kTypeOf<T>, ldb},  \
                     batch, true};                                                                       \
-    TW_SERVE(trsm, handle, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, batch);                \
+    return serve(trsm, handle, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, batch);            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -19,26 +19,26 @@ tw_call read_buffer_call(Op op, Type type, const OptionCodes& codes, std::span<c
   };
   const auto matrix = [&]() -> tw_matrix { return {next++->pointer, next++->integer, next++->integer}; };
 
-  const Signature has = signature_of(op);
   tw_call call = TW_CALL_INIT;
   call.op = static_cast<std::int32_t>(op);
   call.type = static_cast<std::int32_t>(type);
   call.layout = option(codes.layout);
-  if (has.side) call.side = option(codes.side);
-  if (has.uplo) call.uplo = option(codes.uplo);
-  call.trans_a = has.trans_a ? option(codes.trans) : TW_NO_TRANS;
-  call.trans_b = has.trans_b ? option(codes.trans) : TW_NO_TRANS;
-  if (has.diag) call.diag = option(codes.diag);
-  call.m = has.m ? next++->integer : next->integer;
-  call.n = next++->integer;
-  if (has.k) call.k = next++->integer;
-  call.alpha = scalar();
-  call.a = matrix();
-  if (has.b) call.b = matrix();
-  if (has.c) {
-    call.beta = scalar();
-    call.c = matrix();
+  for (const Argument argument : arguments_of(op)) {
+    if (argument == Argument::side) call.side = option(codes.side);
+    if (argument == Argument::uplo) call.uplo = option(codes.uplo);
+    if (argument == Argument::trans_a) call.trans_a = option(codes.trans);
+    if (argument == Argument::trans_b) call.trans_b = option(codes.trans);
+    if (argument == Argument::diag) call.diag = option(codes.diag);
+    if (argument == Argument::m) call.m = next++->integer;
+    if (argument == Argument::n) call.n = next++->integer;
+    if (argument == Argument::k) call.k = next++->integer;
+    if (argument == Argument::alpha) call.alpha = scalar();
+    if (argument == Argument::beta) call.beta = scalar();
+    if (argument == Argument::a) call.a = matrix();
+    if (argument == Argument::b) call.b = matrix();
+    if (argument == Argument::c) call.c = matrix();
   }
+  if (!has_argument(op, Argument::m)) call.m = call.n;
   return call;
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/real_symbol.hpp"
+#include "common/target.hpp"
 #include "opencl/buffer_call.hpp"
 #include "opencl/contexts.hpp"
 #include "problem/error.hpp"
@@ -78,8 +78,7 @@ clblasStatus check_operands(const tw_call& call, const Device& device) {
                       .m = call.m,
                       .n = call.n,
                       .k = call.k};
-  const Signature has = signature_of(named.op);
-  const auto [least, most] = std::minmax({call.m, call.n, has.k ? call.k : 1});
+  const auto [least, most] = std::minmax({call.m, call.n, has_argument(named.op, Argument::k) ? call.k : 1});
   if (least < 1 || most > kMaxSize) return clblasInvalidDim;
 
   for (const auto& [slot, matrix] : {std::pair{Slot::a, call.a}, {Slot::b, call.b}, {Slot::c, call.c}}) {
@@ -131,31 +130,25 @@ clblasStatus run_clblas(Op op, Type type, std::initializer_list<Word> words, con
   }
 }
 
-/// A real clBLAS behind us still serves levels 1 and 2, so it is set up and torn down too. Where it is our
-/// other library instead, that one finds us in turn.
+/// A real clBLAS behind us is set up and torn down too.
 template <class Result>
-Result pass_on(RealSymbol& symbol, const void* caller) {
-  thread_local bool is_passing = false;
-  auto* const next = symbol.find<Result()>(caller);
-  if (next == nullptr || std::exchange(is_passing, true)) return Result();
-  const std::unique_ptr<bool, void (*)(bool*)> ending(&is_passing, [](bool* flag) { *flag = false; });
-  return next();
+Result pass_on() {
+  auto* const real = current_target().as<Result()>();
+  return real != nullptr ? real() : Result();
 }
 
 }  // namespace
 }  // namespace tw::dropin
 
 clblasStatus clblasSetup() {
-  static constinit tw::dropin::RealSymbol real(__func__);
   tw::dropin::is_set_up = true;
-  return tw::dropin::pass_on<clblasStatus>(real, __builtin_return_address(0));
+  return tw::dropin::pass_on<clblasStatus>();
 }
 
 void clblasTeardown() {
-  static constinit tw::dropin::RealSymbol real(__func__);
   tw::dropin::is_set_up = false;
   tw::dropin::ProgramContext::release_all();
-  tw::dropin::pass_on<void>(real, __builtin_return_address(0));
+  tw::dropin::pass_on<void>();
 }
 
 clblasStatus clblasGetVersion(cl_uint* major, cl_uint* minor, cl_uint* patch) {

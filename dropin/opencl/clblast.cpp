@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "common/real_symbol.hpp"
+#include "common/target.hpp"
 #include "opencl/buffer_call.hpp"
 #include "opencl/contexts.hpp"
 #include "problem/error.hpp"
@@ -22,7 +22,7 @@ std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_que
   try {
     require(given && queue != nullptr, "not a call of ours");
     require(given->m > 0 && given->n > 0 && given->batch > 0 &&
-                (given->k > 0 || !signature_of(static_cast<Op>(given->op)).k),
+                (given->k > 0 || !has_argument(static_cast<Op>(given->op), Argument::k)),
             "a size is 0");
     given->stream = *queue;
     given->event = event;
@@ -52,13 +52,13 @@ std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_que
 }
 
 template <class... Args>
-int enter_clblast(RealSymbol& symbol, const void* caller, const std::optional<tw_call>& call,
-                  cl_command_queue* queue, cl_event* event, Args... args) {
+int enter_clblast(const std::optional<tw_call>& call, cl_command_queue* queue, cl_event* event,
+                  Args... args) {
+  auto* const real = current_target().as<int(Args...)>();
   std::optional<Call> accepted;
   if (const std::optional<int> status = try_clblast_call(call, queue, event, accepted)) return *status;
   std::optional<ProfiledCall> profiled;
   if (accepted) profiled.emplace(accepted->problem);
-  auto* const real = symbol.find<int(Args...)>(caller);
   return real != nullptr ? real(args...) : kClblastNotImplemented;
 }
 
@@ -109,9 +109,7 @@ bool is_uniform(const Scalar* values, std::size_t batch) {
   int layout, form(TW_CLBLAST_OPTION, TW_BUFFER_SIZE, alpha, beta, matrix)
 
 /// The rest are the arguments to forward.
-#define TW_CLBLAST_BODY(call, ...)            \
-  static constinit RealSymbol real(__func__); \
-  return enter_clblast(real, __builtin_return_address(0), call, queue, event, __VA_ARGS__);
+#define TW_CLBLAST_BODY(call, ...) return enter_clblast(call, queue, event, __VA_ARGS__);
 
 #define TW_CLBLAST_ROUTINE(letter, capital, op, form, type, alpha_type, beta_type)            \
   TW_EXPORT int CLBlast##capital##op(                                                         \
@@ -165,9 +163,8 @@ TW_CLBLAST_GEMM_VARIANTS(Z, c64)
 
 /// Programs call this to have their contexts let go.
 TW_EXPORT int CLBlastClearCache() {
-  static constinit RealSymbol real(__func__);
+  auto* const next = current_target().as<int()>();
   ProgramContext::release_all();
-  auto* const next = real.find<int()>(__builtin_return_address(0));
   return next != nullptr ? next() : CL_SUCCESS;
 }
 

@@ -1,2 +1,2 @@
 # Plain C functions, which the package calls through ctypes, so that one build serves every Python.
-tw_dropin(tilewright_python LINKS tw_blas_core)
+tw_private_library(tilewright_python LINKS tw_blas_core)

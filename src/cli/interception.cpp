@@ -5,11 +5,11 @@
 namespace tw::cli {
 
 Interception::Interception(const Common& common, const std::string& json_path)
-    : tally_(dropin::Tally::create(folder() / "tally")),
+    : tally_(dropin::Tally::create()),
       program_{.command = common.program, .output = json_path == "-" ? STDERR_FILENO : STDOUT_FILENO} {
   if (!program_.preload_drop_ins(folder()))
     fail(TW_UNSUPPORTED, "the drop-in libraries are missing from {}", library_folder().string());
-  program_.variables[dropin::kTallyVariable] = folder() / "tally";
+  program_.variables[dropin::kTallyVariable] = tally_.id();
   if (common.devices.size() == 1) program_.variables["TILEWRIGHT_DEVICE"] = common.device();
   if (common.store) {
     // Absolute, because the program may change its folder. An empty variable would mean the default store.

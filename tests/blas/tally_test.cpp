@@ -10,12 +10,10 @@ namespace {
 
 TEST(Tally, CountsFromManyMappingsAndSaysWhatDidNotFit) {
   constexpr Index kShapes = 100'000;
-  const test::TemporaryFolder folder;
-  const std::string path = folder.path() / "tally";
-  const Tally tally = Tally::create(path);
+  const Tally tally = Tally::create();
   EXPECT_FALSE(tally.was_joined());
   const auto count_up_to = [&](Index last) {
-    const Tally joined = Tally::join(path.c_str());
+    const Tally joined = Tally::join(tally.id().c_str());
     for (Index m = 1; m <= last; ++m) joined.count_problem(Api::blas, kUsualDevice, {.m = m, .n = 2, .k = 3});
   };
   {
@@ -32,10 +30,12 @@ TEST(Tally, CountsFromManyMappingsAndSaysWhatDidNotFit) {
   EXPECT_GE(tally.overflowed_calls(), 5);
 }
 
-TEST(Tally, LeavesAnotherFileAlone) {
-  const test::TemporaryFolder folder;
-  EXPECT_FALSE(Tally::join(folder.write("notes", "mine").c_str()));
-  EXPECT_EQ(test::read_file(folder.path() / "notes"), "mine");
+TEST(Tally, LeavesOtherMemoryAlone) {
+  const int segment = shmget(IPC_PRIVATE, 4096, 0600);
+  const std::unique_ptr<char, decltype(&shmdt)> memory(static_cast<char*>(shmat(segment, nullptr, 0)), shmdt);
+  shmctl(segment, IPC_RMID, nullptr);
+  EXPECT_FALSE(Tally::join(std::to_string(segment).c_str()));
+  EXPECT_EQ(std::string(memory.get(), 4096), std::string(4096, '\0'));
 }
 
 TEST(Ranks, TakeTheGpusInTurnAndPreferCuda) {

@@ -1,4 +1,6 @@
+#include <dlfcn.h>
 #include <cmath>
+
 #include <random>
 
 #include "blas/core/host_blas.hpp"
@@ -9,7 +11,8 @@
 namespace tw::dropin {
 namespace {
 
-constexpr HostBlas kSystemBlas{Naming::plain, nullptr};
+const Target kSystemLibrary(nullptr, dlopen("libblas.so.3", RTLD_LAZY) != nullptr ? "libblas.so.3" : nullptr);
+const HostBlas kSystemBlas{Naming::plain, kSystemLibrary};
 
 /// A random call in double precision. What it must not read holds NaN, and its outputs lie among guard
 /// values.

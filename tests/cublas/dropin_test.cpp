@@ -60,9 +60,8 @@ TEST_F(CublasDropIn, ForwardsAnUntunedCallUntouchedToALibraryLoadedLate) {
 }
 
 TEST_F(CublasDropIn, CountsAndLogsEveryRepeatOfAForwardedCall) {
-  const std::string path = folder_.path() / "tally";
-  const auto tally = dropin::Tally::create(path);
-  run({"32", "64", "32", "32", "pedantic", "64", "64"}, {{dropin::kTallyVariable, path}});
+  const auto tally = dropin::Tally::create();
+  run({"32", "64", "32", "32", "pedantic", "64", "64"}, {{dropin::kTallyVariable, tally.id()}});
   EXPECT_EQ(last_["reason"], "arguments that we do not serve: a math mode or compute type that we lack");
   EXPECT_EQ(last_["k"], 64);
   EXPECT_EQ(tally.calls(dropin::Api::cublas, dropin::Verdict::not_tuned), 4);

@@ -1,7 +1,7 @@
 #include <random>
 
+#include "common/wins.hpp"
 #include "cublas/core/lt_translation.hpp"
-#include "cublas/core/router.hpp"
 #include "device/cuda/toolkit.hpp"
 #include "problem/columns.hpp"
 #include "support/support.hpp"
@@ -287,6 +287,7 @@ TEST_F(CublasLtTranslation, RefusesEachRareOption) {
 }
 
 TEST(CublasRouting, ANeighbourNeedsAWiderMarginAndTheSameAlignment) {
+  using dropin::is_measured_win;
   const auto square = [](Index m) { return normalized({.m = m, .n = 1024, .k = 1024}); };
   const Winner narrow{square(1024), "", 100, 110};
   const Winner wide{square(1024), "", 100, 500};

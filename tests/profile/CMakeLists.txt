@@ -27,7 +27,7 @@ target_compile_options(host_subject PRIVATE -O2) # a test needs its regions inli
 
 if(TARGET gemm_level_zero)
   set(headers ${TILEWRIGHT_LEVEL_ZERO_INCLUDE}/level_zero)
-  list_functions(level_zero_tables.inc "^(ze[st]?Get[A-Za-z]+ProcAddrTable)" ${headers}/ze_ddi.h ${headers}/zes_ddi.h ${headers}/zet_ddi.h)
+  tw_list_functions(level_zero_tables.inc "^(ze[st]?Get[A-Za-z]+ProcAddrTable)" ${headers}/ze_ddi.h ${headers}/zes_ddi.h ${headers}/zet_ddi.h)
   add_library(mock_level_zero MODULE subjects/mock_level_zero.cpp subjects/mock_level_zero_defaults.c)
   target_include_directories(mock_level_zero SYSTEM PRIVATE ${TILEWRIGHT_LEVEL_ZERO_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR})
   add_dependencies(profile_examples mock_level_zero)

@@ -1,24 +1,12 @@
 #include "blas/core/host_blas.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdio>
 
 #include "common/dropin.hpp"
-#include "common/real_symbol.hpp"
 #include "problem/error.hpp"
-
-// These are not defined here, where they would hide those of the program's libraries. The references make the
-// linker export the program's own.
-extern "C" __attribute__((weak, visibility("default"))) void xerbla_(const char* routine,
-                                                                     const tw::Index* position,
-                                                                     std::size_t length);
-extern "C" __attribute__((weak, visibility("default"))) void cblas_xerbla(int position, const char* routine,
-                                                                          const char* format, ...);
-
-// While this is set, the reference's `cblas_xerbla` takes positions to be those of the transposed call.
-extern "C" {
-__attribute__((visibility("default"))) int RowMajorStrg = 0;
-}
 
 namespace tw::dropin {
 namespace {
@@ -26,15 +14,14 @@ namespace {
 struct FortranSymbols {
   Op op;
   Type type;
-  RealSymbol by_naming[kNamingCount];
+  const char* by_naming[kNamingCount];
 };
 
-#define TW_FORTRAN_SYMBOLS(letter, capital, op, form, type, alpha, beta)         \
-  {Op::op,                                                                       \
-   Type::type,                                                                   \
-   {RealSymbol(#letter #op "_", kHostLibraries), RealSymbol(#letter #op "_64_"), \
-    RealSymbol("scipy_" #letter #op "_"), RealSymbol("scipy_" #letter #op "_64_")}},
-constinit FortranSymbols fortran_symbols[] = {TW_LEVEL3_ROUTINES(TW_FORTRAN_SYMBOLS)};
+#define TW_FORTRAN_SYMBOLS(letter, capital, op, form, type, alpha, beta) \
+  {Op::op,                                                               \
+   Type::type,                                                           \
+   {#letter #op "_", #letter #op "_64_", "scipy_" #letter #op "_", "scipy_" #letter #op "_64_"}},
+constexpr FortranSymbols kFortranSymbols[] = {TW_LEVEL3_ROUTINES(TW_FORTRAN_SYMBOLS)};
 
 /// A scalar as a routine of either precision reads it.
 struct FortranScalar {
@@ -53,20 +40,35 @@ HostCall in_place(const HostCall& call, const Tile& tile, const Piece& piece) {
     part.matrices[static_cast<int>(slot)] = call.address(block);
     part.problem.layout(slot).ld = std::max(call.ld(block.matrix), part.ld(slot));
   };
-  const Signature has = signature_of(piece.problem.op);
+  const bool has_c = has_argument(piece.problem.op, Argument::c);
   bind(Slot::a, piece.a);
-  if (has.b && has.c) bind(Slot::b, piece.b);
-  bind(has.c ? Slot::c : Slot::b, tile.place);
+  if (has_c && has_argument(piece.problem.op, Argument::b)) bind(Slot::b, piece.b);
+  bind(has_c ? Slot::c : Slot::b, tile.place);
   return part;
 }
+
+/// From the program's global scope. A reference of our own would keep its library from being unloaded.
+void* programs_symbol(const char* name) {
+  void* const address = dlsym(dlopen(nullptr, RTLD_LAZY), name);
+  dlerror();  // the program must not find our miss there
+  return address;
+}
+
+const void* base_of(const void* address) {
+  Dl_info object{};
+  dladdr(address, &object);
+  return object.dli_fbase;
+}
+
+const char* xerbla_of(const Routine& routine) { return routine.is_cblas ? "cblas_xerbla" : "xerbla_"; }
 
 }  // namespace
 
 void HostBlas::run(const HostCall& call) const {
   const Problem& p = call.problem;
-  RealSymbol& symbol = std::ranges::find_if(fortran_symbols, [&](const FortranSymbols& routine) {
-                         return routine.op == p.op && routine.type == p.type;
-                       })->by_naming[static_cast<int>(naming)];
+  const char* const symbol = std::ranges::find_if(kFortranSymbols, [&](const FortranSymbols& routine) {
+                               return routine.op == p.op && routine.type == p.type;
+                             })->by_naming[static_cast<int>(naming)];
 
   // Every argument is a word. Callers clean up after a call, so spare ones do no harm; they stand for the
   // options' hidden lengths. And on a little-endian machine a 64-bit size serves as a 32-bit one.
@@ -74,30 +76,33 @@ void HostBlas::run(const HostCall& call) const {
   std::array<std::uintptr_t, kMostWords> words{};
   words.fill(1);
   std::size_t count = 0;
-  const auto pass = [&](bool is_argument, auto... addresses) {
-    if (is_argument) ((words[count++] = reinterpret_cast<std::uintptr_t>(addresses)), ...);
-  };
   const FortranScalar alpha(call.alpha, p.type);
   const FortranScalar beta(call.beta, p.type);
-  const Signature has = signature_of(p.op);
-  pass(has.side, &"LR"[static_cast<int>(p.side)]);
-  pass(has.uplo, &"LU"[static_cast<int>(p.uplo)]);
-  pass(has.trans_a, &"NTC"[static_cast<int>(p.trans_a)]);
-  pass(has.trans_b, &"NTC"[static_cast<int>(p.trans_b)]);
-  pass(has.diag, &"NU"[static_cast<int>(p.diag)]);
-  pass(has.m, &p.m);
-  pass(true, &p.n);
   // OpenBLAS's small GEMMs read A and B even where alpha is 0.
   const Index depth = call.alpha == 0.0 ? 0 : p.k;
-  pass(has.k, &depth);
-  pass(true, alpha.address(), call.matrices[0], &p.a.ld);
-  pass(has.b, call.matrices[1], &p.b.ld);
-  pass(has.c, beta.address(), call.matrices[2], &p.c.ld);
+  for (const Argument argument : arguments_of(p.op)) {
+    const auto pass = [&](Argument which, auto... addresses) {
+      if (argument == which) ((words[count++] = reinterpret_cast<std::uintptr_t>(addresses)), ...);
+    };
+    pass(Argument::side, &"LR"[static_cast<int>(p.side)]);
+    pass(Argument::uplo, &"LU"[static_cast<int>(p.uplo)]);
+    pass(Argument::trans_a, &"NTC"[static_cast<int>(p.trans_a)]);
+    pass(Argument::trans_b, &"NTC"[static_cast<int>(p.trans_b)]);
+    pass(Argument::diag, &"NU"[static_cast<int>(p.diag)]);
+    pass(Argument::m, &p.m);
+    pass(Argument::n, &p.n);
+    pass(Argument::k, &depth);
+    pass(Argument::alpha, alpha.address());
+    pass(Argument::beta, beta.address());
+    pass(Argument::a, call.matrices[0], &p.a.ld);
+    pass(Argument::b, call.matrices[1], &p.b.ld);
+    pass(Argument::c, call.matrices[2], &p.c.ld);
+  }
 
   std::apply(
       [&](auto... word) {
-        auto* const function = symbol.find<void(decltype(word)...)>(caller);
-        if (function == nullptr) fail(TW_UNSUPPORTED, "no BLAS on this machine has {}", symbol.name());
+        auto* const function = target.sibling<void(decltype(word)...)>(symbol);
+        if (function == nullptr) fail(TW_UNSUPPORTED, "the program's BLAS lacks {}", symbol);
         const InsideHostBlas inside;
         function(word...);
       },
@@ -115,28 +120,26 @@ void HostBlas::finish(const HostCall& call, const Tiling& tiling,
 }
 
 bool HostBlas::has_callers_xerbla(const Routine& routine) const {
-  const auto* const handler =
-      routine.is_cblas ? reinterpret_cast<const void*>(cblas_xerbla) : reinterpret_cast<const void*>(xerbla_);
-  const void* const home = object_at(handler).dli_fbase;
-  return home != nullptr && home == object_at(caller).dli_fbase;
+  const void* const home = base_of(programs_symbol(xerbla_of(routine)));
+  return home != nullptr && home == base_of(target.caller);
 }
 
 void HostBlas::report_illegal(const Routine& routine, int position) const {
-  static constinit RealSymbol fortran_handler("xerbla_");
-  static constinit RealSymbol cblas_handler("cblas_xerbla");
+  using FortranXerbla = void(const char* routine, const Index* position, std::size_t length);
+  using CblasXerbla = void(int position, const char* routine, const char* format, ...);
+  void* handler = programs_symbol(xerbla_of(routine));
+  if (handler == nullptr) handler = target.sibling<void>(xerbla_of(routine));
   const char letter = (is_complex(routine.type) ? "cz" : "sd")[is_double(routine.type) ? 1 : 0];
   std::string label = fmt::format("{}{}{}", routine.is_cblas ? "cblas_" : "", letter, name(routine.op));
   if (routine.is_cblas) {
-    RowMajorStrg = 0;
-    auto* const handler =
-        cblas_xerbla != nullptr ? cblas_xerbla : cblas_handler.find<decltype(cblas_xerbla)>(caller);
-    if (handler != nullptr) return handler(position, label.c_str(), "");
+    if (void* const is_transposed = programs_symbol("RowMajorStrg")) *static_cast<int*>(is_transposed) = 0;
+    if (handler != nullptr) return reinterpret_cast<CblasXerbla*>(handler)(position, label.c_str(), "");
   } else {
     std::ranges::transform(label, label.begin(), [](char c) { return c >= 'a' ? c - 'a' + 'A' : c; });
     label.resize(6, ' ');
     const Index wide_position = position;
-    auto* const handler = xerbla_ != nullptr ? xerbla_ : fortran_handler.find<decltype(xerbla_)>(caller);
-    if (handler != nullptr) return handler(label.c_str(), &wide_position, label.size());
+    if (handler != nullptr)
+      return reinterpret_cast<FortranXerbla*>(handler)(label.c_str(), &wide_position, label.size());
   }
   std::fprintf(stderr, "tilewright: argument %d of %s has an illegal value\n", position, label.c_str());
 }

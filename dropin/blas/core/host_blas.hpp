@@ -1,16 +1,14 @@
 #pragma once
 
 #include "blas/core/host_call.hpp"
+#include "common/target.hpp"
 
 namespace tw::dropin {
-
-/// What to load for a program that is linked to us alone.
-inline constexpr std::array kHostLibraries = {"libblas.so.3", "libopenblas.so.0", "libcblas.so.3"};
 
 /// The BLAS that one caller would have used, for calls that we make up ourselves.
 struct HostBlas {
   Naming naming;
-  const void* caller;
+  const Target& target;
 
   /// Throws an Error where it lacks the routine.
   void run(const HostCall& call) const;

@@ -26,33 +26,35 @@ class ArgumentReader {
   Reading read() {
     Problem& p = reading_.call.problem;
     p = {.op = routine_.op, .type = routine_.type};
-    const Signature has = signature_of(p.op);
-    const OptionCodes& codes = routine_.is_cblas ? kCblasCodes : kFortranCodes;
-    if (routine_.is_cblas) row_major_ = option<int>(codes.layout) == 1;
-    if (has.side) p.side = option<Side>(codes.side);
-    if (has.uplo) p.uplo = option<Uplo>(codes.uplo);
-    if (has.trans_a) p.trans_a = option<Trans>(codes.trans);
-    if (has.k && has.uplo && is_complex(p.type))
-      check(p.trans_a != (p.op == Op::herk || p.op == Op::her2k ? Trans::t : Trans::c));
-    if (has.trans_b) p.trans_b = option<Trans>(codes.trans);
-    if (has.diag) p.diag = option<Diag>(codes.diag);
-    if (has.m) p.m = size(0);
-    p.n = size(0);
-    if (!has.m) p.m = p.n;
-    if (has.k) p.k = size(0);
-
-    reading_.call.alpha = scalar(alpha_type(p));
-    matrix(Slot::a);
-    if (has.b) matrix(Slot::b);
-    if (has.c) {
-      reading_.call.beta = scalar(beta_type(p));
-      matrix(Slot::c);
-    }
+    if (routine_.is_cblas) row_major_ = option<int>(kCblasCodes.layout) == 1;
+    for (const Argument argument : arguments_of(p.op)) read(argument);
     if (reading_.illegal == 0 && !reading_.unsupported) make_column_major();
     return reading_;
   }
 
  private:
+  void read(Argument argument) {
+    Problem& p = reading_.call.problem;
+    const OptionCodes& codes = routine_.is_cblas ? kCblasCodes : kFortranCodes;
+    const auto is_rank_update = [&] { return !has_argument(p.op, Argument::m); };
+    if (argument == Argument::side) p.side = option<Side>(codes.side);
+    if (argument == Argument::uplo) p.uplo = option<Uplo>(codes.uplo);
+    if (argument == Argument::trans_a) p.trans_a = option<Trans>(codes.trans);
+    if (argument == Argument::trans_a && is_complex(p.type) && is_rank_update())
+      check(p.trans_a != (p.op == Op::herk || p.op == Op::her2k ? Trans::t : Trans::c));
+    if (argument == Argument::trans_b) p.trans_b = option<Trans>(codes.trans);
+    if (argument == Argument::diag) p.diag = option<Diag>(codes.diag);
+    if (argument == Argument::m) p.m = size(0);
+    if (argument == Argument::n) p.n = size(0);
+    if (argument == Argument::n && is_rank_update()) p.m = p.n;
+    if (argument == Argument::k) p.k = size(0);
+    if (argument == Argument::alpha) reading_.call.alpha = scalar(alpha_type(p));
+    if (argument == Argument::beta) reading_.call.beta = scalar(beta_type(p));
+    if (argument == Argument::a) matrix(Slot::a);
+    if (argument == Argument::b) matrix(Slot::b);
+    if (argument == Argument::c) matrix(Slot::c);
+  }
+
   const Word& next() { return words_[position_++]; }
 
   void check(bool is_legal) {
@@ -72,10 +74,9 @@ class ArgumentReader {
 
   Index size(Index least) {
     const Word& word = next();
-    const bool is_wide = routine_.naming == Naming::suffixed || routine_.naming == Naming::scipy_64;
-    Index value = is_wide ? word.integer : static_cast<std::int32_t>(word.integer);
+    Index value = routine_.is_wide ? word.integer : static_cast<std::int32_t>(word.integer);
     if (!routine_.is_cblas)
-      value = is_wide ? value_at<Index>(word.pointer) : value_at<std::int32_t>(word.pointer);
+      value = routine_.is_wide ? value_at<Index>(word.pointer) : value_at<std::int32_t>(word.pointer);
     check(value >= least);
     reading_.unsupported |= value > kMaxSize;
     return value;

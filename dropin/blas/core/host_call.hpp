@@ -35,6 +35,7 @@ struct Routine {
   Type type;
   Naming naming;
   bool is_cblas;
+  bool is_wide;  ///< Its integers have 64 bits.
 };
 
 struct Reading {

@@ -2,26 +2,7 @@
 add_library(tilewright_profile MODULE calls.cpp itt.cpp ranges.cpp recorder.cpp ${PROJECT_SOURCE_DIR}/src/problem/text.cpp)
 target_include_directories(tilewright_profile PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tilewright_profile PRIVATE fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS})
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(tilewright_profile PROPERTIES LINK_DEPENDS ${exports})
-# With a C++ library of its own, it cannot push aside a newer one that the program's drivers need.
-target_link_options(tilewright_profile PRIVATE -static-libstdc++ LINKER:--version-script=${exports} LINKER:-z,nodelete)
-install(TARGETS tilewright_profile LIBRARY DESTINATION lib)
-
-# list_functions(OUTPUT PATTERN HEADER...): a TW_FUNCTION(name) for each line where PATTERN's group finds a name.
-function(list_functions output pattern)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
-  set(text "")
-  foreach(header IN LISTS ARGN)
-    file(STRINGS ${header} lines REGEX "${pattern}")
-    foreach(line IN LISTS lines)
-      if(line MATCHES "${pattern}")
-        string(APPEND text "TW_FUNCTION(${CMAKE_MATCH_1})\n")
-      endif()
-    endforeach()
-  endforeach()
-  file(CONFIGURE OUTPUT ${output} CONTENT "${text}")
-endfunction()
+tw_keep_private(tilewright_profile exports.map)
 
 # list_parameters(OUTPUT HEADER...): a TW_PARAMETER(function, name) for each field of CUPTI's parameter blocks.
 function(list_parameters output)
@@ -41,7 +22,7 @@ function(list_parameters output)
 endfunction()
 
 if(EXISTS ${OpenCL_INCLUDE_DIR}/CL/cl_layer.h)
-  list_functions(opencl_functions.inc "^ .*[ *](cl[A-Z][A-Za-z0-9]+);" ${OpenCL_INCLUDE_DIR}/CL/cl_icd.h)
+  tw_list_functions(opencl_functions.inc "^ .*[ *](cl[A-Z][A-Za-z0-9]+);" ${OpenCL_INCLUDE_DIR}/CL/cl_icd.h)
   target_sources(tilewright_profile PRIVATE opencl/commands.cpp opencl/layer.cpp)
   target_include_directories(tilewright_profile SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
   target_compile_definitions(tilewright_profile PRIVATE CL_TARGET_OPENCL_VERSION=300)
@@ -88,8 +69,8 @@ else()
 endif()
 
 if(TILEWRIGHT_LEVEL_ZERO_INCLUDE)
-  list_functions(level_zero_functions.inc "^ +ze_pfn([A-Za-z0-9]+)Cb_t "
-                 ${TILEWRIGHT_LEVEL_ZERO_INCLUDE}/level_zero/layers/zel_tracing_register_cb.h)
+  tw_list_functions(level_zero_functions.inc "^ +ze_pfn([A-Za-z0-9]+)Cb_t "
+                    ${TILEWRIGHT_LEVEL_ZERO_INCLUDE}/level_zero/layers/zel_tracing_register_cb.h)
   target_sources(tilewright_profile PRIVATE level_zero/commands.cpp level_zero/metrics.cpp level_zero/tracer.cpp)
   target_include_directories(tilewright_profile SYSTEM PRIVATE ${TILEWRIGHT_LEVEL_ZERO_INCLUDE})
 

@@ -3,13 +3,10 @@
 #include <shared_mutex>
 #include <unordered_map>
 
-#include "common/tally.hpp"
+#include "common/wins.hpp"
 #include "runtime/handle.hpp"
 
-namespace tw::cublas {
-
-/// Whether a winner's measurements promise that its kernel beats cuBLAS at `problem`, beyond noise.
-bool is_measured_win(const Problem& problem, const Winner& winner);
+namespace tw::dropin {
 
 /// Scratch memory that the program has lent to cuBLAS for work on one stream.
 struct Workspace {
@@ -19,7 +16,7 @@ struct Workspace {
 
 /// What becomes of the calls of one problem.
 struct Route {
-  dropin::Verdict verdict = dropin::Verdict::taken;
+  Verdict verdict = Verdict::taken;
   Prepared ours;  ///< Where they are taken. For a failure, `reason` alone is set.
 
   /// The plan is always the one that was tuned. It works in the workspace where that is large enough, which
@@ -31,20 +28,18 @@ struct Route {
 class Router {
  public:
   /// With `takes_all`, it compiles what it must, and asks for no measurement.
-  Router(std::shared_ptr<Device> device, const std::optional<std::string>& store, bool takes_all);
+  Router(std::shared_ptr<Device> device, bool takes_all);
 
   /// Sets `compiled` if this call compiled anything.
   std::shared_ptr<const Route> route(const Problem& problem, bool& compiled);
 
  private:
   Route decide(const Problem& problem);
-  dropin::Verdict screen(const Problem& problem) const;
 
   Handle handle_;
-  bool takes_all_;
-  std::map<std::string, std::vector<Winner>> winners_;  ///< By `kind_of`, as they were at the start.
+  std::optional<Wins> wins_;  ///< Nothing where it takes all.
   std::shared_mutex mutex_;
   std::unordered_map<Problem, std::shared_ptr<const Route>, ProblemHash> routes_;
 };
 
-}  // namespace tw::cublas
+}  // namespace tw::dropin

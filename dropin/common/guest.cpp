@@ -1,0 +1,27 @@
+#include "common/guest.hpp"
+
+#include <pthread.h>
+
+#include <cerrno>
+
+#include "device/shared_library.hpp"
+
+namespace tw::dropin {
+
+Unnoticed::Unnoticed() : errno_(errno) {
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
+  std::fegetenv(&environment_);
+  std::fesetenv(FE_DFL_ENV);
+}
+
+Unnoticed::~Unnoticed() {
+  std::fesetenv(&environment_);
+  pthread_setcancelstate(cancel_state_, nullptr);
+  errno = errno_;
+}
+
+std::filesystem::path engine_folder() {
+  return file_that_holds(reinterpret_cast<void*>(&engine_folder)).parent_path();
+}
+
+}  // namespace tw::dropin

@@ -1,0 +1,73 @@
+#include "common/wins.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/dropin.hpp"
+#include "common/guest.hpp"
+#include "problem/columns.hpp"
+#include "problem/error.hpp"
+#include "store/store.hpp"
+
+namespace tw::dropin {
+namespace {
+
+/// What two timings of one kernel differ by, and what a call gains or loses by its neighbours in a stream.
+constexpr double kNoiseRatio = 1.03;
+constexpr double kNoiseUs = 0.3;
+/// Either side's speed jumps between near sizes, where a last wave of tiles starts.
+constexpr double kWaveRatio = 1.2;
+
+/// cuBLAS is several times slower on misaligned columns, so a win there says nothing about aligned ones.
+bool is_aligned_alike(const Problem& one, const Problem& other) {
+  return std::ranges::all_of(kMatrixSlots, [&](Slot slot) {
+    return (column_alignment(one, slot) == kMaxAlignment) == (column_alignment(other, slot) == kMaxAlignment);
+  });
+}
+
+}  // namespace
+
+bool is_measured_win(const Problem& problem, const Winner& winner) {
+  if (!winner.vendor_us) return false;
+  double margin = kNoiseRatio;
+  if (problem != winner.problem) {
+    const double apart = distance(problem, winner.problem);
+    if (apart > kNeighbourDistance || !is_aligned_alike(problem, winner.problem)) return false;
+    // The win must hold even if the whole change of size favours the other library.
+    margin = kWaveRatio * std::exp2(apart);
+  }
+  return *winner.vendor_us >= winner.us * margin + kNoiseUs;
+}
+
+std::vector<WinnerRecord> stored_winners(const std::string& prefix) {
+  const Unnoticed unnoticed;
+  try {
+    return Store(store_path(std::nullopt)).winners_under(prefix);
+  } catch (const std::exception& error) {
+    warn_once(fmt::format("warning: {}; going on without it", error.what()));
+    return {};
+  }
+}
+
+Wins::Wins(const std::string& device, const std::vector<WinnerRecord>& records) {
+  for (const WinnerRecord& record : records) {
+    if (record.device != device) continue;
+    if (const std::optional<Problem> problem = record.parsed_problem())
+      by_kind_[kind_of(*problem)].push_back({*problem, record.candidate, record.us, record.vendor_us});
+  }
+}
+
+Judgement Wins::judge(const Problem& problem) const {
+  const auto same_kind = empty() ? by_kind_.end() : by_kind_.find(kind_of(problem));
+  if (same_kind == by_kind_.end()) return {};
+  const std::vector<Winner>& winners = same_kind->second;
+  const auto wins = [&](const Winner& winner) { return is_measured_win(problem, winner); };
+  if (const auto own = std::ranges::find(winners, problem, &Winner::problem); own != winners.end()) {
+    if (wins(*own)) return {Verdict::taken, &*own};
+    return {own->vendor_us ? Verdict::vendor_faster : Verdict::not_tuned};
+  }
+  const auto neighbour = std::ranges::find_if(winners, wins);
+  return neighbour != winners.end() ? Judgement{Verdict::taken, &*neighbour} : Judgement{};
+}
+
+}  // namespace tw::dropin

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+
+#include "common/tally.hpp"
+#include "store/catalog.hpp"
+#include "store/records.hpp"
+
+// The one rule by which every drop-in takes a call: the store holds a measured win for it.
+namespace tw::dropin {
+
+/// Whether a winner's measurements promise that we beat the program's library at `problem`, beyond noise.
+bool is_measured_win(const Problem& problem, const Winner& winner);
+
+/// The winners in the process's store whose WinnerRecord::device starts with `prefix`. A store that cannot be
+/// read costs a warning, and has none.
+std::vector<WinnerRecord> stored_winners(const std::string& prefix);
+
+struct Judgement {
+  Verdict verdict = Verdict::not_tuned;
+  const Winner* winner = nullptr;  ///< The one that speaks for a call that is taken.
+};
+
+/// The winners of one WinnerRecord::device. It never changes, so it needs no lock and survives a fork.
+class Wins {
+ public:
+  explicit Wins(const std::string& device) : Wins(device, stored_winners(device)) {}
+  Wins(const std::string& device, const std::vector<WinnerRecord>& records);
+
+  bool empty() const { return by_kind_.empty(); }
+  /// The problem's own winner decides. Without one, any neighbour's may speak for it.
+  Judgement judge(const Problem& problem) const;
+
+ private:
+  std::map<std::string, std::vector<Winner>> by_kind_;  ///< By `kind_of`.
+};
+
+}  // namespace tw::dropin

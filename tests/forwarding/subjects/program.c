@@ -1,0 +1,82 @@
+// Follows its arguments, which are pairs of a verb and a library or a name.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef void Gemm(int, int, int, int64_t, int64_t, int64_t, double, const double*, int64_t, const double*,
+                  int64_t, double, double*, int64_t);
+
+static int transpose = 111;
+static int64_t lda = 1;
+
+static void* multiply(void* gemm) {
+  const double a = 2;
+  const double b = 3;
+  double c = 4;
+  dlerror();
+  errno = 0;
+  ((Gemm*)gemm)(102, transpose, 111, 1, 1, 1, 5, &a, lda, &b, 1, 7, &c, 1);
+  if (c != 58 && c != 4) printf("wrong ");
+  if (errno != 0 || dlerror() != NULL) printf("disturbed ");
+  return NULL;
+}
+
+static void* loaded(const char* library) {
+  void* const handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle != NULL) dlclose(handle);
+  return handle;
+}
+
+static void open_library(const char* library, int flags) {
+  if (dlopen(library, flags) == NULL) printf("%s ", dlerror());
+}
+
+static void in_threads(void* gemm, int count, int cancels) {
+  pthread_t threads[8];
+  pthread_attr_t small_stack;
+  pthread_attr_init(&small_stack);
+  pthread_attr_setstacksize(&small_stack, (size_t)128 << 10);
+  for (int i = 0; i < count; ++i) pthread_create(&threads[i], &small_stack, multiply, gemm);
+  for (int i = 0; i < count; ++i) {
+    void* result = NULL;
+    if (cancels) pthread_cancel(threads[i]);
+    pthread_join(threads[i], &result);
+    if (result == PTHREAD_CANCELED) printf("cancelled ");
+  }
+}
+
+static void list_loaded(const char* part) {
+  FILE* const maps = fopen("/proc/self/maps", "r");
+  int count = 0;
+  for (char line[1024]; fgets(line, sizeof line, maps) != NULL;) count += strstr(line, part) != NULL;
+  fclose(maps);
+  if (count > 0) printf("%s ", part);
+}
+
+static void follow(const char* verb, const char* object) {
+  if (strcmp(verb, "local") == 0) open_library(object, RTLD_NOW | RTLD_LOCAL);
+  if (strcmp(verb, "lazy") == 0) open_library(object, RTLD_LAZY | RTLD_LOCAL);
+  if (strcmp(verb, "global") == 0) open_library(object, RTLD_NOW | RTLD_GLOBAL);
+  if (strcmp(verb, "close") == 0) dlclose(loaded(object));
+  if (strcmp(verb, "replace") == 0) rename("rebuilt.so", object);
+  if (strcmp(verb, "mapped") == 0) list_loaded(object);
+  if (strcmp(verb, "transpose") == 0) transpose = atoi(object);
+  if (strcmp(verb, "lda") == 0) lda = atoll(object);
+  if (strcmp(verb, "call") == 0) multiply(dlsym(loaded(object), "call"));
+  if (strcmp(verb, "threads") == 0) in_threads(dlsym(loaded(object), "call"), 8, 0);
+  if (strcmp(verb, "cancel") == 0) in_threads(dlsym(loaded(object), "call"), 1, 1);
+  if (strcmp(verb, "symbol") == 0) multiply(dlsym(RTLD_DEFAULT, object));
+  for (int i = 0; strcmp(verb, "look-up") == 0 && i < 10000; ++i) dlsym(RTLD_DEFAULT, object);
+}
+
+int main(int argc, char** argv) {
+  setvbuf(stdout, NULL, _IOFBF, BUFSIZ);
+  printf("> ");
+  for (int i = 1; i + 1 < argc; i += 2) follow(argv[i], argv[i + 1]);
+  return 0;
+}
