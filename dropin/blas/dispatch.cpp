@@ -1,120 +1,72 @@
 #include "blas/dispatch.hpp"
 
-#include <pthread.h>
+#include <fmt/core.h>
 
 #include <cstdlib>
-#include <mutex>
 
 #include "blas/core/guards.hpp"
-#include "blas/core/offloader.hpp"
-#include "blas/core/threshold.hpp"
+#include "blas/core/host_times.hpp"
+#include "blas/core/routing.hpp"
+#include "common/call_size.hpp"
 #include "common/dropin.hpp"
-#include "problem/error.hpp"
 #include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {
 namespace {
-
-/// No driver survives a fork, and the program itself may have started one.
-std::atomic<bool> is_forked = false;
-__attribute__((constructor)) void watch_for_forks() {
-  pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
-}
 
 [[noreturn]] void give_up(std::string_view cause) {
   warn_once(fmt::format("cannot compute a BLAS call: {}, and there is no host BLAS to forward it to", cause));
   std::abort();
 }
 
-struct Refusal {
-  Verdict verdict;
-  std::string detail;
-};
-
-tw_status status_of(const std::exception& error) {
-  const auto* const ours = dynamic_cast<const Error*>(&error);
-  return ours != nullptr ? ours->status() : TW_OUT_OF_MEMORY;
+void forward(const HostCall& call, const HostBlas& host, const Original& original, Verdict verdict) {
+  const InsideHostBlas inside;
+  const bool could_be_taken = verdict == Verdict::told_to && call.alpha != 0.0 && has_default_arithmetic();
+  if (could_be_taken && !is_too_small(call.problem) && records_host_times())
+    return time_host_call(call.problem, host.target.function, original);
+  original();
 }
 
-/// The process's device, which calls take turns on.
-class Accelerator {
+/// A library with CBLAS's names alone cannot be given single tiles, so it starts again from the old output.
+class OutputBackup {
  public:
-  /// Nothing has been written where it refuses.
-  std::optional<Refusal> compute(const HostCall& call, const HostBlas& host, bool may_weigh) {
-    const std::lock_guard lock(mutex_);
-    if (lost_) return lost_;
-    const DriverGuard guard;
-    try {
-      if (!offloader_) start();
-    } catch (const std::exception& error) {
-      if (status_of(error) == TW_INVALID_ARGUMENT)
-        warn_once(fmt::format("{}; leaving every call to the host's BLAS", error.what()));
-      return lost_ = {Verdict::no_device, error.what()};
-    }
-    try {
-      if (may_weigh && !favours_device(call.problem, host)) return Refusal{Verdict::host_faster};
-      offload(call, host);
-      return std::nullopt;
-    } catch (const std::exception& error) {
-      return after_failure(error);
-    }
+  explicit OutputBackup(const HostCall& call)
+      : output_(call.array({has_argument(call.problem.op, Argument::c) ? Slot::c : Slot::b}, call.problem,
+                           output_of(call.problem))),
+        packed_(output_.bytes()) {
+    output_.pack(packed_.data(), 0, output_.columns());
   }
+
+  void restore() const { output_.unpack(packed_.data(), 0, output_.columns()); }
 
  private:
-  void start() {
-    claim_drivers();
-    const std::shared_ptr<Device> device = open_device_for_host_calls();
-    offloader_.emplace(device, open_catalog({}), staging_memory(device->info()));
-  }
-
-  bool favours_device(const Problem& problem, const HostBlas& host) {
-    return thresholds_[{host.naming, problem.type}].favours_device(
-        problem, [&](Index order) { return device_wins(problem.type, order, host, *offloader_); });
-  }
-
-  void offload(const HostCall& call, const HostBlas& host) {
-    const Offloaded done = offloader_->run(call);
-    if (!done.failure) {
-      const Prepared nothing{"none", "nothing to compute"};
-      const Prepared& first = done.receipt.prepared ? *done.receipt.prepared : nothing;
-      return note_taken(Api::blas, call.problem, first.kernel, first.reason, done.receipt.compiled);
-    }
-    try {
-      std::rethrow_exception(done.failure);
-    } catch (const std::exception& error) {
-      if (!done.has_written()) throw;
-      note_forwarded(Api::blas, call.problem, after_failure(error).verdict, error.what());
-      try {
-        host.finish(call, done.tiling, done.tiles_written);
-      } catch (const std::exception&) {
-        give_up(error.what());
-      }
-    }
-  }
-
-  Refusal after_failure(const std::exception& error) {
-    const tw_status status = status_of(error);
-    if (status == TW_UNSUPPORTED) return {Verdict::unsupported, error.what()};
-    const std::string_view message = error.what();
-    Refusal refusal{Verdict::failed, std::string(message.substr(0, message.find('\n')))};
-    if (status == TW_OUT_OF_MEMORY) return refusal;  // that may pass
-    warn_once(fmt::format("the host's BLAS takes over from the device: {}", refusal.detail));
-    return *(lost_ = refusal);
-  }
-
-  std::mutex mutex_;
-  std::optional<Offloader> offloader_;
-  std::map<std::pair<Naming, Type>, Threshold> thresholds_;
-  std::optional<Refusal> lost_;
+  HostArray output_;
+  std::vector<std::byte> packed_;
 };
 
-std::optional<Refusal> try_device(const HostCall& call, const HostBlas& host, bool can_forward) {
-  const bool may_weigh = can_forward && forwarding() == Forwarding::automatic;
-  if (can_forward && forwarding() == Forwarding::always) return Refusal{Verdict::told_to};
-  if (may_weigh && (call.alpha == 0.0 || is_too_small(call.problem))) return Refusal{Verdict::too_small};
-  if (is_forked) return Refusal{Verdict::no_device, "this process is a fork"};
-  static auto* const accelerator = new Accelerator;  // never destroyed, so no driver is called at exit
-  return accelerator->compute(call, host, may_weigh);
+/// Has the device compute a valid call, and the host's BLAS whatever the device has left.
+void compute(const HostCall& call, const HostBlas& host, const Original& original) {
+  std::optional<Offloaded> done;
+  std::optional<OutputBackup> backup;
+  const auto offload = [&](Offloader& offloader, int threads) {
+    if (original && !host.can_finish(call.problem)) backup.emplace(call);
+    done = offloader.run(call, threads, original ? NonFinite::held_back : NonFinite::written);
+    if (done->failure) std::rethrow_exception(done->failure);
+  };
+  const bool only_scales = call.alpha == 0.0 && original && forwarding() == Forwarding::automatic;
+  std::optional<Refusal> refusal =
+      only_scales ? Refusal{Verdict::too_small}
+                  : route_host_call(call.problem, host.target.function, std::ref(offload));
+  if (!refusal && done->is_finite) {
+    const RemoteReceipt& receipt = done->receipt;
+    return note_taken(Api::blas, call.problem, receipt.kernel, receipt.reason, receipt.compiled);
+  }
+  if (!refusal) refusal = {Verdict::not_finite};
+  if (!original) give_up(refusal->detail);
+  note_forwarded(Api::blas, call.problem, refusal->verdict, refusal->detail);
+  if (backup) backup->restore();
+  if (backup || !done || !done->has_written()) return forward(call, host, original, refusal->verdict);
+  host.finish(call, done->tiling, done->tiles_written);
 }
 
 /// Other libraries let pass some arguments that end a program in the reference, so a caller meets the
@@ -140,12 +92,7 @@ void dispatch(const Routine& routine, std::span<const Word> words, const HostBla
   const HostCall& call = reading.call;
   const ProfiledCall profiled(call.problem, /*on_host=*/true);
   if (call.alpha != 0.0) note_problem(Api::blas, call.problem);
-  const std::optional<Refusal> refusal = try_device(call, host, original != nullptr);
-  if (!refusal) return;
-  if (!original) give_up(refusal->detail);
-  note_forwarded(Api::blas, call.problem, refusal->verdict, refusal->detail);
-  const InsideHostBlas inside;
-  original();
+  compute(call, host, original);
 }
 
 }  // namespace tw::dropin

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "common/guest.hpp"
 #include "problem/text.hpp"
 #include "runtime/call_log.hpp"
 
@@ -20,7 +21,10 @@ const Tally& process_tally() {
 }
 
 const CallLog& process_log() {
-  static const auto* const log = new CallLog;
+  static const auto* const log = [] {
+    const Unnoticed unnoticed;
+    return new CallLog;
+  }();
   return *log;
 }
 
@@ -73,6 +77,7 @@ void count_call(Api api, Verdict verdict) { process_tally().count_call(api, verd
 void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::string_view detail) {
   count_call(api, verdict);
   if (!process_log().enabled()) return;
+  const Unnoticed unnoticed;
   process_log().write(problem, std::nullopt,
                       fmt::format("{}{}{}", name(verdict), detail.empty() ? "" : ": ", detail), false);
 }
@@ -80,7 +85,9 @@ void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::strin
 void note_taken(Api api, const Problem& problem, std::string_view kernel, std::string_view reason,
                 bool compiled) {
   count_call(api, Verdict::taken);
-  if (process_log().enabled()) process_log().write(problem, kernel, reason, compiled);
+  if (!process_log().enabled()) return;
+  const Unnoticed unnoticed;
+  process_log().write(problem, kernel, reason, compiled);
 }
 
 void warn_once(const std::string& message) {

@@ -14,10 +14,10 @@ Unnoticed::Unnoticed() : errno_(errno) {
   std::fesetenv(FE_DFL_ENV);
 }
 
-Unnoticed::~Unnoticed() {
+Unnoticed::~Unnoticed() noexcept(false) {
   std::fesetenv(&environment_);
-  pthread_setcancelstate(cancel_state_, nullptr);
   errno = errno_;
+  pthread_setcancelstate(cancel_state_, nullptr);
 }
 
 std::filesystem::path engine_folder() {

@@ -11,7 +11,7 @@ namespace tw::dropin {
 class Unnoticed {
  public:
   Unnoticed();
-  ~Unnoticed();
+  ~Unnoticed() noexcept(false);  // an asynchronous cancellation that has waited unwinds from here
   Unnoticed(const Unnoticed&) = delete;
   Unnoticed& operator=(const Unnoticed&) = delete;
 

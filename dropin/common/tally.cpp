@@ -40,14 +40,16 @@ std::string_view name(Verdict verdict) {
   constexpr std::array<std::string_view, kVerdictCount> kVerdicts = {
       "taken",
       "too small to repay the transfer",
-      "the host's BLAS was measured to be faster at this size",
+      "the host's BLAS was measured to be as fast, copies and start included",
       "not tuned",
       "the vendor's kernel was measured to be as fast",
       "the kernel is not compiled yet",
       "arguments that we do not serve",
       "no usable device",
       "the device failed",
-      "TILEWRIGHT_FORWARD is always"};
+      "TILEWRIGHT_FORWARD is always",
+      "another rounding mode, flush to zero or a trap is on",
+      "the result is not finite, so the host's BLAS raises the exception flags"};
   return kVerdicts[static_cast<std::size_t>(verdict)];
 }
 

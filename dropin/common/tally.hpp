@@ -27,8 +27,10 @@ enum class Verdict : std::uint8_t {
   no_device,
   failed,
   told_to,
+  other_arithmetic,
+  not_finite,
 };
-constexpr std::size_t kVerdictCount = 10;
+constexpr std::size_t kVerdictCount = 12;
 /// For the log and the summary: `too small to repay the transfer`.
 std::string_view name(Verdict verdict);
 

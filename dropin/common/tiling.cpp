@@ -11,14 +11,14 @@
 namespace tw::dropin {
 namespace {
 
+Trans adjoint_for(Op op) { return op == Op::hemm || op == Op::herk || op == Op::her2k ? Trans::c : Trans::t; }
+
+}  // namespace
+
 Problem densely_laid_out(Problem problem) {
   problem.a = problem.b = problem.c = problem.d = {};
   return normalized(problem);
 }
-
-Trans adjoint_for(Op op) { return op == Op::hemm || op == Op::herk || op == Op::her2k ? Trans::c : Trans::t; }
-
-}  // namespace
 
 Index staging_memory(const DeviceInfo& device) {
   const std::optional<std::string> text = environment("TILEWRIGHT_BLAS_MEMORY_MB");

@@ -18,6 +18,9 @@ struct Staging {
   Index memory = 0;  ///< Bytes of the device to use: half for the lanes, and half to keep inputs in.
 };
 
+/// The same problem on packed matrices.
+Problem densely_laid_out(Problem problem);
+
 /// TILEWRIGHT_BLAS_MEMORY_MB, else a share of the device's memory.
 Index staging_memory(const DeviceInfo& device);
 Staging staging_for(const Problem& problem, const DeviceInfo& device, Index memory);

@@ -1,7 +1,7 @@
 """libtilewright_python.so. The structs are those of native/request.hpp, and the codes those of the C API."""
 
 import ctypes
-from ctypes import POINTER, Structure, c_char_p, c_int32, c_int64, c_void_p
+from ctypes import POINTER, Structure, c_bool, c_char_p, c_int32, c_int64, c_void_p
 from pathlib import Path
 
 HOST = -1
@@ -27,7 +27,7 @@ class Request(Structure):
 
 
 _library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libtilewright_python.so"))
-_library.tw_python_run.argtypes = (POINTER(Request),)
+_library.tw_python_run.argtypes = (POINTER(Request), POINTER(c_bool))
 _library.tw_python_own_stream.argtypes = (c_int32, POINTER(c_void_p))
 _library.tw_python_last_error.restype = c_char_p
 _library.tw_python_version.restype = c_char_p
@@ -40,8 +40,11 @@ def _check(status: int) -> None:
         raise _EXCEPTIONS.get(status, RuntimeError)(_library.tw_python_last_error().decode(errors="replace"))
 
 
-def run(request: Request) -> None:
-    _check(_library.tw_python_run(request))
+def run(request: Request) -> bool:
+    """Returns False, with nothing written, for host arrays that the helper process cannot compute on."""
+    is_done = c_bool()
+    _check(_library.tw_python_run(request, is_done))
+    return is_done.value
 
 
 def own_stream(gpu: int) -> int:

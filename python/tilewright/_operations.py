@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar, overload
 
-from . import _libraries, _native
+from . import _fallback, _libraries, _native
 from ._batches import batch_shape, strided_batches
 from ._dlpack import Array, View, gpu_of, view_of
 from ._native import HOST, TYPES, Request
@@ -50,7 +50,9 @@ def _check_output(out: View, shape: list[int], dtypes: list[str], **inputs: View
 def _run(a: View, b: View, out: View, **fields: int | None) -> None:
     if 0 not in out.shape:
         for matrices in strided_batches(a, b, out):
-            _native.run(Request(*matrices, **fields))
+            request = Request(*matrices, **fields)
+            if not _native.run(request):
+                _fallback.run(request)
 
 
 @overload

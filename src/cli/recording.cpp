@@ -5,6 +5,7 @@
 #include <csignal>
 #include <unordered_map>
 
+#include "blas/core/thread_limit.hpp"
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
 #include "common/call_size.hpp"
@@ -111,6 +112,40 @@ std::vector<dropin::TalliedProblem> worth_tuning(std::vector<dropin::TalliedProb
   return problems;
 }
 
+std::vector<dropin::HostTime> costliest_times(const std::vector<dropin::HostTime>& times, std::size_t most) {
+  std::map<std::string, std::vector<Shape>> by_setting;
+  for (const dropin::HostTime& time : times) by_setting[time.kind].push_back({time.problem, "", time.calls});
+  std::vector<dropin::HostTime> kept;
+  for (const auto& setting : by_setting) {
+    for (const Shape& shape : costliest_shapes(setting.second, most)) {
+      kept.push_back(*std::ranges::find_if(times, [&](const dropin::HostTime& time) {
+        return time.problem == shape.problem && time.kind == setting.first;
+      }));
+      kept.back().calls = shape.calls;
+    }
+  }
+  return kept;
+}
+
+/// A CPU on fewer threads is another kind of device, so tiles are tuned under the limit that the helper will
+/// have. A program's own OpenCL device has none.
+void adopt_thread_limit(const std::vector<dropin::TalliedProblem>& problems,
+                        const std::vector<dropin::HostTime>& times) {
+  const auto is_on_own_device = [](const dropin::TalliedProblem& tallied) {
+    return tallied.api == dropin::Api::clblas || tallied.api == dropin::Api::clblast;
+  };
+  if (std::ranges::any_of(problems, is_on_own_device)) return;
+  dropin::limit_cpu_devices(times.empty() ? dropin::thread_limit() : times.front().threads);
+}
+
+/// In a process of its own, since a driver that has started here would take no thread limit later.
+Ending check_devices(const Common& common, const std::filesystem::path& folder) {
+  Program check{.command = {"/proc/self/exe", "refresh", folder / "nvrtc", "--store", folder / "none.db"},
+                .output = STDERR_FILENO};
+  for (const std::string& id : common.devices) check.command.insert(check.command.end(), {"--device", id});
+  return common.devices.empty() ? Ending{} : run_to_end(check);
+}
+
 std::string why_no_problems(const Interception& interception, const Ending& ending) {
   for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
     if (interception.tally().calls(static_cast<dropin::Api>(i / dropin::kVerdictCount),
@@ -147,11 +182,14 @@ std::vector<Shape> costliest_shapes(std::vector<Shape> shapes, std::size_t most)
 
 Recording record_program(const RecordingOptions& options, const Common& common,
                          const std::string& json_path) {
-  // What can be wrong shows now, not after an hour's recording.
-  for (const std::string& id : common.devices) resolve_device(id);
-
   Interception interception(common, options.shapes_path == "-" ? "-" : json_path);
+  // What can be wrong shows now, not after an hour's recording.
+  if (const Ending check = check_devices(common, interception.folder()); check.status != kDone)
+    return {.status = check.status};
+
+  const dropin::HostTimes host_times;
   Program& program = interception.program();
+  program.variables[dropin::kHostTimesVariable] = host_times.address();
   program.limit_seconds = options.seconds;
   program.stops_when_signalled = true;
   if (!environment("TILEWRIGHT_FORWARD")) program.variables["TILEWRIGHT_FORWARD"] = "always";
@@ -177,8 +215,10 @@ Recording record_program(const RecordingOptions& options, const Common& common,
     warn(fmt::format("left out {} of problems that came after the first {}", counted(lost, "call"),
                      dropin::Tally::kMostProblems));
   }
-  return {jobs_for(worth_tuning(problems), options.top.value_or(kDefaultTop), common),
-          has_failed ? kFailed : kDone};
+  const auto top = static_cast<std::size_t>(options.top.value_or(kDefaultTop));
+  const std::vector<dropin::HostTime> times = costliest_times(host_times.times(), top);
+  adopt_thread_limit(problems, times);
+  return {jobs_for(worth_tuning(problems), top, common), has_failed ? kFailed : kDone, times};
 }
 
 }  // namespace tw::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "blas/core/host_times.hpp"
 #include "cli/command.hpp"
 #include "shapes/shapes.hpp"
 
@@ -22,8 +23,9 @@ struct TuningJob {
 };
 
 struct Recording {
-  std::vector<TuningJob> jobs;  ///< None where there is nothing to go on with.
-  int status = kDone;           ///< The command's, unless tuning fails.
+  std::vector<TuningJob> jobs;               ///< None where there is nothing to go on with.
+  int status = kDone;                        ///< The command's, unless tuning fails.
+  std::vector<dropin::HostTime> host_times;  ///< Of the costliest calls on host memory.
 };
 
 /// Runs the program with its calls forwarded, and says what it saw.

@@ -6,6 +6,7 @@
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
 #include "cli/recording.hpp"
+#include "cli/tune_host.hpp"
 #include "cli/tune_progress.hpp"
 #include "device/device.hpp"
 #include "problem/error.hpp"
@@ -48,6 +49,14 @@ std::string_view status_of(const TuneResult& result) {
   if (result.winner) return "tuned";
   if (result.error) return "failed";
   return is_empty(result.shape.problem) ? "empty" : "unfinished";
+}
+
+/// A tile of a call on host memory is timed without its copies, so beside the vendor's time it would promise
+/// what `run` cannot keep.
+void hide_vendor_of_tiles(std::vector<TuneResult>& results) {
+  for (TuneResult& result : results) {
+    if (result.winner && result.shape.group == name(dropin::Api::blas)) result.winner->vendor_us.reset();
+  }
 }
 
 std::string tune_table(const std::vector<TuneResult>& results) {
@@ -103,8 +112,7 @@ std::vector<TuneResult> tune_job(const TuningJob& job, const TunerOptions& optio
   return tuner.tune(job.shapes);
 }
 
-int tune_jobs(const std::vector<TuningJob>& jobs, TunerOptions options, const std::string& json_path,
-              bool verbose) {
+std::vector<TuneResult> tune_jobs(const std::vector<TuningJob>& jobs, TunerOptions options, bool verbose) {
   const auto start = std::chrono::steady_clock::now();
   const std::optional<double> budget_s = options.budget_s;
   double open_weight = 0;
@@ -122,16 +130,40 @@ int tune_jobs(const std::vector<TuningJob>& jobs, TunerOptions options, const st
     std::ranges::move(tune_job(jobs[i], options, verbose), std::back_inserter(results));
     open_weight -= jobs[i].weight;
   }
-  const std::string device = resolve_device(options.devices.empty() ? "" : options.devices.front()).info.name;
-  report(tune_table(results), tune_json(results, device, options.store), json_path);
+  return results;
+}
 
-  if (const Index unfinished = std::ranges::count(results, "unfinished", status_of); unfinished > 0) {
+int tune_and_report(const Recording& work, const TuneFlags& flags, const Common& common) {
+  constexpr double kHostShare = 0.25;
+  TunerOptions kernels = flags.tuner;
+  TunerOptions host = flags.tuner;
+  host.devices = common.devices;
+  if (kernels.budget_s && !work.host_times.empty()) {
+    *kernels.budget_s *= 1 - kHostShare;
+    *host.budget_s *= kHostShare;
+  }
+  std::vector<TuneResult> results = tune_jobs(work.jobs, kernels, common.verbose);
+  const std::vector<HostResult> host_results = measure_host_calls(work.host_times, host);
+
+  if (!common.program.empty()) hide_vendor_of_tiles(results);
+  const std::vector<std::string>& devices = work.jobs.back().devices;
+  Json json =
+      tune_json(results, resolve_device(devices.empty() ? "" : devices.front()).info.name, kernels.store);
+  if (!common.program.empty()) json["host_calls"] = host_json(host_results);
+  report(tune_table(results) + host_table(host_results), json, flags.json_path);
+
+  Index unfinished = std::ranges::count(results, "unfinished", status_of);
+  Index failed = std::ranges::count(results, "failed", status_of);
+  for (const HostResult& result : host_results) {
+    if (!result.us) ++(result.error ? failed : unfinished);
+  }
+  if (unfinished > 0) {
     warn(fmt::format("{} with {} of {} problems not tuned; the same command goes on from here",
                      Interruption::flag() ? "interrupted" : "the budget ran out", unfinished,
-                     results.size()));
+                     results.size() + host_results.size()));
   }
   Interruption::pass_on();
-  return std::ranges::count(results, "failed", status_of) > 0 ? kFailed : kDone;
+  return failed > 0 ? kFailed : kDone;
 }
 
 int tune_command(TuneFlags flags, const Common& common) {
@@ -165,7 +197,7 @@ int tune_command(TuneFlags flags, const Common& common) {
     if (work.jobs.empty()) return work.status;
   }
   for (TuningJob& job : work.jobs) job.shapes = shard_of(job.shapes, shard, shards);
-  return std::max(tune_jobs(work.jobs, options, flags.json_path, common.verbose), work.status);
+  return std::max(tune_and_report(work, flags, common), work.status);
 }
 
 }  // namespace

@@ -89,10 +89,6 @@ class Device {
   virtual Buffer allocate(Index bytes) = 0;
   /// While the result lives, this host memory copies to and from the device at full speed.
   virtual std::shared_ptr<void> pin(void* /*memory*/, Index /*bytes*/) { return nullptr; }
-  /// Host memory that copies to and from the device at full speed.
-  virtual std::shared_ptr<std::byte[]> allocate_staging(Index bytes) {
-    return std::make_unique_for_overwrite<std::byte[]>(bytes);
-  }
   /// The size of the caller's buffer, where the API tells. Throws TW_INVALID_ARGUMENT for a foreign one.
   virtual std::optional<Index> size_of_buffer(void* base) const = 0;
   virtual std::unique_ptr<Stream> create_stream() = 0;

@@ -1,12 +1,20 @@
-tw_test(blas LINKS tw_blas_core clBLAS tilewright_opencl GTest::gmock)
+tw_test(blas LINKS tw_blas_core clBLAS tilewright_opencl GTest::gmock nlohmann_json::nlohmann_json)
 
 # Linked to the drop-in alone, which then finds the host's BLAS by itself.
 add_executable(blas_subject subjects/subject.cpp)
-target_link_libraries(blas_subject PRIVATE tilewright_blas -Wl,--no-as-needed OpenCL::OpenCL ${CMAKE_DL_LIBS})
-target_compile_definitions(blas_subject PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(blas_subject PRIVATE tilewright_blas ${CMAKE_DL_LIBS})
 set_target_properties(blas_subject PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
 add_library(blas_renamed MODULE subjects/renamed_blas.c)
 add_dependencies(test_blas blas_subject blas_renamed tilewright_cli)
+
+find_library(TILEWRIGHT_SYSTEM_BLAS NAMES libblas.so.3 REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS subjects/undisturbed/*.cpp)
+add_executable(undisturbed_subject ${sources})
+target_link_libraries(undisturbed_subject PRIVATE ${TILEWRIGHT_SYSTEM_BLAS} ${CMAKE_DL_LIBS})
+target_compile_definitions(undisturbed_subject PRIVATE CL_TARGET_OPENCL_VERSION=120)
+add_library(faulty_layer MODULE subjects/faulty_layer.c)
+target_compile_definitions(faulty_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
+add_dependencies(test_blas undisturbed_subject faulty_layer)
 
 add_executable(example_clblas ${PROJECT_SOURCE_DIR}/examples/dropins/clblas.c)
 target_link_libraries(example_clblas PRIVATE clBLAS OpenCL::OpenCL)

@@ -62,14 +62,14 @@ TEST(HostProgram, KeepsItsSignalHandlersAndMeetsNoTrap) {
   const LoggedRun run = run_subject({"traps"});
   EXPECT_EQ(run.out, "23 2 signals 1, others kept, traps kept");
   EXPECT_EQ(run.err, "");
-  EXPECT_THAT(run.taken, SizeIs(2));
+  EXPECT_THAT(run.taken, SizeIs(1));
+  EXPECT_THAT(run.forwarded, ElementsAre(HasSubstr("a trap is on")));
 }
 
-TEST(HostProgram, ComputesOnTheHostInAForkedChild) {
+TEST(HostProgram, GivesAForkedChildAHelperOfItsOwn) {
   const LoggedRun run = run_subject({"fork"});
   EXPECT_EQ(run.out, "5 6 7 ");
-  EXPECT_THAT(run.taken, SizeIs(2));
-  EXPECT_THAT(run.forwarded, ElementsAre(HasSubstr("fork")));
+  EXPECT_THAT(run.taken, SizeIs(3));
 }
 
 TEST(HostProgram, MayCallFromManyThreads) {
@@ -89,7 +89,10 @@ TEST(HostProgram, GetsTheRightResultWhereverTheDeviceFails) {
   for (const auto& [scenario, expected] :
        {std::pair{"failing_dgemm", "1192 5 "}, {"failing_dtrsm", "2 5 "}}) {
     for (const char* launches : {"0", "8", "17"}) {
-      const LoggedRun run = run_subject({scenario, launches}, {{"TILEWRIGHT_BLAS_MEMORY_MB", "1"}});
+      const LoggedRun run =
+          run_subject({scenario}, {{"TILEWRIGHT_BLAS_MEMORY_MB", "1"},
+                                   {"OPENCL_LAYERS", build_folder() / "lib" / "libfaulty_layer.so"},
+                                   {"LAUNCHES_LEFT", launches}});
       EXPECT_EQ(run.out, expected) << scenario << " after " << launches;
       EXPECT_THAT(run.err, HasSubstr("the host's BLAS takes over"));
       EXPECT_THAT(run.taken, IsEmpty());

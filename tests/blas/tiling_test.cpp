@@ -5,6 +5,7 @@
 
 #include "blas/core/host_blas.hpp"
 #include "blas/core/offloader.hpp"
+#include "blas/core/thread_limit.hpp"
 #include "problem/columns.hpp"
 #include "support/support.hpp"
 
@@ -127,12 +128,14 @@ TEST_P(TilesOnADevice, AddUpToTheWholeCall) {
   const auto& [op, kind] = GetParam();
   const std::string id = test::find_device(kind);
   if (id.empty()) GTEST_SKIP() << "this machine has no " << kind << " device";
-  const std::shared_ptr<Device> device = open_device(id);
-  if (device->info().f64_rate == 0) GTEST_SKIP() << "the device has no double precision";
-  const Index edge = device->info().is_cpu ? 8 : 128;
-  Offloader offloader(device, std::make_shared<Catalog>(), 16 * edge * edge * size_of(Type::c64));
-  expect_agreement(op, edge, device->info().is_cpu ? 40 : 2, [&](const HostCall& call) {
-    const Offloaded done = offloader.run(call);
+  const DeviceInfo device = resolve_device(id).info;
+  if (device.f64_rate == 0) GTEST_SKIP() << "the device has no double precision";
+  const Index edge = device.is_cpu ? 8 : 128;
+  const int threads = machine_threads();
+  Offloader offloader({test::build_folder() / "lib", threads, id, ""}, 16 * edge * edge * size_of(Type::c64));
+  expect_agreement(op, edge, device.is_cpu ? 40 : 2, [&](const HostCall& call) {
+    const Offloaded done = offloader.run(call, threads, NonFinite::held_back);
+    EXPECT_TRUE(done.is_finite);
     if (done.failure) std::rethrow_exception(done.failure);
   });
 }

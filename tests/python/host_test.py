@@ -143,35 +143,39 @@ class Process(unittest.TestCase):
         with self.assertRaises(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
 
-    def test_a_forked_child_gets_an_error_and_not_a_hang(self) -> None:
+    def test_a_forked_child_computes_too(self) -> None:
         a = integers(5, 5)
-        tilewright.matmul(a, a)
+        expected = tilewright.matmul(a, a)
         if (child := os.fork()) == 0:
             signal.alarm(60)
-            try:
-                tilewright.matmul(a, a)
-            except RuntimeError as error:
-                os._exit(0 if "fork" in str(error) else 1)
-            os._exit(1)
+            os._exit(0 if (tilewright.matmul(a, a) == expected).all() else 1)
         self.assertEqual(os.waitpid(child, 0)[1], 0)
 
-    def test_a_fork_knows_of_the_device_that_the_drop_in_started(self) -> None:
-        program = """if True:
-            import ctypes, os, signal, numpy
-            a = numpy.ones((5, 5))
-            one, size = ctypes.byref(ctypes.c_double(1)), ctypes.byref(ctypes.c_int(5))
-            ctypes.CDLL(None).dtrmm_(b"L", b"L", b"N", b"N", size, size, one, a.ctypes, size, a.copy().ctypes, size)
-            if os.fork() == 0:
-                signal.alarm(60)
-                import tilewright
-                tilewright.matmul(a, a)
-            else:
-                os.wait()
-        """
-        command = [sys.executable, "-m", "tilewright", "run", "--", sys.executable, "-c", program]
-        variables = {**os.environ, "TILEWRIGHT_FORWARD": "never"}
-        errors = subprocess.run(command, env=variables, capture_output=True, text=True, check=True).stderr
-        self.assertIn("RuntimeError: no device survives a fork", errors)
+    def test_a_process_that_a_compiler_could_not_run_in(self) -> None:
+        for change in [
+            "signal.signal(signal.SIGCHLD, signal.SIG_IGN)",
+            "os.environ['PATH'] = '/nowhere'",
+            "resource.setrlimit(resource.RLIMIT_FSIZE, (300 << 10, 300 << 10))",
+        ]:
+            program = f"""if True:
+                import os, resource, signal, numpy, tilewright
+                {change}
+                a = numpy.ones((300, 300))
+                print(numpy.unique(tilewright.matmul(a, a)), 'libpocl' in open('/proc/self/maps').read())
+            """
+            with self.subTest(change), tempfile.TemporaryDirectory() as folder:
+                variables = {**os.environ, "POCL_CACHE_DIR": folder, "TILEWRIGHT_STORE": f"{folder}/store.db"}
+                output = subprocess.check_output([sys.executable, "-c", program], env=variables, text=True)
+                self.assertEqual(output, "[300.] False\n")
+
+    def test_numpy_computes_once_the_helper_is_lost(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            layer = Path(tilewright.__file__).parent / "lib" / "libfaulty_layer.so"
+            log = Path(folder) / "log"
+            faults = {"OPENCL_LAYERS": str(layer), "LAUNCHES_LEFT": "0", "TILEWRIGHT_DEVICE": "opencl:0"}
+            variables = {**os.environ, **faults, "TILEWRIGHT_LOG": str(log)}
+            subprocess.run([sys.executable, __file__, "-q", "Matmul", "SolveTriangular"], env=variables, check=True)
+            self.assertEqual({json.loads(line)["kernel"] for line in log.read_text().splitlines()}, {None})
 
     def test_the_command_records_the_packages_calls(self) -> None:
         program = "import numpy, tilewright; tilewright.matmul(numpy.ones((5, 7)), numpy.ones((7, 3)))"

@@ -1,52 +1,21 @@
 #include "blas/core/guards.hpp"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include <atomic>
-#include <cerrno>
-#include <cstring>
-
-#include "problem/error.hpp"
-
-// Exported, so that the Python package shares it with a preloaded drop-in.
-extern "C" {
-__attribute__((visibility("default"))) std::atomic<pid_t> tilewright_driver_owner = 0;
-}
+#include <fpu_control.h>
+#include <pthread.h>
 
 namespace tw::dropin {
-namespace {
 
-/// Any other new handler is the work of another of the program's threads.
-bool belongs_to_driver(void (*handler)(int)) {
-  Dl_info owner{};
-  return dladdr(reinterpret_cast<void*>(handler), &owner) != 0 &&
-         (std::strstr(owner.dli_fname, "libpocl") != nullptr ||
-          std::strstr(owner.dli_fname, "libLLVM") != nullptr);
-}
-
-}  // namespace
-
-void claim_drivers() {
-  if (pid_t owner = 0; !tilewright_driver_owner.compare_exchange_strong(owner, getpid()) && owner != getpid())
-    fail(TW_NO_DEVICE, "no device survives a fork; start the process with multiprocessing's 'spawn'");
-}
-
-DriverGuard::DriverGuard() : errno_(errno) {
-  std::fegetenv(&environment_);
-  std::fesetenv(FE_DFL_ENV);
-  for (std::size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], nullptr, &handlers_[i]);
-}
-
-DriverGuard::~DriverGuard() {
-  for (std::size_t i = 0; i < kSignals.size(); ++i) {
-    struct sigaction now {};
-    sigaction(kSignals[i], nullptr, &now);
-    if (now.sa_handler != handlers_[i].sa_handler && belongs_to_driver(now.sa_handler))
-      sigaction(kSignals[i], &handlers_[i], nullptr);
-  }
-  std::fesetenv(&environment_);
-  errno = errno_;
+bool has_default_arithmetic() {
+#ifdef __x86_64__
+  // <cfenv> asks the x87 unit, but BLAS computes with SSE, whose modes a program can set apart.
+  constexpr unsigned kExceptionFlags = 0x3f;
+  constexpr unsigned kDefaultModes = 0x1f80;
+  return (__builtin_ia32_stmxcsr() & ~kExceptionFlags) == kDefaultModes;
+#else
+  fpu_control_t modes = 0;
+  _FPU_GETCW(modes);
+  return modes == _FPU_DEFAULT;
+#endif
 }
 
 BlockedSignals::BlockedSignals() {

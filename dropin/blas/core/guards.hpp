@@ -1,33 +1,16 @@
 #pragma once
 
-#include <array>
-#include <cfenv>
-#include <csignal>
+#include <unistd.h>
 
-// A program that calls BLAS does not expect a compiler and a driver to come with it.
+#include <atomic>
+#include <csignal>
+#include <memory>
+
+// What keeps our work in the program's threads from showing.
 namespace tw::dropin {
 
-/// Runs a scope in the default floating-point environment, which new threads inherit, so that a kernel's
-/// padding cannot trap. Afterwards it puts back the program's, with `errno` and any signal handlers that PoCL
-/// or LLVM has replaced.
-class DriverGuard {
- public:
-  DriverGuard();
-  ~DriverGuard();
-  DriverGuard(const DriverGuard&) = delete;
-  DriverGuard& operator=(const DriverGuard&) = delete;
-
- private:
-  static constexpr std::array kSignals = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,
-                                          SIGBUS,  SIGFPE,  SIGUSR1, SIGSEGV, SIGUSR2, SIGPIPE,
-                                          SIGTERM, SIGXCPU, SIGXFSZ, SIGSYS};
-  int errno_;
-  std::fenv_t environment_{};
-  std::array<struct sigaction, kSignals.size()> handlers_{};
-};
-
-/// Call this before using a device. It throws in the fork of a process where any of our libraries has.
-void claim_drivers();
+/// Whether this thread computes as a device does: it rounds to nearest, keeps subnormals and has no traps on.
+bool has_default_arithmetic();
 
 /// Threads made in its scope never receive the signals that are sent to the program.
 class BlockedSignals {
@@ -40,5 +23,20 @@ class BlockedSignals {
  private:
   sigset_t before_{};
 };
+
+/// This process's one State. A fork makes a new one, since it has neither its parent's threads, which may
+/// hold locks, nor its shared memory. None is ever destroyed: a program may multiply while it exits.
+template <class State>
+State& of_this_process() {
+  struct Owned {
+    pid_t owner = getpid();
+    State state;
+  };
+  static constinit std::atomic<Owned*> current = nullptr;
+  Owned* found = current;
+  if (found != nullptr && found->owner == getpid()) return found->state;
+  auto made = std::make_unique<Owned>();
+  return current.compare_exchange_strong(found, made.get()) ? made.release()->state : found->state;
+}
 
 }  // namespace tw::dropin

@@ -23,6 +23,13 @@ struct FortranSymbols {
    {#letter #op "_", #letter #op "_64_", "scipy_" #letter #op "_", "scipy_" #letter #op "_64_"}},
 constexpr FortranSymbols kFortranSymbols[] = {TW_LEVEL3_ROUTINES(TW_FORTRAN_SYMBOLS)};
 
+const char* fortran_symbol(Op op, Type type, Naming naming) {
+  return std::ranges::find_if(
+             kFortranSymbols,
+             [&](const FortranSymbols& routine) { return routine.op == op && routine.type == type; })
+      ->by_naming[static_cast<int>(naming)];
+}
+
 /// A scalar as a routine of either precision reads it.
 struct FortranScalar {
   explicit FortranScalar(std::complex<double> value, Type type)
@@ -66,9 +73,7 @@ const char* xerbla_of(const Routine& routine) { return routine.is_cblas ? "cblas
 
 void HostBlas::run(const HostCall& call) const {
   const Problem& p = call.problem;
-  const char* const symbol = std::ranges::find_if(kFortranSymbols, [&](const FortranSymbols& routine) {
-                               return routine.op == p.op && routine.type == p.type;
-                             })->by_naming[static_cast<int>(naming)];
+  const char* const symbol = fortran_symbol(p.op, p.type, naming);
 
   // Every argument is a word. Callers clean up after a call, so spare ones do no harm; they stand for the
   // options' hidden lengths. And on a little-endian machine a 64-bit size serves as a 32-bit one.
@@ -107,6 +112,12 @@ void HostBlas::run(const HostCall& call) const {
         function(word...);
       },
       words);
+}
+
+bool HostBlas::can_finish(const Problem& problem) const {
+  return std::ranges::all_of(std::array{problem.op, Op::gemm}, [&](Op op) {
+    return target.sibling<void>(fortran_symbol(op, problem.type, naming)) != nullptr;
+  });
 }
 
 void HostBlas::finish(const HostCall& call, const Tiling& tiling,

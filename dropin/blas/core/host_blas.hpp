@@ -12,6 +12,8 @@ struct HostBlas {
 
   /// Throws an Error where it lacks the routine.
   void run(const HostCall& call) const;
+  /// Whether it has the Fortran routines that `finish` needs.
+  bool can_finish(const Problem& problem) const;
   /// Computes the tiles that a device did not. A tile is written whole or not at all, so the caller's memory
   /// still holds all that they need. `tiles_written` has a count for each strip.
   void finish(const HostCall& call, const Tiling& tiling, std::span<const Index> tiles_written) const;

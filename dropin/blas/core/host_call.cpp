@@ -117,6 +117,14 @@ class ArgumentReader {
 
 }  // namespace
 
+HostArray HostCall::array(const Block& block, const Problem& piece, Slot slot) const {
+  HostArray part{address(block), piece.type, extent_of(piece, slot), ld(block.matrix)};
+  if (has_argument(piece.op, Argument::uplo) &&
+      slot == (has_argument(piece.op, Argument::k) ? Slot::d : Slot::a))
+    part.triangle = piece.uplo;
+  return part;
+}
+
 Reading read_host_call(const Routine& routine, std::span<const Word> words) {
   return ArgumentReader(routine, words).read();
 }

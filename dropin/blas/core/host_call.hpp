@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "blas/core/host_array.hpp"
 #include "common/level3.hpp"
 #include "common/tiling.hpp"
 
@@ -19,6 +20,8 @@ struct HostCall {
     return matrices[static_cast<int>(block.matrix)] +
            (block.column * ld(block.matrix) + block.row) * size_of(problem.type);
   }
+  /// The part of the caller's matrix at `block` that `piece` may touch as its `slot`.
+  HostArray array(const Block& block, const Problem& piece, Slot slot) const;
 };
 
 /// Which builds of BLAS a symbol's name belongs to.

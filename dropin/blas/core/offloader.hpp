@@ -1,48 +1,69 @@
 #pragma once
 
 #include "blas/core/buffers.hpp"
+#include "blas/core/host_array.hpp"
 #include "blas/core/host_call.hpp"
-#include "runtime/handle.hpp"
 
 namespace tw::dropin {
 
-/// TILEWRIGHT_DEVICE, else this rank's GPU, else the default device. The program's signals stay its own.
-std::shared_ptr<Device> open_device_for_host_calls();
-
-/// How far the device got with a call.
+/// How far the device got with a tiled call.
 struct Offloaded {
   Tiling tiling;
-  std::vector<Index> tiles_written;  ///< For each strip. No other part of the output has changed.
+  /// For each strip. No other part of the output has changed, unless the call does not read it.
+  std::vector<Index> tiles_written;
   std::exception_ptr failure;
-  Receipt receipt;  ///< The first piece's kernel, and whether any piece compiled.
+  bool is_finite = true;  ///< Else some tiles were held back.
+  RemoteReceipt receipt;
 
   bool has_written() const;
 };
 
-/// Computes calls on host memory on a device, one call at a time.
+/// What becomes of a tile with an infinity or a NaN. The host's BLAS must compute those that are held back,
+/// and so raises the exception flags that the program expects.
+enum class NonFinite : std::uint8_t { written, held_back };
+
+/// One operand of a call that is not cut into tiles.
+struct WholeOperand {
+  std::vector<Slot> slots;        ///< Several where they are one matrix, as C and D are.
+  std::optional<HostArray> from;  ///< Where it is read.
+  std::optional<HostArray> to;    ///< Where it is written. With both, the two have the same extent.
+};
+
+/// Computes calls on host memory on a device in a helper process, one call at a time.
 ///
-/// A lane takes a strip, and for each tile packs and uploads the inputs, computes, downloads and unpacks,
-/// waiting for each step. Transfers overlap the work because several lanes do that at once.
+/// A lane is a thread here and one in the helper. It packs inputs into shared memory, has them uploaded, has
+/// the device compute and download, and unpacks, waiting for each step. Transfers overlap the work because
+/// several lanes do that at once.
 class Offloader {
  public:
-  /// `memory` is how many bytes of the device to use.
-  Offloader(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog, Index memory);
+  /// Starts the helper and opens its device, or throws an Error. `memory` is how many bytes of the device to
+  /// use; see `staging_memory` for the default.
+  explicit Offloader(const HelperOptions& options, std::optional<Index> memory = {});
 
-  Offloaded run(const HostCall& call);
+  const DeviceInfo& device() const { return device_; }
+
+  /// A level-3 call of any size, in tiles, keeping at most `threads` cores busy.
+  Offloaded run(const HostCall& call, int threads, NonFinite non_finite);
+  /// Any problem that fits the device; its layouts are those of the packed operands. Every output has arrived
+  /// in shared memory before the first is unpacked, so where this throws, nothing has been written.
+  RemoteReceipt run_whole(RemoteCall call, std::span<const WholeOperand> operands, int threads);
 
  private:
-  /// What a lane keeps from call to call.
-  struct Lane {
-    std::unique_ptr<Stream> stream;
-    std::shared_ptr<std::byte[]> staging;
-    Index staging_bytes = 0;
-  };
-  class Job;
+  class TiledCall;
+  class WholeCall;
 
-  Handle handle_;
+  /// Calls `work` with each of the first `count` lanes' numbers, side by side, and then throws what one
+  /// threw.
+  static void on_lanes(int count, const std::function<void(int)>& work);
+  int most_lanes(int threads) const;
+  /// Between calls, the program may want the memory for itself. Returns what the call ran.
+  RemoteReceipt tidy_up(bool has_failed);
+
+  Helper helper_;
+  std::vector<Lane> lanes_;
+  DeviceInfo device_;
   Index memory_;
   BufferPool pool_;
-  std::vector<Lane> lanes_;
 };
 
 }  // namespace tw::dropin

@@ -81,13 +81,6 @@ class CudaDevice final : public Device {
                       [=](void** pinned) { return driver().cuMemHostRegister(*pinned = memory, bytes, 0); });
   }
 
-  std::shared_ptr<std::byte[]> allocate_staging(Index bytes) override {
-    const std::shared_ptr<void> pinned =
-        own<void*>(context_.get(), driver().cuMemFreeHost, fmt::format("pinning {} bytes", bytes),
-                   [bytes](void** memory) { return driver().cuMemAllocHost(memory, bytes); });
-    return {pinned, static_cast<std::byte*>(pinned.get())};
-  }
-
   std::optional<Index> size_of_buffer(void* /*base*/) const override { return std::nullopt; }
   std::unique_ptr<Stream> create_stream() override { return make_stream(context_.get()); }
 

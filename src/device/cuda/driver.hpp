@@ -38,8 +38,6 @@ struct Driver {
   TW_IMPORT(cuTensorMapEncodeTiled);
   TW_IMPORT(cuMemAlloc);
   TW_IMPORT(cuMemFree);
-  TW_IMPORT(cuMemAllocHost);
-  TW_IMPORT(cuMemFreeHost);
   TW_IMPORT(cuMemHostRegister);
   TW_IMPORT(cuMemHostUnregister);
   TW_IMPORT(cuMemPoolCreate);

@@ -1,11 +1,9 @@
 // A program that knows only BLAS. Its first argument names a scenario, and it prints what it sees.
 
-#include <CL/cl.h>
 #include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cfenv>
 #include <csignal>
 #include <cstdio>
@@ -25,7 +23,6 @@ extern "C" void dtrsm_(const char*, const char*, const char*, const char*, const
 
 namespace {
 
-std::atomic<long> launches_left = -1;
 volatile std::sig_atomic_t signals_seen = 0;
 
 /// C = A B + beta C, where A is all `value`, B all 1 and C all 1000.
@@ -64,10 +61,10 @@ void with_empty_b() {
 
 void with_handler_and_traps() {
   std::signal(SIGUSR1, [](int) { signals_seen = signals_seen + 1; });
+  print_distinct(product(37, 19, 23));
   constexpr int kTraps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
   feenableexcept(kTraps);
   const int traps = fegetexcept();
-  print_distinct(product(37, 19, 23));
   print_distinct(solution(13));
   kill(getpid(), SIGUSR1);
   struct sigaction action {};
@@ -142,15 +139,6 @@ extern "C" void xerbla_(const char* routine, const int* position, std::size_t le
   std::printf("%.*s%d ", static_cast<int>(length), routine, *position);
 }
 
-/// A device that breaks down when told.
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                              const size_t* offset, const size_t* global, const size_t* local, cl_uint waits,
-                              const cl_event* wait_list, cl_event* event) {
-  if (launches_left-- == 0) return CL_OUT_OF_RESOURCES;
-  return reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(dlsym(RTLD_NEXT, __func__))(
-      queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
-}
-
 int main(int argc, char** argv) {
   alarm(300);
   const std::string_view scenario = argc > 1 ? argv[1] : "";
@@ -171,7 +159,6 @@ int main(int argc, char** argv) {
   if (scenario == "square") print_distinct(product(128, 128, 128));
   if (scenario == "status") return std::atoi(argv[2]);
   if (scenario.starts_with("failing")) {
-    launches_left = std::atol(argv[2]);
     print_distinct(scenario == "failing_dgemm" ? product(192, 192, 192, 1) : solution(192));
     print_distinct(product(3, 2, 5));
   }

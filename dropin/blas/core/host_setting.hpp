@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+namespace tw::dropin {
+
+/// The store keeps wins over a host's BLAS under kinds of device that start with this.
+constexpr const char* kHostKindPrefix = "host/";
+
+/// What decides how fast a call is when it is forwarded.
+struct HostSetting {
+  /// For the library that holds `function`, as it is set now. Null stands for no library.
+  explicit HostSetting(const void* function);
+
+  /// `host/AMD EPYC 9654/libopenblasp-r0.3.21.so 35148136/16`: the processor, the library's file with its
+  /// size, and the threads. The file settles the names of its symbols and the width of its integers.
+  std::string kind() const;
+
+  std::string library;
+  /// As many as the library says that it uses, else `thread_limit`.
+  int threads = 1;
+};
+
+}  // namespace tw::dropin

@@ -1,0 +1,118 @@
+#include "blas/core/host_times.hpp"
+
+#include <map>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+
+#include "blas/core/guards.hpp"
+#include "blas/core/protocol.hpp"
+#include "common/guest.hpp"
+#include "common/tiling.hpp"
+#include "problem/error.hpp"
+#include "problem/text.hpp"
+
+namespace tw::dropin {
+namespace {
+
+/// Each entry has one process for its writer, and is complete once it has a call.
+struct TimeTable {
+  static constexpr std::uint64_t kMagic = 0x3173'656d'6974'7774;  // "twtimes1"
+  static constexpr Index kMostEntries = 1 << 16;
+
+  struct Entry {
+    Problem problem;
+    SharedText kind;
+    int threads;
+    pid_t process;
+    double us;
+    std::atomic<Index> calls;
+  };
+
+  std::uint64_t magic;
+  std::atomic<Index> running;
+  std::atomic<Index> claimed;
+  std::array<Entry, kMostEntries> entries;
+};
+
+class TimeWriter {
+ public:
+  TimeWriter() {
+    try {
+      if (const auto id = environment(kHostTimesVariable)) memory_ = SharedMemory::attach(std::stoi(*id));
+    } catch (const std::exception&) {  // the recording has ended, or belongs to another user or container
+    }
+    if (memory_.bytes() != sizeof(TimeTable) || table()->magic != TimeTable::kMagic) memory_ = {};
+  }
+
+  TimeTable* table() const { return reinterpret_cast<TimeTable*>(memory_.data()); }
+
+  void note(const Problem& problem, const HostSetting& setting, double us) {
+    const std::string kind = setting.kind();
+    const std::lock_guard lock(mutex_);
+    auto& own = entries_[kind];
+    auto found = own.find(problem);
+    if (found == own.end()) {
+      const Index place = table()->claimed++;
+      if (place >= TimeTable::kMostEntries) return;
+      TimeTable::Entry& entry = table()->entries[place];
+      entry.problem = problem;
+      entry.kind.set(kind);
+      entry.threads = setting.threads;
+      entry.process = getpid();
+      entry.us = us;
+      found = own.emplace(problem, &entry).first;
+    }
+    found->second->us = std::min(found->second->us, us);
+    ++found->second->calls;
+  }
+
+ private:
+  SharedMemory memory_;
+  std::mutex mutex_;
+  std::map<std::string, std::unordered_map<Problem, TimeTable::Entry*, ProblemHash>> entries_;
+};
+
+}  // namespace
+
+HostTimes::HostTimes() : memory_(SharedMemory::create(sizeof(TimeTable))) {
+  memory_.as<TimeTable>().magic = TimeTable::kMagic;
+}
+
+std::vector<HostTime> HostTimes::times() const {
+  const auto& table = memory_.as<TimeTable>();
+  std::vector<HostTime> times;
+  std::map<std::string, std::unordered_map<Problem, std::size_t, ProblemHash>> places;
+  for (const auto& entry :
+       std::span(table.entries).first(std::min(table.claimed.load(), TimeTable::kMostEntries))) {
+    const Index calls = entry.calls;
+    if (calls == 0) continue;
+    const auto [place, is_new] = places[entry.kind.get()].try_emplace(entry.problem, times.size());
+    if (is_new) times.push_back({entry.problem, entry.kind.get(), entry.threads, 0, entry.us});
+    HostTime& time = times[place->second];
+    time.calls += calls;
+    time.us = std::min(time.us, entry.us);
+    time.processes.push_back(entry.process);
+  }
+  return times;
+}
+
+bool records_host_times() {
+  const Unnoticed unnoticed;
+  return of_this_process<TimeWriter>().table() != nullptr;
+}
+
+void time_host_call(const Problem& problem, const void* function, const std::function<void()>& call) {
+  auto& writer = of_this_process<TimeWriter>();
+  const Index running_before = ++writer.table()->running;
+  const auto start = std::chrono::steady_clock::now();
+  call();
+  const auto elapsed = std::chrono::steady_clock::now() - start;
+  const Index running = std::max(running_before, writer.table()->running--);
+
+  const Unnoticed unnoticed;
+  writer.note(densely_laid_out(problem), HostSetting(function),
+              std::chrono::duration<double, std::micro>(elapsed).count() / running);
+}
+
+}  // namespace tw::dropin

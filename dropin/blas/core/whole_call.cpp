@@ -1,0 +1,109 @@
+#include "blas/core/offloader.hpp"
+
+namespace tw::dropin {
+namespace {
+
+Index packed_bytes(const WholeOperand& operand) {
+  return (operand.from ? operand.from : operand.to)->bytes();
+}
+
+}  // namespace
+
+/// The steps of one call. Each lane moves an equal share of every operand's columns.
+class Offloader::WholeCall {
+ public:
+  WholeCall(Offloader& owner, std::span<const WholeOperand> operands, int lanes)
+      : owner_(owner), operands_(operands), lanes_(lanes), arrivals_(lanes) {
+    for (const WholeOperand& operand : operands)
+      buffers_.push_back(owner.pool_.take(owner.lanes_.front(), packed_bytes(operand), owner.memory_));
+  }
+
+  void run(RemoteCall call) {
+    for (std::size_t i = 0; i < operands_.size(); ++i) {
+      for (const Slot slot : operands_[i].slots) call[slot] = *buffers_[i];
+    }
+    on_lanes(lanes_, [this](int lane) { upload(lane); });
+    owner_.lanes_.front().run(call);
+    settle(owner_.lanes_.front());
+    on_lanes(lanes_, [this](int lane) { download(lane); });
+    on_lanes(lanes_, [this](int lane) { unpack(lane); });
+  }
+
+ private:
+  struct Share {
+    const HostArray* array;
+    Index first;
+    Index end;
+    RemoteBuffer buffer;
+    const std::byte* packed = nullptr;
+
+    Index offset() const { return first * array->column_bytes(); }
+    Index bytes() const { return (end - first) * array->column_bytes(); }
+  };
+
+  std::vector<Share> shares_of(int lane, std::optional<HostArray> WholeOperand::*side) const {
+    std::vector<Share> shares;
+    for (std::size_t i = 0; i < operands_.size(); ++i) {
+      const std::optional<HostArray>& array = operands_[i].*side;
+      if (!array) continue;
+      const Share share{&*array, array->columns() * lane / lanes_, array->columns() * (lane + 1) / lanes_,
+                        *buffers_[i]};
+      if (share.bytes() > 0) shares.push_back(share);
+    }
+    return shares;
+  }
+
+  /// A lone lane's commands keep their own order.
+  void settle(Lane& lane) const {
+    if (lanes_ > 1) lane.flush();
+  }
+
+  void upload(int number) {
+    constexpr Index kPartBytes = 32 * kMiB;
+    Lane& lane = owner_.lanes_[number];
+    for (const Share& share : shares_of(number, &WholeOperand::from)) {
+      const Index step = std::max<Index>(kPartBytes / share.array->column_bytes(), 1);
+      for (Share part = share; part.first < share.end; part.first = part.end) {
+        part.end = std::min(part.first + step, share.end);
+        part.array->pack(lane.upload(part.buffer, part.offset(), part.bytes()), part.first, part.end);
+      }
+    }
+    settle(lane);
+  }
+
+  void download(int number) {
+    Lane& lane = owner_.lanes_[number];
+    std::vector<Share>& shares = arrivals_[number] = shares_of(number, &WholeOperand::to);
+    Index bytes = 0;
+    for (const Share& share : shares) bytes += share.bytes();
+    lane.reserve(bytes, std::ssize(shares));
+    for (Share& share : shares) share.packed = lane.download(share.buffer, share.offset(), share.bytes());
+    lane.flush();
+  }
+
+  void unpack(int number) const {
+    for (const Share& share : arrivals_[number]) share.array->unpack(share.packed, share.first, share.end);
+  }
+
+  Offloader& owner_;
+  std::span<const WholeOperand> operands_;
+  int lanes_;
+  std::vector<PooledBuffer> buffers_;
+  std::vector<std::vector<Share>> arrivals_;  ///< By lane.
+};
+
+RemoteReceipt Offloader::run_whole(RemoteCall call, std::span<const WholeOperand> operands, int threads) {
+  constexpr Index kLeastLaneBytes = 4 * kMiB;
+  Index bytes = 0;
+  for (const WholeOperand& operand : operands) bytes += packed_bytes(operand);
+  try {
+    const Index lanes = std::clamp<Index>(bytes / kLeastLaneBytes, 1, most_lanes(threads));
+    WholeCall(*this, operands, static_cast<int>(lanes)).run(call);
+  } catch (const std::exception&) {
+    tidy_up(true);
+    throw;
+  }
+  return tidy_up(false);
+}
+
+}  // namespace tw::dropin

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "blas/core/helper.hpp"
+#include "runtime/handle.hpp"
+
+namespace tw::dropin {
+
+/// Carries out a program's commands on one device.
+class Server {
+ public:
+  Server(Switchboard& switchboard, HelperOptions options)
+      : switchboard_(switchboard), options_(std::move(options)) {}
+
+  /// Answers one mailbox for as long as the process lives. Each has a thread of its own.
+  [[noreturn]] void serve(Mailbox& mailbox);
+
+ private:
+  /// What a mailbox's thread keeps from batch to batch.
+  struct LaneState {
+    std::unique_ptr<Stream> stream;
+    SharedMemory staging;
+    std::shared_ptr<void> pinning;
+  };
+
+  void carry_out(Mailbox& mailbox, LaneState& lane);
+  void open();
+  void attach_staging(int id, LaneState& lane);
+  Receipt run(const RemoteCall& call, Stream& stream);
+  Address address_of(const RemoteBuffer& buffer, Index offset = 0);
+  void release(const RemoteBuffer& buffer);
+
+  Switchboard& switchboard_;
+  HelperOptions options_;
+  std::optional<Handle> handle_;
+  std::mutex buffers_mutex_;
+  std::map<Index, Buffer> buffers_;
+};
+
+}  // namespace tw::dropin

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "blas/core/host_times.hpp"
+#include "tune/tuner.hpp"
+
+// The last part of `tune -- PROGRAM`: its calls on host memory are timed as `run` would make them, through
+// the helper, and kept in the store beside the times that the program's own BLAS took.
+namespace tw::cli {
+
+struct HostResult {
+  dropin::HostTime host;
+  std::string device;                ///< Its kind.
+  std::optional<double> us;          ///< Copies included.
+  double start_us = 0;               ///< Each call's share of starting the helper.
+  std::optional<std::string> error;  ///< With neither this nor `us`, the time ran out.
+
+  bool is_taken() const;
+};
+
+/// Uses the first of the options' devices. It starts on no further problem once their budget is spent.
+std::vector<HostResult> measure_host_calls(const std::vector<dropin::HostTime>& times,
+                                           const TunerOptions& options);
+
+std::string host_table(const std::vector<HostResult>& results);
+nlohmann::ordered_json host_json(const std::vector<HostResult>& results);
+
+}  // namespace tw::cli
