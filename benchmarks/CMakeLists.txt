@@ -1,3 +1,6 @@
+add_executable(benchmark_plans EXCLUDE_FROM_ALL plans.cpp)
+target_link_libraries(benchmark_plans PRIVATE tw_runtime tw_shapes)
+
 # Measurements against cuBLAS that `tilewright bench` does not make. Build them with `--target benchmarks`.
 find_package(CUDAToolkit QUIET)
 if(NOT TILEWRIGHT_WITH_CUDA OR NOT TARGET CUDA::cublas)

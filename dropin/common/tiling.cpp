@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 #include "problem/text.hpp"
 
 namespace tw::dropin {
@@ -59,18 +60,19 @@ Tiling::Tiling(const Problem& problem, std::complex<double> alpha, std::complex<
       columns_(ceil_div(problem.n, edge)) {}
 
 Index Tiling::strip_count() const {
-  if (is_empty(problem_) || signature_of(problem_.op).c) return rows_ * columns_;
+  if (is_empty(problem_) || operation_of(problem_.op).has(Slot::c)) return rows_ * columns_;
   return problem_.side == Side::left ? columns_ : rows_;
 }
 
 std::vector<Tile> Tiling::strip(Index index) const {
-  const Signature has = signature_of(problem_.op);
-  if (!has.c) return triangular_strip(index);
+  const Operation& operation = operation_of(problem_.op);
+  if (!operation.has(Slot::c)) return triangular_strip(index);
   // Along diagonals, so that strips under way together need different inputs, and upload them side by side.
   const Index i = index % rows_;
   const Index j = (index / rows_ + i) % columns_;
-  if (has.k && has.uplo && (problem_.uplo == Uplo::lower ? i < j : i > j)) return {};
-  Tile tile{block(Slot::c, i, j), has.k ? product_pieces(i, j) : symmetric_pieces(i, j)};
+  if (operation.has(Field::k) && operation.has(Field::uplo) && (problem_.uplo == Uplo::lower ? i < j : i > j))
+    return {};
+  Tile tile{block(Slot::c, i, j), operation.has(Field::k) ? product_pieces(i, j) : symmetric_pieces(i, j)};
   tile.pieces.front().beta = beta_;
   return {tile};
 }
@@ -112,7 +114,7 @@ std::vector<Piece> Tiling::product_pieces(Index i, Index j) const {
           gemm_piece(i, j, depth, rows_of(Slot::a), factor(Slot::b, p.trans_b, step, j), alpha_));
     } else if (i == j) {
       pieces.push_back(own_piece(i, j, depth, rows_of(Slot::a).block, rows_of(Slot::b).block));
-    } else if (!signature_of(p.op).b) {
+    } else if (!operation_of(p.op).has(Slot::b)) {
       pieces.push_back(gemm_piece(i, j, depth, rows_of(Slot::a), columns_of(Slot::a), alpha_));
     } else {
       pieces.push_back(gemm_piece(i, j, depth, rows_of(Slot::a), columns_of(Slot::b), alpha_));

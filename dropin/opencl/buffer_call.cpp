@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "problem/operation.hpp"
+
 namespace tw::dropin {
 
 tw_call read_buffer_call(Op op, Type type, const OptionCodes& codes, std::span<const Word> words) {

@@ -91,7 +91,7 @@ Ceilings measure_ceilings(Handle& handle, const std::set<Type>& types) {
   const DeviceInfo& device = handle.device().info();
   const std::unique_ptr<Stream> stream = handle.device().create_stream();
   // CLBlast takes many seconds to compile, and bare multiply-adds outrun it.
-  const bool asks_vendor = device.is_cpu || device.backend == Backend::cuda;
+  const bool asks_vendor = device.is_cpu || device.can(Capability::cuda_cpp);
   const std::unique_ptr<Peer> vendor = asks_vendor ? open_vendor(handle.device()) : nullptr;
   Ceilings ceilings{streaming_rate(handle, *stream)};
   for (const Type type : types) {

@@ -13,8 +13,7 @@ std::vector<std::string> features_of(const DeviceInfo& info) {
   std::vector<std::string> features;
   if (info.f64_rate > 0) features.emplace_back("f64");
   if (info.sm >= 80) features.emplace_back("mma");
-  if (info.sm == 90 && info.backend == Backend::cuda)
-    features.insert(features.end(), {"wgmma", "tma", "clusters"});
+  if (info.can(Capability::wgmma)) features.insert(features.end(), {"wgmma", "tma", "clusters"});
   if (info.is_cpu)
     features.push_back(fmt::format("{}x{}-bit-vectors", info.vector_registers, info.vector_bytes * 8));
   return features;

@@ -5,4 +5,4 @@ endif()
 tw_layer(device FOLDERS ${back_ends}
          LINKS tw_problem tw_cuda_headers OpenCL::OpenCL PkgConfig::xxhash Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(tw_device PUBLIC CL_TARGET_OPENCL_VERSION=120)
-tw_embed(tw_device kernel_files ${PROJECT_SOURCE_DIR}/kernels *.h *.cl *.cu *.cuh)
+tw_embed_kernels(tw_device ${PROJECT_SOURCE_DIR})

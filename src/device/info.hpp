@@ -3,10 +3,25 @@
 #include <string>
 
 #include "problem/arithmetic.hpp"
+#include "problem/set.hpp"
 
 namespace tw {
 
 enum class Backend : std::uint8_t { cuda, opencl };
+
+/// What a device can do. Code outside `src/device` asks for these, never for the back end.
+enum class Capability : std::uint8_t {
+  cpu,
+  gpu,
+  cuda_cpp,          ///< It compiles CUDA C++, with warps, and blocks that may signal each other.
+  opencl_c,          ///< It compiles OpenCL C.
+  pointers,          ///< Memory is named by device pointers, and a batch by a device table of them.
+  graphs,            ///< Launches can be recorded and replayed.
+  mma_sync,          ///< NVIDIA's warp-wide matrix instructions, from sm_80.
+  f64_tensor_cores,  ///< Those are also fast in f64.
+  clusters,          ///< Thread-block clusters, with distributed shared memory.
+  wgmma,             ///< Hopper's warpgroup matrix instructions, and TMA.
+};
 
 /// A device as plain data: all that planning may know. It can describe a device that is not there.
 struct DeviceInfo {
@@ -31,6 +46,9 @@ struct DeviceInfo {
   int vector_bytes = 0;      ///< CPUs: the width of a vector register.
   int vector_registers = 0;  ///< CPUs: how many there are.
   double f64_rate = 0;       ///< f64 speed as a share of f32's; 0 where the device has no f64.
+
+  Set<Capability> capabilities() const;
+  bool can(Capability capability) const { return capabilities().contains(capability); }
 
   /// Devices of one kind share tuning results: `cuda/NVIDIA H100 80GB HBM3/132`.
   std::string kind() const {

@@ -5,6 +5,7 @@
 #include "emit/probes.hpp"
 #include "problem/call.hpp"
 #include "problem/columns.hpp"
+#include "problem/operation.hpp"
 #include "runtime/selector.hpp"
 
 namespace tw {
@@ -57,6 +58,7 @@ class Stocktaker {
     for (const Problem& probe : awkward_probes(kind)) {
       cover(probe, 0);
       cover(probe, kDefaultScratchLimit);
+      if (operation_of(probe.op).alpha == ScalarKind::absent) continue;
       Call scaling{probe};  // what alpha 0 and k 0 come to
       drop_product(scaling.problem, scaling.arguments);
       cover(scaling.problem, 0);

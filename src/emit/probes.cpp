@@ -4,6 +4,7 @@
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 
 namespace tw {
 namespace {
@@ -37,13 +38,13 @@ bool Scope::admits(const Problem& problem) const {
   const auto allows = [](const auto& list, const auto& value) {
     return list.empty() || std::ranges::find(list, value) != list.end();
   };
-  const Signature has = signature_of(problem.op);
+  const Operation& operation = operation_of(problem.op);
   const auto is_same = [&](char letter, Trans trans) {
     return name(trans)[0] == (letter == 'C' && !is_complex(problem.type) ? 'T' : letter);
   };
   const auto matches = [&](const std::string& pair) {
-    return (!has.trans_a || is_same(pair[0], problem.trans_a)) &&
-           (!has.trans_b || is_same(pair[1], problem.trans_b));
+    return (!operation.has(Field::trans_a) || is_same(pair[0], problem.trans_a)) &&
+           (!operation.has(Field::trans_b) || is_same(pair[1], problem.trans_b));
   };
   return allows(ops, problem.op) && allows(types, problem.type) &&
          (transposes.empty() || std::ranges::any_of(transposes, matches));

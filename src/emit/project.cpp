@@ -114,8 +114,8 @@ Files source_files(Backend backend) {
       backend == Backend::cuda ? "src/device/opencl/" : "src/device/cuda/";
   Files files;
   for (const auto& [path, text] : project_files()) {
-    if (path.starts_with(other_back_end) || path.starts_with("src/measure/peers") ||
-        (backend != Backend::cuda && path.starts_with("kernels/cuda/"))) {
+    if (path.starts_with(other_back_end) || path.find("/peers") != std::string_view::npos ||
+        (backend != Backend::cuda && path.find("kernels/cuda/") != std::string_view::npos)) {
       continue;
     }
     files.emplace(path.starts_with(kTemplate) ? path.substr(kTemplate.size()) : path, text);

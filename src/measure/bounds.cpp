@@ -21,13 +21,13 @@ double unit_roundoff(Type type) {
   return is_double(type) ? 0x1p-53 : 0x1p-24;
 }
 
-Bound random_bound(const Problem& problem, double alpha) {
-  const bool two_sided = problem.op == Op::syr2k || problem.op == Op::her2k;
+Bound random_bound(const Problem& problem, check::Rule rule, double alpha) {
+  const bool two_sided = rule == check::Rule::two_sided;
   const double terms =
       1.0 * check::depth_of(problem) * (is_complex(problem.type) ? 2 : 1) * (two_sided ? 2 : 1);
   const double root = std::sqrt(terms);
   const double unit = unit_roundoff(accumulator_of(problem.type));
-  if (problem.op == Op::trsm || problem.op == Op::trtri) return {alpha * 16 * unit * (root + 4)};
+  if (rule >= check::Rule::solution) return {alpha * 16 * unit * (root + 4)};
 
   const double rounding = 8 * unit * (terms + 4);
   const double truncation = unit * terms * root / 2;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problem/problem.hpp"
+#include "measure/product_check.hpp"
 
 // How far a right result may be from the exact one. `docs/accuracy.md` derives these.
 namespace tw {
@@ -15,8 +15,8 @@ struct Bound {
 };
 
 /// For factors drawn uniformly from [-1, 1]; `alpha` is |re| + |im|, times any scales.
-/// For TRSM and TRTRI it bounds the residual of a system with a diagonal near 1 and rows of norm below 2.
-Bound random_bound(const Problem& problem, double alpha);
+/// For a solve it bounds the residual of a system with a diagonal near 1 and rows of norm below 2.
+Bound random_bound(const Problem& problem, check::Rule rule, double alpha);
 /// For small integers: nothing, but for the rounding in GELU.
 Bound exact_bound(const Problem& problem);
 

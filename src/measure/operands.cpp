@@ -4,44 +4,37 @@
 #include <cstdlib>
 
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 
 namespace tw::check {
 namespace {
 
 constexpr Index kRegionAlignment = 1024;
 
-int form_of(const Problem& problem, Slot slot) {
-  const Signature has = signature_of(problem.op);
-  if (!has.uplo || slot != (has.k ? Slot::d : Slot::a)) return 0;
+int form_of(const Problem& problem, const Operand& operand) {
+  if (operand.structure == Structure::general) return 0;
   const int triangle = problem.uplo == Uplo::lower ? kLower : kUpper;
-  switch (problem.op) {
-    case Op::symm:
-      return triangle | kSymmetric;
-    case Op::hemm:
-    case Op::herk:
-    case Op::her2k:
-      return triangle | kHermitian;
-    default:
-      return triangle | (problem.diag == Diag::unit ? kUnit : 0);
-  }
+  if (operand.structure == Structure::hermitian) return triangle | kHermitian;
+  if (operand.structure == Structure::symmetric) return triangle | kSymmetric;
+  return triangle | (problem.diag == Diag::unit ? kUnit : 0);
 }
 
-Placement placement_of(const Problem& problem, Slot slot) {
+Placement placement_of(const Problem& problem, const Operand& operand) {
+  const Slot slot = operand.slot;
   const Extent extent = extent_of(problem, slot);
-  const bool is_matrix = slot <= Slot::d;
-  const Layout layout = is_matrix ? problem.layout(slot) : Layout{extent.rows, 0};
+  const Layout layout = layout_of(problem, slot);
   Matrix matrix{.type = type_of(problem, slot),
                 .rows = extent.rows,
                 .columns = extent.columns,
-                .batch = is_matrix ? problem.batch : 1,
+                .batch = operand.is_shared ? 1 : problem.batch,
                 .ld = layout.ld,
                 .stride = layout.stride,
-                .form = form_of(problem, slot)};
+                .form = form_of(problem, operand)};
   const Index element = size_of(matrix.type);
   const Index one = (matrix.columns - 1) * matrix.ld + matrix.rows;
   // No address is aligned better than the problem promises.
   const Index misalignment = layout.alignment % kMaxAlignment;
-  if (is_matrix && problem.indirect)
+  if (is_matrix(slot) && problem.indirect)
     matrix.stride = (round_up(one * element, kMaxAlignment) + misalignment) / element;
   // Far past any device's memory, yet safe to add up.
   const double bytes = std::min(((matrix.batch - 1.0) * matrix.stride + one) * element, 0x1p56);
@@ -54,9 +47,9 @@ Placement placement_of(const Problem& problem, Slot slot) {
 
 std::map<Slot, Placement> placements_of(const Problem& problem) {
   std::map<Slot, Placement> placements;
-  for (const Slot slot : {Slot::a, Slot::b, Slot::c, Slot::d, Slot::bias, Slot::scale_a, Slot::scale_b}) {
-    if (extent_of(problem, slot).empty() || (slot == Slot::c && problem.c == problem.d)) continue;
-    placements[slot] = placement_of(problem, slot);
+  for (const Operand& operand : operation_of(problem.op).operands) {
+    if (operand.extent(problem).empty() || (operand.slot == Slot::c && problem.c == problem.d)) continue;
+    placements[operand.slot] = placement_of(problem, operand);
   }
   return placements;
 }
@@ -65,7 +58,7 @@ Operands::Operands(Kernels& kernels, const Problem& problem, Index copies)
     : kernels_(kernels), copies_(copies), placements_(placements_of(problem)) {
   for (const auto& [slot, placement] : placements_) {
     memory_[slot].device = kernels.device().allocate(placement.region_bytes * copies);
-    if (problem.indirect && slot <= Slot::d) make_tables(slot);
+    if (problem.indirect && is_matrix(slot)) make_tables(slot);
   }
 }
 
@@ -73,7 +66,7 @@ void Operands::make_tables(Slot slot) {
   const Matrix& matrix = placements_.at(slot).matrix;
   Memory& memory = memory_.at(slot);
   for (Index entry = matrix.batch; entry-- > 0;) memory.offsets.push_back(entry * matrix.stride);
-  if (kernels_.device().info().backend != Backend::cuda) return;
+  if (!kernels_.device().info().can(Capability::pointers)) return;
 
   std::vector<Index> pointers;
   for (Index copy = 0; copy < copies_; ++copy) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "problem/operation.hpp"
+
 namespace tw::check {
 
 Index depth_of(const Problem& problem) {
-  return signature_of(problem.op).k ? problem.k : extent_of(problem, Slot::a).rows;
+  return operation_of(problem.op).has(Field::k) ? problem.k : extent_of(problem, Slot::a).rows;
 }
 
 Reference::Reference(const DeviceInfo& device, const Problem& problem)

@@ -53,7 +53,7 @@ Timing summarize(std::vector<double> samples) {
 std::vector<Timing> time_interleaved(const DeviceInfo& device, Stream& stream, std::span<const Timed> timed,
                                      Index copies, Effort effort) {
   // A graph repeats the addresses that it recorded, so it must hold whole turns of the rotation.
-  const Index turn = device.backend == Backend::cuda ? copies : 1;
+  const Index turn = device.can(Capability::graphs) ? copies : 1;
   const bool shares_cores = device.is_cpu && std::ranges::any_of(timed, &Timed::on_host);
   Index next_copy = 0;
   const auto record = [&](const Timed& one, Index calls) -> std::unique_ptr<Replay> {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "measure/checker.hpp"
+#include "measure/check.hpp"
 #include "measure/timing.hpp"
 #include "problem/error.hpp"
 
@@ -30,8 +30,8 @@ struct Trial::State {
       : problem(given),
         kernels(handle, problem.type),
         operands(kernels, problem, copies_for(handle.device().info(), problem)),
-        checker(kernels, operands, problem) {
-    if (handle.device().info().backend != Backend::cuda || handle.scratch_limit() <= 0) return;
+        check(check::method_for(handle.device().info(), problem).make_check(kernels, operands)) {
+    if (!handle.device().info().can(Capability::pointers) || handle.scratch_limit() <= 0) return;
     try {
       workspace = handle.device().allocate(handle.scratch_limit());
       workspace_bytes = handle.scratch_limit();
@@ -47,7 +47,7 @@ struct Trial::State {
 
   void prepare_timing(bool on_host) {
     if (!device_is_ready) {
-      check::fill_for_timing(operands, problem);
+      check->fill_for_timing();
       operands.replicate();
       device_is_ready = true;
     }
@@ -60,7 +60,7 @@ struct Trial::State {
   Problem problem;
   check::Kernels kernels;
   check::Operands operands;
-  check::Checker checker;
+  std::unique_ptr<check::Check> check;
   Buffer workspace;
   Index workspace_bytes = 0;
   // Whether the operands hold the data for timing.
@@ -79,7 +79,7 @@ void Trial::require_room(const DeviceInfo& device, const Problem& problem) {
   if (is_double(problem.type) && device.f64_rate == 0)
     fail(TW_UNSUPPORTED, "type {} needs double precision, which {} does not have", name(problem.type),
          device.name);
-  std::vector<double> sizes = check::Checker::buffer_bytes(device, problem);
+  std::vector<double> sizes = check::method_for(device, problem).buffer_bytes;
   for (const auto& [slot, placement] : check::placements_of(problem))
     sizes.push_back(static_cast<double>(placement.region_bytes));
   const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
@@ -104,7 +104,7 @@ Trial::~Trial() = default;
 std::optional<std::string> Trial::check(const Contestant& contestant) {
   State& state = *state_;
   state.device_is_ready = state.host_is_ready = false;
-  return state.checker.check([&](std::complex<double> alpha, std::complex<double> beta) {
+  return state.check->check([&](std::complex<double> alpha, std::complex<double> beta) {
     if (state.workspace)
       state.kernels.stream().fill({state.workspace.get()}, check::kPoison, state.workspace_bytes);
     if (contestant.on_host) state.operands.to_host(1);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 
 namespace tw {
 namespace {
@@ -48,7 +49,7 @@ class CallChecker {
             "ld{0} ({0}.ld) is {1}, but must be from {2} to {3}", argument, given.ld, extent.rows, kMaxSize);
     const bool strided = given.table == nullptr && problem.batch > 1;
     require(!strided || given.stride >= 0, "{}.stride is {}, but cannot be negative", argument, given.stride);
-    require(!strided || given.stride > 0 || slot != output_of(problem),
+    require(!strided || given.stride > 0 || !operation_of(problem.op).operand(slot)->is_written(),
             "{}.stride is 0, so the results of the batch would overwrite each other", argument);
     const double last = 1.0 * given.ld * extent.columns + (strided ? 1.0 * given.stride * problem.batch : 0);
     require(last < kLargestOffset, "{} spans more than 2^56 elements", argument);
@@ -145,19 +146,11 @@ Submission checked_submission(const tw_call& given, const Addressing& addressing
 
 }  // namespace
 
-bool transpose_problem(Problem& p) {
-  const Signature has = signature_of(p.op);
-  std::swap(p.m, p.n);
-  p.side = flipped(p.side);
-  p.uplo = flipped(p.uplo);
-  const bool hermitian = p.op == Op::herk || p.op == Op::her2k;
-  if (has.trans_b) {
-    std::swap(p.trans_a, p.trans_b);
-  } else if (has.k) {
-    p.trans_a = p.trans_a != Trans::n ? Trans::n : hermitian ? Trans::c : Trans::t;
-  }
-  if (!has.side) p.side = Side::left;
-  return has.trans_b || p.op == Op::her2k;  // for HER2K, that conjugates alpha
+bool transpose_problem(Problem& problem) {
+  const Operation& operation = operation_of(problem.op);
+  if (operation.transpose == nullptr)
+    fail(TW_UNSUPPORTED, "layout is TW_ROW_MAJOR, but {} is column-major only, as in LAPACK", operation.name);
+  return operation.transpose(problem);
 }
 
 Call checked_call(const tw_call& given, const Addressing& addressing) {
@@ -168,19 +161,22 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
   Problem& problem = call.problem;
   Arguments& arguments = call.arguments;
   const bool swapped = given.layout == TW_ROW_MAJOR && transpose_problem(problem);
-  const Signature has = signature_of(problem.op);
+  const Operation& operation = operation_of(problem.op);
   problem.a = problem.b = problem.c = problem.d = {};
 
   CallChecker check(call, addressing);
-  if (problem.op != Op::trtri) arguments.alpha = check.scalar(given.alpha, "alpha", alpha_type(problem));
-  if (has.c) arguments.beta = check.scalar(given.beta, "beta", beta_type(problem));
+  if (operation.alpha != ScalarKind::absent)
+    arguments.alpha = check.scalar(given.alpha, "alpha", alpha_type(problem));
+  if (operation.beta != ScalarKind::absent)
+    arguments.beta = check.scalar(given.beta, "beta", beta_type(problem));
   const bool writes = !is_empty(problem);
   const bool multiplies = writes && !arguments.alpha.is_zero();
   check.matrix(swapped ? Slot::b : Slot::a, given.a, "a", multiplies);
-  check.matrix(swapped ? Slot::a : Slot::b, given.b, "b", has.c ? multiplies : writes);
+  check.matrix(swapped ? Slot::a : Slot::b, given.b, "b", operation.has(Slot::c) ? multiplies : writes);
 
-  const bool separate = has.c && is_given(given.d);
-  require(!separate || problem.op == Op::gemm, "d is for GEMM only: {} updates c in place", name(problem.op));
+  const bool separate = operation.has(Slot::c) && is_given(given.d);
+  require(!separate || operation.has(Field::separate_d), "d is for GEMM only: {} updates c in place",
+          name(problem.op));
   check.matrix(Slot::d, separate ? given.d : given.c, separate ? "d" : "c", writes);
   if (separate && !arguments.beta.is_zero()) {
     check.matrix(Slot::c, given.c, "c", writes);
@@ -200,16 +196,7 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
 }
 
 void drop_product(Problem& problem, Arguments& arguments) {
-  const Signature has = signature_of(problem.op);
-  if (!has.c) {
-    problem.c = problem.d = problem.b;
-    arguments[Slot::c] = arguments[Slot::d] = arguments[Slot::b];
-    arguments.beta = {0.0};
-  }
-  if (problem.op != Op::herk && problem.op != Op::her2k) {  // these also clear the diagonal's imaginary parts
-    problem.op = has.k && has.uplo ? Op::gemmt : Op::gemm;
-  }
-  problem.k = 0;
+  operation_of(problem.op).drop_product(problem, arguments);
   problem = normalized(problem);
 }
 

@@ -31,8 +31,8 @@ Call checked_call(const tw_call& given, const Addressing& addressing);
 /// Returns whether A and B trade places.
 bool transpose_problem(Problem& problem);
 
-/// With an alpha of 0 nothing is multiplied, and A and B must not be read: the same result as a GEMM or GEMMT
-/// whose k is 0.
+/// With an alpha of 0 nothing is multiplied, and A and B must not be read. Makes the problem that has
+/// the same result with no product in it.
 void drop_product(Problem& problem, Arguments& arguments);
 
 }  // namespace tw

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 #include "problem/text.hpp"
 
 namespace tw {
@@ -16,22 +17,23 @@ namespace {
 /// Calls `visit(name, field, present)` for every column, in order.
 template <class AnyProblem, class Visit>
 void for_each_column(AnyProblem& p, const Visit& visit) {
-  const Signature has = signature_of(p.op);
+  const Operation& operation = operation_of(p.op);
   visit("op", p.op, true);
   visit("type", p.type, true);
-  visit("trans_a", p.trans_a, has.trans_a);
-  visit("trans_b", p.trans_b, has.trans_b);
+  visit("trans_a", p.trans_a, operation.has(Field::trans_a));
+  visit("trans_b", p.trans_b, operation.has(Field::trans_b));
   visit("m", p.m, true);
   visit("n", p.n, true);
-  visit("k", p.k, has.k);
+  visit("k", p.k, operation.has(Field::k));
   visit("batch", p.batch, true);
-  visit("side", p.side, has.side);
-  visit("uplo", p.uplo, has.uplo);
-  visit("diag", p.diag, has.diag);
+  visit("side", p.side, operation.has(Field::side));
+  visit("uplo", p.uplo, operation.has(Field::uplo));
+  visit("diag", p.diag, operation.has(Field::diag));
   visit("out_type", p.out_type, true);
   visit("bias", p.bias, true);
   visit("activation", p.activation, true);
   visit("math", p.math, true);
+  visit("wide_pivots", p.wide_pivots, true);
   visit("indirect", p.indirect, true);
   visit("lda", p.a.ld, true);
   visit("ldb", p.b.ld, true);
@@ -169,12 +171,13 @@ std::string kind_of(const Problem& problem) {
 }
 
 std::string describe(const Problem& p) {
-  const Signature has = signature_of(p.op);
+  const Operation& operation = operation_of(p.op);
   const auto letter = [](bool present, auto option) { return present ? name(option) : ""; };
-  std::string text = fmt::format("{} {} {}{}{}{}{} {}x{}", name(p.op), name(p.type), letter(has.side, p.side),
-                                 letter(has.uplo, p.uplo), letter(has.trans_a, p.trans_a),
-                                 letter(has.trans_b, p.trans_b), letter(has.diag, p.diag), p.m, p.n);
-  if (has.k) text += fmt::format("x{}", p.k);
+  std::string text = fmt::format(
+      "{} {} {}{}{}{}{} {}x{}", name(p.op), name(p.type), letter(operation.has(Field::side), p.side),
+      letter(operation.has(Field::uplo), p.uplo), letter(operation.has(Field::trans_a), p.trans_a),
+      letter(operation.has(Field::trans_b), p.trans_b), letter(operation.has(Field::diag), p.diag), p.m, p.n);
+  if (operation.has(Field::k)) text += fmt::format("x{}", p.k);
   if (p.batch != 1) text += fmt::format(" batch={}", p.batch);
   std::vector<Column> rest = to_columns(p);
   rest.erase(rest.begin(), rest.begin() + kMainColumns);

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "problem/error.hpp"
-#include "problem/problem.hpp"
+#include "problem/operation.hpp"
 
 namespace tw {
 namespace {
@@ -14,14 +14,21 @@ void require_size(Index size, std::string_view field) {
   require(size >= 0 && size <= kMaxSize, "{} is {}, but must be from 0 to {}", field, size, kMaxSize);
 }
 
-void normalize_types(Problem& p) {
-  require(p.type != Type::none && p.type != Type::i32,
-          "type must be one of f16 bf16 tf32 f32 f64 c32 c64 i8 e4m3");
-  if (p.op != Op::gemm)
-    require(is_blas_type(p.type), "type is {}, but {} takes f32, f64, c32 or c64", name(p.type), name(p.op));
-  if (p.op == Op::hemm || p.op == Op::herk || p.op == Op::her2k) {
-    require(is_complex(p.type), "type is {}, but {} takes c32 or c64", name(p.type), name(p.op));
+/// `f32, f64, c32 or c64`.
+std::string listed(Set<Type> types) {
+  std::string text;
+  for (Type type = Type::none; type <= Type::i64; type = static_cast<Type>(static_cast<int>(type) + 1)) {
+    if (types.contains(type)) text += fmt::format("{}{}", text.empty() ? "" : ", ", name(type));
   }
+  const std::size_t last = text.rfind(", ");
+  return last == std::string::npos ? text : text.replace(last, 2, " or ");
+}
+
+void normalize_types(Problem& p, const Operation& operation) {
+  require(kInputTypes.contains(p.type), "type must be one of f16 bf16 tf32 f32 f64 c32 c64 i8 e4m3");
+  if (!operation.types.contains(p.type))
+    fail(TW_INVALID_ARGUMENT, "type is {}, but {} takes {}", name(p.type), operation.name,
+         listed(operation.types));
   if (p.out_type == Type::none || (p.type == Type::tf32 && p.out_type == Type::tf32)) {
     p.out_type = default_output_of(p.type);
   }
@@ -31,25 +38,22 @@ void normalize_types(Problem& p) {
   const bool fusable = can_fuse(p.op, p.type);
   require(fusable || !p.bias, "bias needs a GEMM of real floating-point type");
   require(fusable || p.activation == Activation::none, "activation needs a GEMM of real floating-point type");
-  if (p.op != Op::gemm || p.type != Type::f32) p.math = Math::full;
+  if (!operation.has(Field::math) || p.type != Type::f32) p.math = Math::full;
 }
 
-void normalize_options(Problem& p) {
-  const Signature has = signature_of(p.op);
-  if (!has.trans_a) p.trans_a = Trans::n;
-  if (!has.trans_b) p.trans_b = Trans::n;
-  if (!has.side) p.side = Side::left;
-  if (!has.uplo) p.uplo = Uplo::lower;
-  if (!has.diag) p.diag = Diag::non_unit;
-  if (!has.m) p.m = p.n;
-  if (!has.k) p.k = 0;
+void normalize_options(Problem& p, const Operation& operation) {
+  if (!operation.has(Field::trans_a)) p.trans_a = Trans::n;
+  if (!operation.has(Field::trans_b)) p.trans_b = Trans::n;
+  if (!operation.has(Field::side)) p.side = Side::left;
+  if (!operation.has(Field::uplo)) p.uplo = Uplo::lower;
+  if (!operation.has(Field::diag)) p.diag = Diag::non_unit;
+  if (!operation.has(Field::m)) p.m = p.n;
+  if (!operation.has(Field::k)) p.k = 0;
+  if (!operation.has(Field::wide_pivots)) p.wide_pivots = false;
   for (Trans* trans : {&p.trans_a, &p.trans_b}) {
     if (*trans == Trans::c && !is_complex(p.type)) *trans = Trans::t;
   }
-  if (p.op == Op::syrk || p.op == Op::syr2k)
-    require(p.trans_a != Trans::c, "trans_a must be N or T for {}", name(p.op));
-  if (p.op == Op::herk || p.op == Op::her2k)
-    require(p.trans_a != Trans::t, "trans_a must be N or C for {}", name(p.op));
+  if (operation.validate != nullptr) operation.validate(p);
 }
 
 void normalize_layout(Problem& p, Slot slot) {
@@ -77,18 +81,21 @@ void normalize_layout(Problem& p, Slot slot) {
 }  // namespace
 
 Problem normalized(Problem p) {
-  normalize_types(p);
-  normalize_options(p);
+  const Operation& operation = operation_of(p.op);
+  normalize_types(p, operation);
+  normalize_options(p, operation);
   require_size(p.n, "n");
   require_size(p.m, "m");
   require_size(p.k, "k");
   require_size(p.batch, "batch");
-  if (p.op != Op::gemm || p.d == Layout{}) p.d = p.c;
+  if (!operation.has(Field::separate_d) || p.d == Layout{}) p.d = p.c;
   for (const Slot slot : kMatrixSlots) normalize_layout(p, slot);
-  const Slot output = output_of(p);
-  require(p.batch <= 1 || p.indirect || is_empty(p) || p.layout(output).stride > 0,
-          "stride_{} is 0, so the results of the batch would overwrite each other",
-          output == Slot::d && p.c == p.d ? 'c' : "abcd"[static_cast<int>(output)]);
+  for (const Operand& operand : operation.operands) {
+    if (p.batch <= 1 || p.indirect || !operand.is_written() || !is_matrix(operand.slot)) continue;
+    require(p.layout(operand.slot).stride > 0 || operand.extent(p).empty(),
+            "stride_{} is 0, so the results of the batch would overwrite each other",
+            operand.slot == Slot::d && p.c == p.d ? 'c' : "abcd"[static_cast<int>(operand.slot)]);
+  }
   return p;
 }
 

@@ -8,10 +8,12 @@
 
 namespace tw {
 
-/// The memory that a call touches. The first four are matrices.
-enum class Slot : std::uint8_t { a, b, c, d, bias, scale_a, scale_b, scratch };
-constexpr std::size_t kSlotCount = 8;
+/// The places in which a call names memory, as in `tw_call`. An Operation says what each of its slots holds.
+enum class Slot : std::uint8_t { a, b, c, d, bias, scale_a, scale_b, pivots, info, scratch };
+constexpr std::size_t kSlotCount = static_cast<std::size_t>(Slot::scratch) + 1;
+/// These have a Layout. The others hold dense vectors.
 inline constexpr std::array kMatrixSlots = {Slot::a, Slot::b, Slot::c, Slot::d};
+constexpr bool is_matrix(Slot slot) { return slot <= Slot::d; }
 
 /// How a column-major matrix lies in memory. `normalized` fills what is left at its default.
 struct Layout {
@@ -42,11 +44,12 @@ struct Problem {
   Layout a;
   Layout b;
   Layout c;
-  Layout d;               ///< Defaults to C's. Only GEMM may keep D apart from C.
+  Layout d;               ///< Defaults to C's. See Field::separate_d.
   bool indirect = false;  ///< Some operand finds its batch through a table of pointers or offsets.
   bool bias = false;
   Activation activation = Activation::none;
   Math math = Math::full;
+  bool wide_pivots = false;  ///< Pivots have 64 bits, not 32.
 
   const Layout& layout(Slot slot) const;
   Layout& layout(Slot slot);
@@ -64,12 +67,6 @@ constexpr Index kMaxSize = (Index{1} << 31) - 1;
 /// equal. Throws an Error that names the bad field. Every other function here expects the result.
 Problem normalized(Problem problem);
 
-/// Which of BLAS's arguments an operation has.
-struct Signature {
-  bool m, k, trans_a, trans_b, side, uplo, diag, b, c;
-};
-Signature signature_of(Op op);
-
 struct Extent {
   Index rows = 0;
   Index columns = 0;
@@ -79,7 +76,9 @@ struct Extent {
 /// The stored size of one matrix, before any transposition; empty for an operand that the operation lacks.
 Extent extent_of(const Problem& problem, Slot slot);
 Type type_of(const Problem& problem, Slot slot);
-/// B for TRSM and TRMM, A for TRTRI, else D.
+/// The layout of a matrix, or that of a vector seen as one column.
+Layout layout_of(const Problem& problem, Slot slot);
+/// Where the main result goes.
 Slot output_of(const Problem& problem);
 /// Elements from the first to just past the last, over the whole strided batch.
 Index span_of(const Problem& problem, Slot slot);
@@ -89,7 +88,7 @@ int column_alignment(const Problem& problem, Slot slot);
 Type alpha_type(const Problem& problem);
 Type beta_type(const Problem& problem);
 
-/// Whether there is nothing to write.
+/// Whether there is no matrix to write.
 bool is_empty(const Problem& problem);
 /// Real operations that the textbook algorithm takes.
 double flops_of(const Problem& problem);

@@ -9,8 +9,7 @@ namespace tw {
     return kNames;                                              \
   }
 
-TW_NAMES(Op, "gemm", "gemmt", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm", "trsm", "trtri")
-TW_NAMES(Type, "", "f16", "bf16", "tf32", "f32", "f64", "c32", "c64", "i8", "e4m3", "i32")
+TW_NAMES(Type, "", "f16", "bf16", "tf32", "f32", "f64", "c32", "c64", "i8", "e4m3", "i32", "i64")
 TW_NAMES(Trans, "N", "T", "C")
 TW_NAMES(Side, "L", "R")
 TW_NAMES(Uplo, "L", "U")

@@ -1,4 +1,4 @@
-tw_layer(runtime LINKS tw_families tw_store)
+tw_layer(runtime LINKS tw_plan tw_store)
 
 add_library(tilewright SHARED api/c_api.cpp)
 add_library(Tilewright::tilewright ALIAS tilewright)

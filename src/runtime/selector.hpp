@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "families/family.hpp"
+#include "plan/family.hpp"
 #include "store/catalog.hpp"
 
 namespace tw {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "problem/operation.hpp"
 #include "shapes/source.hpp"
 
 // Each format has a test for the line that gives it away, and a reader for the lines from there on.
@@ -13,11 +14,11 @@ namespace tw::formats {
 constexpr Problem kWithoutSizes{.m = -1, .n = -1, .k = -1};
 
 inline void require_sizes(const Problem& problem) {
-  const Signature has = signature_of(problem.op);
-  require(problem.m >= 0 || !has.m, "m is missing");
+  const Operation& operation = operation_of(problem.op);
+  require(problem.m >= 0 || !operation.has(Field::m), "m is missing");
   require(problem.n >= 0, "n is missing");
-  require(problem.k >= 0 || !has.k, "k is missing");
-  require(has.m || problem.m <= 0 || problem.m == problem.n,
+  require(problem.k >= 0 || !operation.has(Field::k), "k is missing");
+  require(operation.has(Field::m) || problem.m <= 0 || problem.m == problem.n,
           "m is {} and n is {}, but {} has a square result", problem.m, problem.n, name(problem.op));
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 #include "problem/text.hpp"
 #include "shapes/spelling.hpp"
 
@@ -77,7 +78,7 @@ Fields profile_fields(std::string_view entries) {
 
 /// The C arguments of a routine, in order, up to its last matrix.
 std::vector<std::string> argument_names(const Routine& routine) {
-  const Signature has = signature_of(routine.op);
+  const Operation& operation = operation_of(routine.op);
   std::vector<std::string> names;
   const auto add = [&](bool present, std::string name) {
     if (present) names.push_back(std::move(name));
@@ -89,19 +90,19 @@ std::vector<std::string> argument_names(const Routine& routine) {
     add(present && routine.strided, "stride" + letter);
   };
   add(true, "function");
-  add(has.side, "side");
-  add(has.uplo, "uplo");
-  add(has.trans_a, "transa");
-  add(has.trans_b, "transb");
-  add(has.diag, "diag");
-  add(has.m, "m");
+  add(operation.has(Field::side), "side");
+  add(operation.has(Field::uplo), "uplo");
+  add(operation.has(Field::trans_a), "transa");
+  add(operation.has(Field::trans_b), "transb");
+  add(operation.has(Field::diag), "diag");
+  add(operation.has(Field::m), "m");
   add(true, "n");
-  add(has.k, "k");
+  add(operation.has(Field::k), "k");
   add(routine.op != Op::trtri, "alpha");
   add_matrix(true, "a");
-  add_matrix(has.b, "b");
-  add(has.c, "beta");
-  add_matrix(has.c, "c");
+  add_matrix(operation.has(Slot::b), "b");
+  add(operation.has(Slot::c), "beta");
+  add_matrix(operation.has(Slot::c), "c");
   add_matrix(routine.mixed_types, "d");
   add(routine.mixed_types && routine.batched, "batchcount");
   add(routine.mixed_types, "computetype");

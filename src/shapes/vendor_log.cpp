@@ -1,4 +1,5 @@
 #include "problem/columns.hpp"
+#include "problem/operation.hpp"
 #include "problem/text.hpp"
 #include "shapes/foreign.hpp"
 #include "shapes/formats.hpp"
@@ -63,7 +64,7 @@ class VendorCall {
 
   void read_sizes() {
     problem_.n = count("n", kDefaultBenchSize);
-    problem_.m = signature_of(problem_.op).m ? count("m", kDefaultBenchSize) : problem_.n;
+    problem_.m = operation_of(problem_.op).has(Field::m) ? count("m", kDefaultBenchSize) : problem_.n;
     problem_.k = count("k", kDefaultBenchSize);
     problem_.batch = count("batchcount", 1);
     for (const Slot slot : kMatrixSlots) {

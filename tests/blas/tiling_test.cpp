@@ -7,6 +7,7 @@
 #include "blas/core/offloader.hpp"
 #include "blas/core/thread_limit.hpp"
 #include "problem/columns.hpp"
+#include "problem/operation.hpp"
 #include "support/support.hpp"
 
 namespace tw::dropin {
@@ -23,8 +24,10 @@ class DrawnCall {
     const auto pick = [&](auto... choices) { return std::array{choices...}[random() % sizeof...(choices)]; };
     const auto size = [&] { return pick(edge - 1, 2 * edge, 2 * edge + 3); };
     const bool is_hermitian = op == Op::hemm || op == Op::herk || op == Op::her2k;
-    const Signature has = signature_of(op);
-    const Trans across = has.k && has.uplo ? (is_hermitian ? Trans::c : Trans::t) : pick(Trans::t, Trans::c);
+    const Operation& operation = operation_of(op);
+    const Trans across = operation.has(Field::k) && operation.has(Field::uplo)
+                             ? (is_hermitian ? Trans::c : Trans::t)
+                             : pick(Trans::t, Trans::c);
     Problem p = normalized({.op = op,
                             .type = is_hermitian ? Type::c64 : pick(Type::f64, Type::c64),
                             .trans_a = pick(Trans::n, across),
@@ -68,10 +71,11 @@ class DrawnCall {
   void fill(Slot slot, std::mt19937& random) {
     constexpr double kGuard = -99;
     const Problem& p = call_.problem;
-    const Signature has = signature_of(p.op);
+    const Operation& operation = operation_of(p.op);
     const auto [rows, columns] = extent_of(p, slot);
     const Index parts = is_complex(p.type) ? 2 : 1;
-    const bool is_triangle = has.uplo && slot == (has.k ? Slot::c : Slot::a);
+    const bool is_triangle =
+        operation.has(Field::uplo) && slot == (operation.has(Field::k) ? Slot::c : Slot::a);
     const bool is_read = (slot == Slot::c ? call_.beta : call_.alpha) != 0.0;
     std::uniform_real_distribution<double> uniform(-1, 1);
     std::vector<double>& values = values_[static_cast<int>(slot)];
@@ -81,7 +85,8 @@ class DrawnCall {
         const Index row = word / parts;
         double& value = values[column * call_.ld(slot) * parts + word];
         value = is_read ? uniform(random) : NAN;
-        if (is_triangle && has.diag) value = row == column ? value + 2 : value / rows;  // well conditioned
+        if (is_triangle && operation.has(Field::diag))
+          value = row == column ? value + 2 : value / rows;  // well conditioned
         if (is_triangle && (p.uplo == Uplo::lower ? row < column : row > column))
           value = slot == Slot::c ? kGuard : NAN;
       }

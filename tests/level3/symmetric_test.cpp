@@ -1,5 +1,7 @@
 #include "fixture.hpp"
 
+#include "problem/operation.hpp"
+
 namespace tw::test {
 namespace {
 
@@ -91,7 +93,7 @@ class Symmetric : public Level3Test {
     };
     Matrix left = times(call.alpha, op(call.a));
     Matrix right = op(call.a);
-    if (signature_of(p.op).b) {
+    if (operation_of(p.op).has(Slot::b)) {
       left = side_by_side(left, times(hermitian ? std::conj(call.alpha) : call.alpha, op(call.b)));
       right = side_by_side(op(call.b), right);
     }

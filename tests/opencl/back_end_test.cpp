@@ -5,7 +5,7 @@
 
 #include "device/backends.hpp"
 #include "device/opencl/memory.hpp"
-#include "families/gemm.hpp"
+#include "ops/gemm/families/product.hpp"
 #include "support/support.hpp"
 
 namespace tw::test {

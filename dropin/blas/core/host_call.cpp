@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "problem/call.hpp"
+#include "problem/operation.hpp"
 
 namespace tw::dropin {
 namespace {

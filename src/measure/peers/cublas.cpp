@@ -1,227 +1,120 @@
 #include "measure/peers/cublas.hpp"
 
-#include "measure/peers/blas.hpp"
-
-#ifdef TILEWRIGHT_WITH_CUBLAS
-
-#include <algorithm>
-#include <map>
-
+#ifdef TILEWRIGHT_WITH_CUDA
 #include "device/cuda/driver.hpp"
 #include "device/cuda/toolkit.hpp"
+#endif
 
 namespace tw::peers {
-namespace {
 
-/// The ways in which cuBLAS proper computes a problem. The device's context must be current.
-class CublasRoutines {
- public:
-  CublasRoutines(Device& device, Buffer workspace)
-      : device_(device), library_(open_cublas_library("libcublas")), workspace_(std::move(workspace)) {
-    cublasHandle_t made = nullptr;
-    check_cublas(library_.get<decltype(cublasCreate_v2)>("cublasCreate_v2")(&made));
-    handle_.reset(made, library_.get<decltype(cublasDestroy_v2)>("cublasDestroy_v2"));
-  }
-
-  std::vector<Contestant> ways(const Problem& p) {
-    // A loop of calls can win only over a few large matrices.
-    constexpr Index kLongestLoop = 64;
-    std::vector<Contestant> found;
-    Problem plain = p;
-    plain.out_type = default_output_of(p.type);
-    if (!is_classic(plain) || p.type == Type::e4m3) return found;
-    if (p.op == Op::gemm) found.push_back(gemm(p));
-    if (p.op == Op::trsm && (p.batch > 1 || p.indirect)) found.push_back(batched_trsm(p));
-    if (p.op != Op::gemm && !p.indirect && p.batch <= kLongestLoop) found.push_back(classic(p));
-    return found;
-  }
-
- private:
-  using Body = std::function<void(const Arguments&, const HostScalars&)>;
-
-  template <class... Args>
-  void call(void* routine, Args... args) const {
-    check_cublas(call_c<cublasStatus_t>(routine, handle_.get(), args...));
-  }
-
-  void* symbol(const std::string& name) const { return library_.get<void>(name.c_str()); }
-
-  Contestant on_stream(const Problem& p, Body body) const {
-    return {[this, p, body = std::move(body), set_stream = symbol("cublasSetStream_v2"),
-             set_workspace = symbol("cublasSetWorkspace_v2")](const Arguments& arguments,
-                                                              const Submission& submission) {
-      call(set_stream, submission.stream);  // which drops the workspace
-      call(set_workspace, workspace_.get(), std::size_t{kCublasWorkspaceBytes});
-      body(arguments, HostScalars(p, arguments));
-    }};
-  }
-
-  Contestant gemm(const Problem& p) const {
-    const bool strided = p.batch > 1 && !p.indirect;
-    void* const routine = symbol(strided      ? "cublasGemmStridedBatchedEx"
-                                 : p.indirect ? "cublasGemmBatchedEx"
-                                              : "cublasGemmEx");
-    return on_stream(p, [this, p, strided, routine](const Arguments& arguments, const HostScalars& scalars) {
-      const auto invoke = [&](const auto& matrix, auto... batch) {
-        std::apply(
-            [&](auto... args) {
-              call(routine, args..., batch..., compute_type(p.type), CUBLAS_GEMM_DEFAULT);
-            },
-            std::tuple_cat(std::tuple(cublas_operation(p.trans_a), cublas_operation(p.trans_b), int(p.m),
-                                      int(p.n), int(p.k), &scalars.alpha),
-                           matrix(Slot::a), matrix(Slot::b), std::tuple(&scalars.beta), matrix(Slot::d)));
-      };
-      const auto matrix = [&](Slot slot) {
-        return std::tuple(p.indirect ? arguments[slot].table : device_pointer(arguments[slot]),
-                          cuda_type(type_of(p, slot)), int(p.layout(slot).ld));
-      };
-      if (p.indirect) return invoke(matrix, int(p.batch));
-      if (!strided) return invoke(matrix);
-      invoke([&](Slot slot) { return std::tuple_cat(matrix(slot), std::tuple(p.layout(slot).stride)); },
-             int(p.batch));
-    });
-  }
-
-  static Options options_of(const Problem& p) {
-    return {int(p.trans_a), int(p.trans_b), int(p.side), int(p.uplo), int(p.diag)};
-  }
-
-  Contestant classic(const Problem& p) const {
-    void* const routine = symbol("cublas" + routine_of(p) + "_v2");
-    return on_stream(p, [this, p, routine](const Arguments& arguments, const HostScalars& given) {
-      const Scalars<const void*, const void*> scalars{&given.alpha, &given.beta, &given.alpha, &given.beta};
-      for (Index entry = 0; entry < p.batch; ++entry) {
-        const auto at = [&](Slot slot) {
-          return device_pointer(arguments[slot] + entry * p.layout(slot).stride * size_of(p.type));
-        };
-        with_blas_arguments<int>(
-            p, options_of(p), scalars,
-            [&](Slot slot) { return std::tuple(at(slot), int(p.layout(slot).ld)); },
-            [&](auto... args) {
-              if (p.op != Op::trmm) return call(routine, args...);
-              call(routine, args..., at(Slot::b), int(p.b.ld));  // its TRMM has an output of its own
-            });
-      }
-    });
-  }
-
-  /// It takes tables of pointers only. Those for a strided batch are made at the first call on each operand,
-  /// which Trial never records.
-  Contestant batched_trsm(const Problem& p) const {
-    void* const routine = symbol("cublas" + routine_of(p) + "Batched");
-    const auto tables = std::make_shared<std::map<void*, Buffer>>();
-    return on_stream(p, [this, p, routine, tables](const Arguments& arguments, const HostScalars& scalars) {
-      const auto table_of = [&](Slot slot) -> const void* {
-        if (p.indirect) return arguments[slot].table;
-        Buffer& table = (*tables)[device_pointer(arguments[slot])];
-        if (!table) table = pointer_table(arguments[slot], p.layout(slot).stride * size_of(p.type), p.batch);
-        return table.get();
-      };
-      const Options o = options_of(p);
-      call(routine, o.side, o.uplo, o.trans_a, o.diag, int(p.m), int(p.n), &scalars.alpha, table_of(Slot::a),
-           int(p.a.ld), table_of(Slot::b), int(p.b.ld), int(p.batch));
-    });
-  }
-
-  Buffer pointer_table(const Address& first, Index stride_bytes, Index count) const {
-    std::vector<void*> pointers;
-    for (Index entry = 0; entry < count; ++entry)
-      pointers.push_back(device_pointer(first + entry * stride_bytes));
-    const auto bytes = static_cast<Index>(std::span(pointers).size_bytes());
-    Buffer table = device_.allocate(bytes);
-    device_.create_stream()->upload({table.get()}, pointers.data(), bytes);
-    return table;
-  }
-
-  Device& device_;
-  SharedLibrary library_;
-  Buffer workspace_;
-  std::shared_ptr<cublasContext> handle_;
-};
-
-/// A quick look at all, and a closer one at the best few.
-Contestant fastest_of(std::vector<Contestant> field, Trial& trial) {
-  const std::array<std::pair<std::size_t, Effort>, 2> rounds = {{{4, {1, 300}}, {1, {4, 1000}}}};
-  for (const auto& [survivors, effort] : rounds) {
-    if (field.size() <= survivors) continue;
-    const std::vector<Timing> timings = trial.time(field, effort);
-    std::multimap<double, Contestant> by_time;
-    for (std::size_t i = 0; i < field.size(); ++i) by_time.emplace(timings[i].us, std::move(field[i]));
-    field.clear();
-    for (auto entry = by_time.begin(); field.size() < survivors; ++entry) field.push_back(entry->second);
-  }
-  return field.front();
-}
-
-class Cublas final : public Peer {
- public:
-  explicit Cublas(Device& device) : context_(static_cast<CUcontext>(device.native_context())) {
-    const cuda::ContextScope scope(context_);
-    const Buffer workspace = device.allocate(kCublasWorkspaceBytes);
-    routines_ = std::make_unique<CublasRoutines>(device, workspace);
-    lt_ = open_cublas_lt(workspace);
-  }
-
-  std::string name() const override { return "cublas"; }
-
-  std::optional<Contestant> best(const Problem& problem, Trial& trial) override {
-    const cuda::ContextScope scope(context_);
-    std::vector<Contestant> field = routines_->ways(problem);
-    std::ranges::move(lt_->suggestions(problem), std::back_inserter(field));
-    std::erase_if(field, [&](const Contestant& way) { return !trial.supports(way); });
-    if (field.empty()) return std::nullopt;
-    return Contestant{[context = context_, way = fastest_of(std::move(field), trial)](
-                          const Arguments& arguments, const Submission& submission) {
-      const cuda::ContextScope current(context);
-      way.run(arguments, submission);
-    }};
-  }
-
- private:
-  CUcontext context_;
-  std::unique_ptr<CublasRoutines> routines_;
-  std::unique_ptr<CublasLt> lt_;
-};
-
-}  // namespace
+#ifdef TILEWRIGHT_WITH_CUDA
 
 SharedLibrary open_cublas_library(std::string_view stem) {
-  const std::string file = fmt::format("{}.so.{}", stem, CUBLAS_VER_MAJOR);
+  const std::string file = fmt::format("{}.so.{}", stem, CUDA_VERSION / 1000);
   const std::optional<SharedLibrary> library = cuda::open_toolkit_library(file);
   if (!library)
     fail(TW_UNSUPPORTED, "cannot load {}: install cuBLAS, and set CUDA_HOME or LD_LIBRARY_PATH", file);
   return *library;
 }
 
-void check_cublas(cublasStatus_t status) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  const bool lacks = status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH ||
-                     status == CUBLAS_STATUS_INVALID_VALUE;
-  fail(lacks ? TW_UNSUPPORTED : TW_DEVICE_ERROR, "cuBLAS failed with status {}", static_cast<int>(status));
+void in_context(Device& device, const std::function<void()>& work) {
+  const cuda::ContextScope scope(static_cast<CUcontext>(device.native_context()));
+  work();
 }
 
-cudaDataType cuda_type(Type type) {
-  constexpr std::array kTypes = {CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,     CUDA_R_32F, CUDA_R_64F,
-                                 CUDA_C_32F, CUDA_C_64F, CUDA_R_8I,   CUDA_R_8F_E4M3, CUDA_R_32I};
-  return kTypes[static_cast<std::size_t>(type)];
+#else
+
+SharedLibrary open_cublas_library(std::string_view /*stem*/) {
+  fail(TW_UNSUPPORTED, "this build has no CUDA back end");
 }
 
-cublasComputeType_t compute_type(Type type) {
-  if (type == Type::i8) return CUBLAS_COMPUTE_32I;
-  if (type == Type::tf32) return CUBLAS_COMPUTE_32F_FAST_TF32;
-  return is_double(type) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+void in_context(Device& /*device*/, const std::function<void()>& work) { work(); }
+
+#endif
+
+void check_cublas(int status) {
+  constexpr int kInvalidValue = 7;
+  constexpr int kArchitectureMismatch = 8;
+  constexpr int kNotSupported = 15;
+  if (status == 0) return;
+  const bool lacks = status == kNotSupported || status == kArchitectureMismatch || status == kInvalidValue;
+  fail(lacks ? TW_UNSUPPORTED : TW_DEVICE_ERROR, "cuBLAS failed with status {}", status);
+}
+
+int cuda_type(Type type) {
+  //                          none f16 bf16 tf32 f32 f64 c32 c64 i8 e4m3 i32 i64
+  constexpr std::array kCodes = {0, 2, 14, 0, 0, 1, 4, 5, 3, 28, 10, 24};
+  return kCodes[static_cast<std::size_t>(type)];
+}
+
+const void* PointerTables::of(const Arguments& arguments, Slot slot) {
+  if (problem_.indirect) return arguments[slot].table;
+  Buffer& table = tables_[pointer_at(problem_, arguments, slot)];
+  if (table) return table.get();
+  std::vector<void*> pointers;
+  for (Index entry = 0; entry < problem_.batch; ++entry)
+    pointers.push_back(pointer_at(problem_, arguments, slot, entry));
+  const auto bytes = static_cast<Index>(std::span(pointers).size_bytes());
+  table = device_.allocate(bytes);
+  device_.create_stream()->upload({table.get()}, pointers.data(), bytes);
+  return table.get();
+}
+
+Cublas::Cublas(Device& device)
+    : device_(device),
+      library_(open_cublas_library("libcublas")),
+      workspace_(device.allocate(kCublasWorkspaceBytes)) {
+  void* made = nullptr;
+  check_cublas(call_c<int>(symbol("cublasCreate_v2"), &made));
+  handle_.reset(made, library_.get<int(void*)>("cublasDestroy_v2"));
+}
+
+Contestant Cublas::on_stream(std::function<void(const Arguments&)> body) const {
+  return {[this, body = std::move(body), set_stream = symbol("cublasSetStream_v2"),
+           set_workspace = symbol("cublasSetWorkspace_v2")](const Arguments& arguments,
+                                                            const Submission& submission) {
+    call(set_stream, submission.stream);  // which drops the workspace
+    call(set_workspace, workspace_.get(), std::size_t{kCublasWorkspaceBytes});
+    body(arguments);
+  }};
+}
+
+std::optional<Contestant> fastest_in_context(Device& device, Trial& trial,
+                                             const std::function<std::vector<Contestant>()>& list) {
+  std::optional<Contestant> fastest;
+  in_context(device, [&] { fastest = fastest_of(list(), trial); });
+  if (!fastest) return fastest;
+  return Contestant{[&device, route = *fastest](const Arguments& arguments, const Submission& submission) {
+    in_context(device, [&] { route.run(arguments, submission); });
+  }};
+}
+
+namespace {
+
+class CublasPeer final : public Peer {
+ public:
+  explicit CublasPeer(Device& device) {
+    in_context(device, [&] { cublas_ = std::make_unique<Cublas>(device); });
+  }
+
+  std::string name() const override { return "cublas"; }
+
+  std::optional<Contestant> best(const Problem& problem, Trial& trial) override {
+    const Routes routes = routes_for(problem);
+    if (!routes.cublas) return std::nullopt;
+    return fastest_in_context(cublas_->device(), trial, [&] { return routes.cublas(*cublas_); });
+  }
+
+ private:
+  std::unique_ptr<Cublas> cublas_;
+};
+
+}  // namespace
+
+std::unique_ptr<Peer> open_cublas(Device& device) {
+  require(device.info().can(Capability::cuda_cpp), "cublas runs on CUDA devices only, and {} is not one",
+          device.info().name);
+  return std::make_unique<CublasPeer>(device);
 }
 
 }  // namespace tw::peers
-
-#endif
-
-std::unique_ptr<tw::Peer> tw::peers::open_cublas(Device& device) {
-  require(device.info().backend == Backend::cuda, "cublas runs on CUDA devices only, and {} is not one",
-          device.info().name);
-#ifdef TILEWRIGHT_WITH_CUBLAS
-  return std::make_unique<Cublas>(device);
-#else
-  fail(TW_UNSUPPORTED, "this build found no cuBLAS headers: install them, and build again");
-#endif
-}

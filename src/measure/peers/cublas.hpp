@@ -1,29 +1,24 @@
 #pragma once
 
-#if defined(TILEWRIGHT_WITH_CUDA) && __has_include(<cublasLt.h>)
-#define TILEWRIGHT_WITH_CUBLAS
+#include <map>
 
-#include <cublasLt.h>
+#include "measure/peers/routes.hpp"
 
-#include "measure/peers/blas.hpp"
-
+// cuBLAS as the operations' routes see it. Its functions are called by name, so this needs none of its
+// headers.
 namespace tw::peers {
 
 /// What NVIDIA recommends for Hopper.
 constexpr Index kCublasWorkspaceBytes = 32 * kMiB;
+/// A loop of calls can win only over a few large matrices.
+constexpr Index kLongestLoop = 64;
 
-/// libcublas or libcublasLt, of the major release whose headers we were built with.
+/// libcublas or libcublasLt, of the toolkit that we were built with.
 SharedLibrary open_cublas_library(std::string_view stem);
 /// Throws TW_UNSUPPORTED for a case that cuBLAS lacks.
-void check_cublas(cublasStatus_t status);
-
-cudaDataType cuda_type(Type type);
-cublasComputeType_t compute_type(Type type);
-inline cublasOperation_t cublas_operation(Trans trans) { return static_cast<cublasOperation_t>(trans); }
-
-inline void* device_pointer(const Address& address) {
-  return address.base == nullptr ? nullptr : static_cast<char*>(address.base) + address.offset;
-}
+void check_cublas(int status);
+/// The `cudaDataType`.
+int cuda_type(Type type);
 
 /// Alpha and beta in host memory, in the accumulator's type.
 struct HostScalars {
@@ -35,15 +30,48 @@ struct HostScalars {
   alignas(16) std::array<std::byte, 16> beta;
 };
 
-/// The device's context must be current for every use of this, and of its contestants.
-class CublasLt {
+/// Batched routines take tables of pointers only. Those for a strided batch are made at the first call on
+/// each operand, which a Trial never records or times.
+class PointerTables {
  public:
-  virtual ~CublasLt() = default;
-  /// The first 16 ways that it suggests for a GEMM.
-  virtual std::vector<Contestant> suggestions(const Problem& problem) = 0;
+  PointerTables(Device& device, const Problem& problem) : device_(device), problem_(problem) {}
+  const void* of(const Arguments& arguments, Slot slot);
+
+ private:
+  Device& device_;
+  Problem problem_;
+  std::map<void*, Buffer> tables_;
 };
-std::unique_ptr<CublasLt> open_cublas_lt(Buffer workspace);
+
+/// A handle with its workspace. The device's context must be current for every use.
+class Cublas {
+ public:
+  explicit Cublas(Device& device);
+
+  Device& device() const { return device_; }
+  const Buffer& workspace() const { return workspace_; }
+  void* symbol(const std::string& name) const { return library_.get<void>(name.c_str()); }
+
+  /// Passes the handle first.
+  template <class... Args>
+  void call(void* routine, Args... args) const {
+    check_cublas(call_c<int>(routine, handle_.get(), args...));
+  }
+
+  /// Runs `body` with the handle on the contestant's stream.
+  Contestant on_stream(std::function<void(const Arguments&)> body) const;
+
+ private:
+  Device& device_;
+  SharedLibrary library_;
+  Buffer workspace_;
+  std::shared_ptr<void> handle_;
+};
+
+/// Runs `work` with the device's CUDA context current.
+void in_context(Device& device, const std::function<void()>& work);
+/// The fastest of the routes that `list` gives, with the context made current around each of its calls.
+std::optional<Contestant> fastest_in_context(Device& device, Trial& trial,
+                                             const std::function<std::vector<Contestant>()>& list);
 
 }  // namespace tw::peers
-
-#endif

@@ -13,7 +13,7 @@ struct tw_handle_s {
   tw_handle_s(const std::shared_ptr<tw::Device>& device, std::shared_ptr<tw::Catalog> catalog,
               tw::Index scratch_limit)
       : handle(device, std::move(catalog), scratch_limit),
-        addressing{device->info().backend == tw::Backend::cuda,
+        addressing{device->info().can(tw::Capability::pointers),
                    [device = device.get()](void* buffer) { return device->size_of_buffer(buffer); }} {}
 
   tw::Handle handle;

@@ -5,6 +5,7 @@
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 
 namespace tw::test {
 namespace {
@@ -71,13 +72,13 @@ void draw_sizes(Problem& p, Outline outline, bool is_cpu, Random& random) {
   }
 
   // Keep the host's reference quick, which mostly concerns operations with a square operand.
-  const double most_flops = is_cpu ? 3e7 : signature_of(p.op).k ? 2.4e9 : 6e8;
+  const double most_flops = is_cpu ? 3e7 : operation_of(p.op).has(Field::k) ? 2.4e9 : 6e8;
   const Index most_order = is_cpu ? 700 : 2400;
   for (;;) {
     const Problem whole = normalized(p);
-    const Index order = p.op == Op::gemm       ? 0
-                        : signature_of(p.op).k ? whole.n
-                                               : extent_of(whole, Slot::a).rows;
+    const Index order = p.op == Op::gemm                   ? 0
+                        : operation_of(p.op).has(Field::k) ? whole.n
+                                                           : extent_of(whole, Slot::a).rows;
     if (flops_of(whole) <= most_flops && order <= most_order) break;
     Index& largest = order > most_order && p.n == order
                          ? p.n
@@ -87,10 +88,10 @@ void draw_sizes(Problem& p, Outline outline, bool is_cpu, Random& random) {
 }
 
 std::vector<Slot> slots_of(const Case& c, bool separate) {
-  const Signature has = signature_of(c.named.op);
+  const Operation& operation = operation_of(c.named.op);
   std::vector<Slot> slots = {Slot::a};
-  if (has.b) slots.push_back(Slot::b);
-  if (has.c) slots.push_back(Slot::c);
+  if (operation.has(Slot::b)) slots.push_back(Slot::b);
+  if (operation.has(Slot::c)) slots.push_back(Slot::c);
   if (separate) slots.push_back(Slot::d);
   return slots;
 }
@@ -212,7 +213,7 @@ Problem Case::problem(const DeviceInfo& device) const {
 Case draw_kind(Random& random) {
   using enum Type;
   Problem p;
-  if (one_in(random, 2)) p.op = static_cast<Op>(between(random, 1, std::ssize(names<Op>()) - 1));
+  if (one_in(random, 2)) p.op = static_cast<Op>(between(random, 1, static_cast<Index>(Op::trtri)));
   const bool hermitian = p.op == Op::hemm || p.op == Op::herk || p.op == Op::her2k;
   p.type = p.op == Op::gemm ? any_of(random, {f16, bf16, tf32, f32, f64, c32, c64, i8, e4m3})
            : hermitian      ? any_of(random, {c32, c64})
@@ -220,7 +221,7 @@ Case draw_kind(Random& random) {
   if (one_in(random, 3)) p.out_type = p.type == e4m3 && one_in(random, 2) ? f16 : accumulator_of(p.type);
   p.trans_a = any_of(random, {Trans::n, Trans::n, Trans::t, Trans::c});
   p.trans_b = any_of(random, {Trans::n, Trans::n, Trans::t, Trans::c});
-  if (signature_of(p.op).k && !signature_of(p.op).trans_b && p.trans_a != Trans::n)
+  if (operation_of(p.op).has(Field::k) && !operation_of(p.op).has(Field::trans_b) && p.trans_a != Trans::n)
     p.trans_a = hermitian ? Trans::c : Trans::t;
   p.side = any_of(random, {Side::left, Side::right});
   p.uplo = any_of(random, {Uplo::lower, Uplo::upper});
@@ -247,7 +248,7 @@ Case redraw(Case given, Random& random) {
   draw_storage(c, random);
   if (p.op != Op::trtri)
     c.alpha = draw_scalar(alpha_type(p), {1, 1, 1, 1, -1, -1, 2, 2, 0.5, 0.5, -3, 0}, random);
-  if (signature_of(p.op).c) c.beta = draw_scalar(beta_type(p), {0, 0, 1, -2, 0.5}, random);
+  if (operation_of(p.op).has(Slot::c)) c.beta = draw_scalar(beta_type(p), {0, 0, 1, -2, 0.5}, random);
   c.integers = p.op != Op::trsm && p.op != Op::trtri && !one_in(random, 3);
   c.seed = random();
   return c;

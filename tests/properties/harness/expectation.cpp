@@ -5,6 +5,7 @@
 
 #include "measure/bounds.hpp"
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 
 namespace tw::test {
 namespace {
@@ -13,8 +14,8 @@ bool solves(const Problem& p) { return p.op == Op::trsm || p.op == Op::trtri; }
 bool is_hermitian(const Problem& p) { return p.op == Op::hemm || p.op == Op::herk || p.op == Op::her2k; }
 
 bool is_triangle(const Problem& p, Slot slot) {
-  const Signature has = signature_of(p.op);
-  return has.uplo && (has.k ? slot == Slot::c : slot == Slot::a);
+  const Operation& operation = operation_of(p.op);
+  return operation.has(Field::uplo) && (operation.has(Field::k) ? slot == Slot::c : slot == Slot::a);
 }
 
 bool is_referenced(const Problem& p, Slot slot, Index row, Index column) {
@@ -99,13 +100,15 @@ struct DenseProduct {
 /// For a solve, the product of A and the result.
 DenseProduct product_of(const Problem& p, const HostOperands& before, const HostOperands& after,
                         Index entry) {
-  const Signature has = signature_of(p.op);
+  const Operation& operation = operation_of(p.op);
   const bool a_transposed = p.trans_a != Trans::n;
   const bool a_on_right = p.side == Side::right;
   Dense a = dense(p, before, Slot::a, entry, a_transposed != a_on_right, p.trans_a == Trans::c);
-  const Slot other = has.b ? Slot::b : Slot::a;
-  if (has.trans_b) return {a, dense(p, before, other, entry, p.trans_b == Trans::n, p.trans_b == Trans::c)};
-  if (has.k) return {a, dense(p, before, other, entry, a_transposed, is_hermitian(p) && !a_transposed)};
+  const Slot other = operation.has(Slot::b) ? Slot::b : Slot::a;
+  if (operation.has(Field::trans_b))
+    return {a, dense(p, before, other, entry, p.trans_b == Trans::n, p.trans_b == Trans::c)};
+  if (operation.has(Field::k))
+    return {a, dense(p, before, other, entry, a_transposed, is_hermitian(p) && !a_transposed)};
   Dense b = dense(p, solves(p) ? after : before, other, entry, !a_on_right, false);
   return a_on_right ? DenseProduct{b, a} : DenseProduct{a, b};
 }
@@ -136,7 +139,10 @@ class Judge {
     for (const Slot slot : {Slot::scale_a, Slot::scale_b}) {
       if (before.contains(slot)) alpha_ *= before.at(slot).get(0, 0, 0);
     }
-    bound_ = c.integers ? exact_bound(p_) : random_bound(p_, static_cast<double>(taxicab(alpha_)));
+    using check::Rule;
+    const bool two_sided = p_.op == Op::syr2k || p_.op == Op::her2k;
+    const Rule rule = solves(p_) ? Rule::solution : two_sided ? Rule::two_sided : Rule::product;
+    bound_ = c.integers ? exact_bound(p_) : random_bound(p_, rule, static_cast<double>(taxicab(alpha_)));
   }
 
   void start(Index entry) {

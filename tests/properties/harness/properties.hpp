@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "families/family.hpp"
+#include "plan/family.hpp"
 #include "properties/harness/case.hpp"
 
 // Property tests through the public path. TILEWRIGHT_TEST_SEED sets their seed, and TILEWRIGHT_TEST_SCALE

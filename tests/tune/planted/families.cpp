@@ -1,11 +1,11 @@
-// Replaces `src/families/registry.cpp`. The variable PLANTED has a letter for each candidate, which the cost
+// Replaces `src/ops/families.cpp`. The variable PLANTED has a letter for each candidate, which the cost
 // model likes in that order. All run the tiled kernel, and serve GEMM NT:
 //
 //     f  fast    s  slow    S  very slow
 //     w  fast, and wrong in the edge tiles    h  hangs    c  crashes
 //
 // PLANTED_SOURCE changes the kernel's source.
-#include "families/family.hpp"
+#include "plan/family.hpp"
 #include "problem/text.hpp"
 
 namespace tw {
@@ -44,11 +44,12 @@ struct PlantedConfig {
   int id = 0;
 
   static constexpr std::string_view kName = "planted";
+  static constexpr Domain kDomain{.operations = {Op::gemm}, .types = kInputTypes};
   static constexpr auto parameters() {
     return std::array{Parameter<PlantedConfig>{"id", &PlantedConfig::id}};
   }
   static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
-    return p.op == Op::gemm && p.k > 0 && p.trans_a == Trans::n && p.trans_b == Trans::t;
+    return p.k > 0 && p.trans_a == Trans::n && p.trans_b == Trans::t;
   }
   static std::vector<PlantedConfig> space(const Problem& /*p*/, const Target& /*target*/) {
     std::vector<PlantedConfig> configs(letters().size());

@@ -10,6 +10,7 @@
 #include "measure/trial.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 
 #ifdef TILEWRIGHT_WITH_CUDA
 #include "device/cuda/driver.hpp"
@@ -73,7 +74,7 @@ tw_call call_of(const Problem& p, const Arguments& arguments, const Submission& 
           .a = matrix(Slot::a),
           .b = matrix(Slot::b),
           .c = matrix(Slot::c),
-          .d = p.op == Op::gemm ? matrix(Slot::d) : tw_matrix{},
+          .d = operation_of(p.op).has(Field::separate_d) ? matrix(Slot::d) : tw_matrix{},
           .bias = buffer(Slot::bias),
           .scale_a = buffer(Slot::scale_a),
           .scale_b = buffer(Slot::scale_b),

@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cmath>
+
+#include "ops/gemm/families/cuda/hopper_tile.hpp"
+#include "plan/roofline.hpp"
+
+// The Hopper kernel's time is the longest of three: one multiprocessor's path through its tiles, what the
+// power limit allows, and the stream from memory. The constants are fitted; see `docs/performance.md`.
+namespace tw {
+namespace {
+
+// In cycles.
+constexpr double kIssueCycles = 10.6;    // between one wgmma and the next
+constexpr double kLatencyCycles = 1880;  // from a stage's release until it is full again
+constexpr double kTileChangeCycles = 650;
+// In bytes a cycle, for one multiprocessor.
+constexpr double kIngestRate = 68;
+constexpr double kPairRate = 50;     // when its twin reads too
+constexpr double kCacheRate = 38.5;  // when all of them read
+constexpr double kWriteRate = 37.7;
+// Shares.
+constexpr double kUnswappedWriteCost = 2.2;
+constexpr double kHiddenWriteCost = 1.5;
+constexpr double kHiddenBoxCost = 1.15;
+constexpr double kCrowding = 0.15;  // blocks that start early may double up on a multiprocessor
+constexpr double kTensorPower = 1.2;
+constexpr double kSharedPower = 0.28;
+constexpr double kIdlePower = 0.83;
+constexpr double kStreamCost = 1.07;
+constexpr double kLastWaveCost = 0.08;
+constexpr double kPairCost = 0.4;
+constexpr double kPairReuse = 0.5;
+constexpr double kBytesInFlight = 3220;  // on each multiprocessor, at which memory is clearly underfed
+// In microseconds.
+constexpr double kStartUs = 1.64;
+constexpr double kUnhiddenStartUs = 0.41;
+constexpr double kMulticastUs = 0.52;
+constexpr double kExchangeUs = 0.32;
+constexpr double kExchangeUsPerSum = 0.0097;
+
+}  // namespace
+
+double HopperKernel::estimate() const {
+  const HopperTile& t = tile_;
+  const SplitK split = split_k();
+  const double all_units = device_.compute_units;
+  // Larger clusters leave multiprocessors over in each group of them, and an odd size also splits pairs.
+  const double units = std::floor(all_units * (t.cluster() <= 2 ? 1 : t.cluster() == 3 ? 0.85 : 0.91));
+  const StreamK stream = stream_k();
+  const double blocks = (t.stream_k != 0 ? stream.jobs() : work_items()) * t.cluster();
+  const double turns = std::ceil(blocks / units);
+  const double together = std::min<double>(turns, t.resident);
+  // Of the mean turn.
+  const double steps = t.stream_k != 0 ? stream.steps * stream.waves() / ceil_div(stream.tiles, stream.seats)
+                                       : ceil_div(ceil_div(split.slice_k(), tile_k()), t.cluster_k);
+  const double rows_of_a = std::min<Index>(t.tile_m, problem_.m);
+  const double columns_of_b = std::min<Index>(t.tile_n, problem_.n);
+
+  const double multiplies = t.rows() / 64.0 * (split_operands_ ? 6 : 4);
+  const double arithmetic_cycles = t.columns() / 2.0;
+  const double operand_cycles = 16 + t.columns() / 4.0;
+  const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles + 4) + kIssueCycles) *
+                        (promotes() && t.warpgroups * together < 2 ? 1.6 : 1);
+  const double landed = kLineBytes * (rows_of_a + columns_of_b);
+  const double fetched = kLineBytes * (rows_of_a / t.cluster_n + columns_of_b / t.cluster_m);
+  const double crowd = turns + (turns == 1 && t.resident > 1 && 2 * blocks > all_units ? kCrowding : 0);
+  const double step = smooth_maximum<8>({tensor * crowd, landed / kIngestRate * crowd,
+                                         (2 * blocks > all_units ? landed / kPairRate * turns : 0),
+                                         fetched * std::min(1.0, blocks / all_units) / kCacheRate * turns,
+                                         kLatencyCycles / (stages() - 1) * std::ceil(turns / t.resident)});
+
+  const Type out_type = t.slices > 1 ? accumulator_of(problem_.type) : problem_.out_type;
+  const bool writes_widely = t.slices > 1 || column_alignment(problem_, Slot::d) >= 8;
+  const double write = rows_of_a * columns_of_b * size_of(out_type) / kWriteRate *
+                       (t.swap != 0 ? 1 : kUnswappedWriteCost) * (writes_widely ? 1 : 2);
+  const double exposed_writes = overlaps_epilogue(out_type) ? 1 : 1 + (turns - 1) / together;
+  const double hidden_write = write * (out_boxes() > 0 ? kHiddenBoxCost : kHiddenWriteCost);
+  const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * hidden_write}) +
+                      turns * kTileChangeCycles / together + exposed_writes * write;
+
+  const double load = std::lerp(blocks / all_units, turns, kIdlePower);
+  const double power =
+      load * steps * multiplies * (kTensorPower * arithmetic_cycles + kSharedPower * operand_cycles);
+  const double compute_us = smooth_maximum<16>({path, power}) / (device_.clock_ghz * 1e3);
+
+  const double seats = std::min(blocks, units * t.resident);
+  const double operand_bytes =
+      1.0 * (problem_.m + problem_.n) * problem_.k * problem_.batch * size_of(problem_.type);
+  const double in_flight = operand_bytes / (blocks * steps) * (stages() - 1) * seats / all_units;
+  const double empty_seats = std::ceil(blocks / seats) * seats / blocks - 1;
+  // Multiprocessors come in pairs, which get equal shares of memory's speed, so full pairs hold the rest up.
+  const double pairs = all_units / 2;
+  const double half_pairs = seats > pairs ? std::ceil(seats / pairs) * pairs / seats - 1 : 0;
+  const double reread = fetched * blocks * steps / operand_bytes;
+  const double stream_us =
+      memory_us(device_, bytes_of(problem_)) * kStreamCost *
+      smooth_maximum<4>({1, kBytesInFlight / in_flight}) *
+      (1 + kLastWaveCost * empty_seats + kPairCost * half_pairs * std::pow(reread, kPairReuse));
+
+  const double exchange_us =
+      t.cluster_k > 1 ? kExchangeUs + kExchangeUsPerSum * sum_registers() * (t.cluster_k - 1) : 0;
+  return kStartUs + (t.resident == 1 ? kUnhiddenStartUs : 0) +
+         (t.cluster_m * t.cluster_n > 1 ? kMulticastUs : 0) + exchange_us +
+         overlapped_us(compute_us, stream_us) +
+         (t.stream_k != 0 ? stream.estimate(device_) : split.estimate(device_));
+}
+
+}  // namespace tw

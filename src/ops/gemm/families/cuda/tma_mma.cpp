@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <cmath>
+
+#include "ops/gemm/families/cuda/stream_k.hpp"
+#include "ops/gemm/families/cuda/tma_ring.hpp"
+#include "plan/roofline.hpp"
+
+namespace tw {
+namespace {
+
+/// Hopper's f64 tensor cores fed by the copy engine. Tiles come in many sizes, so that waves can be full.
+struct TmaMmaConfig {
+  int tile_m = 128;
+  int tile_n = 128;
+  int warps_m = 2;
+  int slices = 1;
+  int stream_k = 0;
+
+  static constexpr std::string_view kName = "tma_mma";
+  static constexpr Domain kDomain{.operations = {Op::gemm},
+                                  .types = kBlasTypes,
+                                  .features = {Feature::epilogue},
+                                  .needs = {Capability::wgmma, Capability::f64_tensor_cores}};
+  static constexpr auto parameters() {
+    return std::to_array<Parameter<TmaMmaConfig>>({{"tile_m", &TmaMmaConfig::tile_m},
+                                                   {"tile_n", &TmaMmaConfig::tile_n},
+                                                   {"warps_m", &TmaMmaConfig::warps_m},
+                                                   {"slices", &TmaMmaConfig::slices},
+                                                   {"stream_k", &TmaMmaConfig::stream_k}});
+  }
+
+  static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
+    return p.k > 0 && is_tma_aligned(p, Slot::a) && is_tma_aligned(p, Slot::b);
+  }
+
+  static std::vector<TmaMmaConfig> space(const Problem& p, const Target& target) {
+    std::vector<TmaMmaConfig> configs;
+    for (const int warps_m : {2, 4}) {
+      for (int rows = 16; rows <= 80; rows += atom_m(p)) {
+        for (int columns = 16; columns <= 64; columns += 8) {
+          TmaMmaConfig config{rows * warps_m, columns * kWarps / warps_m, warps_m};
+          // Of the two ways to deal a tile to the warps, the squarer needs fewer loads.
+          const TmaMmaConfig twin{config.tile_m, config.tile_n, 6 - warps_m};
+          const bool is_squarer = (config.tile_m > config.tile_n) == (warps_m == 4);
+          if (config.fits(p, target) && (is_squarer || !twin.fits(p, target)))
+            config.add_slicings(configs, p, target.device);
+        }
+      }
+    }
+    return configs;
+  }
+
+  bool fits(const Problem& p, const Target& target) const {
+    if ((warps_m != 2 && warps_m != 4) || std::min(tile_m, tile_n) < 16 || std::max(tile_m, tile_n) > 256 ||
+        tile_m % (atom_m(p) * warps_m) != 0 || tile_n % (8 * warps_n()) != 0 || slices < 1 || stream_k < 0 ||
+        stream_k > 1) {
+      return false;
+    }
+    constexpr int kOperandRegisters = 224;  // of a consumer's 240
+    const int atoms_m = warp_rows() / atom_m(p);
+    const int atoms_n = warp_columns() / 8;
+    const int registers = 8 * atoms_m * atoms_n + 2 * (8 * atoms_m + 4 * atoms_n);
+    const TmaRing ring = ring_for(p, target.device);
+    const SplitK split(p, slices, ring.tile_k());
+    // A single atom would meet the assembler's fault that `mma.cpp` describes.
+    if (atoms_m * atoms_n < 2 || registers > kOperandRegisters || ring.stages(0) < 4 ||
+        !ring.fits(split.slices()))
+      return false;
+    if (stream_k == 0)
+      return (slices == 1 || split.slices() > 1) && split.scratch_bytes() <= target.scratch_limit;
+    const StreamK stream = streamed(ring);
+    return slices == 1 && stream.applies() && stream.scratch_bytes() <= target.scratch_limit;
+  }
+
+  double estimate(const Problem& p, const Target& target) const {
+    const DeviceInfo& device = target.device;
+    const TmaRing ring = ring_for(p, device);
+    const SplitK split(p, slices, ring.tile_k());
+    const StreamK stream = streamed(ring);
+    const double jobs = ring.tiles() * split.slices();
+    const double turns = std::ceil(jobs / device.compute_units);
+    const double steps = ceil_div(split.slice_k(), ring.tile_k()) * (stream_k != 0 ? stream.waves() : turns);
+
+    // Cycles for one stage. The constants are fitted; see `docs/performance.md`.
+    const double rows = std::min<Index>(tile_m, p.m);
+    const double columns = std::min<Index>(tile_n, p.n);
+    const double tensor = 1.0 * tile_m * tile_n * ring.tile_k() * (is_complex(p.type) ? 4 : 1) / 128;
+    const double loads = (warp_rows() + warp_columns()) * (is_double(p.type) ? 1.7 : 3.9);
+    const double lines =
+        rows * cache_lines_in_a_line(p, Slot::a) + columns * cache_lines_in_a_line(p, Slot::b);
+    const double step =
+        smooth_maximum<8>({tensor + loads + 20, lines * 1.91 * std::min(1.0, jobs / device.compute_units)});
+    const double ends = 970 + rows * columns * size_of(p.type) / 23.1;
+    const double compute_us = (steps * step + turns * ends) / (device.clock_ghz * 1e3);
+    return launch_us(device) + 0.7 + overlapped_us(compute_us, memory_us(device, bytes_of(p))) +
+           (stream_k != 0 ? 1.5 * stream.estimate(device) : 0.75 * split.estimate(device));
+  }
+
+  Plan plan(const Problem& p, const Target& target) const {
+    const TmaRing ring = ring_for(p, target.device);
+    if (stream_k != 0) {
+      const StreamK stream = streamed(ring);
+      return stream.plan(launch(whole_product(p), ring, stream.jobs()));
+    }
+    return SplitK(p, slices, ring.tile_k()).plan(target.device, [&](const Product& product) {
+      return launch(product, ring, static_cast<Index>(ring.tiles()) * product.slices);
+    });
+  }
+
+ private:
+  static constexpr int kWarps = 8;
+
+  static int atom_m(const Problem& p) { return is_complex(p.type) ? 8 : 16; }
+  static int cache_lines_in_a_line(const Problem& p, Slot slot) {
+    return p.layout(slot).ld * size_of(p.type) % kLineBytes == 0 ? 1 : 2;
+  }
+  int warps_n() const { return kWarps / warps_m; }
+  int warp_rows() const { return tile_m / warps_m; }
+  int warp_columns() const { return tile_n / warps_n(); }
+
+  TmaRing ring_for(const Problem& p, const DeviceInfo& device) const { return {p, device, tile_m, tile_n}; }
+
+  StreamK streamed(const TmaRing& ring) const {
+    return {.tiles = static_cast<Index>(ring.tiles()),
+            .steps = ceil_div(ring.problem.k, ring.tile_k()),
+            .seats = ring.device.compute_units,
+            .warps = kWarps,
+            .tile_bytes = Index{tile_m} * tile_n * (is_complex(ring.problem.type) ? 16 : 8)};
+  }
+
+  void add_slicings(std::vector<TmaMmaConfig>& configs, const Problem& p, const DeviceInfo& device) const {
+    const TmaRing ring = ring_for(p, device);
+    configs.push_back(*this);
+    if (p.k >= 16 * ring.tile_k()) configs.emplace_back(*this).stream_k = 1;
+    const Index wanted =
+        std::min(static_cast<Index>(device.compute_units / ring.tiles()), p.k / (4 * ring.tile_k()));
+    if (wanted > 1) configs.emplace_back(*this).slices = SplitK(p, wanted, ring.tile_k()).slices();
+  }
+
+  Launch launch(const Product& product, const TmaRing& ring, Index jobs) const {
+    constexpr Index kBandRows = 1536;  // makes the tiles in flight a rough square
+    const Problem& p = product.problem;
+    KernelSource kernel = product.kernel("cuda/tma_mma/gemm.cu", "tma_mma_gemm");
+    kernel.define("TILE_ROWS", tile_m).define("TILE_COLUMNS", tile_n).define("WARPS_M", warps_m);
+    kernel.define("X_K_STRIDED", !is_k_contiguous(p, Slot::a))
+        .define("Y_K_STRIDED", !is_k_contiguous(p, Slot::b));
+    kernel.define("CLUSTER_ROWS", 1).define("CLUSTER_COLUMNS", 1).define("CLUSTER_K", 1);
+    kernel.define("WARPGROUPS", kWarps / 4).define("STAGES", ring.stages(0)).define("PATCH_BYTES", Index{0});
+    kernel.define("STREAM_K", stream_k);
+    std::vector<Argument> arguments = product.arguments();
+    arguments.emplace_back(kBandRows / tile_m);
+    std::ranges::move(ring.arguments(), std::back_inserter(arguments));
+    return {.kernel = std::move(kernel),
+            .blocks = std::min<Index>(jobs, ring.device.compute_units),
+            .threads = 32 * kWarps + 128,
+            .arguments = std::move(arguments),
+            .shared_bytes = Index{ring.stages(0)} * ring.stage_bytes()};
+  }
+};
+
+}  // namespace
+
+const Family* tma_mma_family() { return FamilyOf<TmaMmaConfig>::instance(); }
+
+}  // namespace tw

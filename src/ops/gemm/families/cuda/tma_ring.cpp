@@ -1,0 +1,83 @@
+#include "ops/gemm/families/cuda/tma_ring.hpp"
+
+#include <algorithm>
+
+namespace tw {
+
+bool is_tma_aligned(const Problem& problem, Slot slot) {
+  constexpr Index kStrideLimit = Index{1} << 40;
+  return column_alignment(problem, slot) == kMaxAlignment &&
+         problem.layout(slot).stride * size_of(type_of(problem, slot)) < kStrideLimit;
+}
+
+TensorMapArgument tensor_map_of(const Problem& problem, Slot slot) {
+  const Extent extent = extent_of(problem, slot);
+  const Layout& layout = problem.layout(slot);
+  const int element = size_of(type_of(problem, slot));
+  // A dimension of one still needs a valid stride.
+  const Index column_bytes = round_up(layout.ld * element, kMaxAlignment);
+  return {.view = {slot},
+          .type = type_of(problem, slot),
+          .sizes = {extent.rows, extent.columns, layout.stride != 0 ? problem.batch : 1},
+          .stride_bytes = {column_bytes, layout.stride != 0 ? layout.stride * element : column_bytes}};
+}
+
+int TmaRing::stages(int other_bytes) const {
+  constexpr Index kMostStages = 16;
+  return std::min((device.unit_shared_bytes / resident - kKiB - other_bytes) / stage_bytes(), kMostStages);
+}
+
+double TmaRing::tiles() const {
+  return 1.0 * ceil_div(problem.m, tile_m * cluster_m) * ceil_div(problem.n, tile_n * cluster_n) *
+         problem.batch;
+}
+
+bool TmaRing::fits(Index slices) const {
+  const auto shares_evenly = [&](Slot slot) {
+    return (is_k_contiguous(problem, slot) ? extent(slot) : tile_k()) % (8 * shares(slot)) == 0;
+  };
+  const Index largest = Index{1} << (problem.type == Type::c64 ? 29 : 30);
+  return shares_evenly(Slot::a) && shares_evenly(Slot::b) &&
+         std::max({problem.m, problem.n, problem.k}) <= largest &&
+         tiles() * slices * cluster_m * cluster_n <= largest;
+}
+
+std::vector<Argument> TmaRing::arguments() const {
+  return {Index{box_lines(Slot::a)}, Index{box_lines(Slot::b)}, cache_policy(Slot::a),
+          cache_policy(Slot::b),     tensor_map(Slot::a),       tensor_map(Slot::b)};
+}
+
+TensorMapArgument TmaRing::tensor_map(Slot slot) const {
+  TensorMapArgument map = tensor_map_of(problem, slot);
+  map.box = {tile_k(), box_lines(slot)};
+  map.fetch_bytes = is_streamed(slot) && resident == 1 ? 256 : 128;
+  return map;
+}
+
+int TmaRing::staged_extent(Slot slot) const {
+  return is_k_contiguous(problem, slot) ? extent(slot) : round_up(extent(slot), tile_k());
+}
+
+bool TmaRing::is_streamed(Slot slot) const {
+  const Index readers =
+      slot == Slot::a ? ceil_div(problem.n, tile_n * cluster_n) : ceil_div(problem.m, tile_m * cluster_m);
+  const bool shared_by_batch = problem.batch > 1 && problem.layout(slot).stride == 0;
+  return readers == 1 && !shared_by_batch &&
+         span_of(problem, slot) * size_of(problem.type) > device.cache_bytes / 4;
+}
+
+Index TmaRing::cache_policy(Slot slot) const {
+  // What PTX's `createpolicy.fractional` gives for the whole range.
+  constexpr Index kEvictFirst = 0x12F0000000000000;
+  constexpr Index kEvictNormal = 0x1000000000000000;
+  return is_streamed(slot) ? kEvictFirst : kEvictNormal;
+}
+
+int TmaRing::box_lines(Slot slot) const {
+  if (!is_k_contiguous(problem, slot)) return tile_k() / shares(slot);
+  // Lines that are never filled feed only sums that are never stored.
+  const Index present = std::min<Index>(extent(slot), slot == Slot::a ? problem.m : problem.n);
+  return shares(slot) == 1 ? present : round_up(ceil_div(present, shares(slot)), 8);
+}
+
+}  // namespace tw

@@ -1,0 +1,28 @@
+#include "plan/family.hpp"
+
+namespace tw {
+
+const Family* scale_family();
+const Family* tiled_family();
+const Family* tiny_family();
+const Family* tall_family();
+const Family* hopper_family();
+const Family* mma_family();
+const Family* tma_mma_family();
+const Family* repack_family();
+const Family* split_f32_family();
+const Family* ptx_mma_family();
+const Family* cpu_packed_family();
+const Family* cpu_small_family();
+const Family* cpu_direct_family();
+
+namespace gemm {
+
+std::vector<const Family*> families() {
+  return {scale_family(),      tiled_family(),     tiny_family(),      tall_family(),      hopper_family(),
+          mma_family(),        tma_mma_family(),   repack_family(),    split_f32_family(), ptx_mma_family(),
+          cpu_packed_family(), cpu_small_family(), cpu_direct_family()};
+}
+
+}  // namespace gemm
+}  // namespace tw

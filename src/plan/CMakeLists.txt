@@ -1,0 +1,1 @@
+tw_layer(plan LINKS tw_device)

@@ -1,0 +1,93 @@
+#include "plan/plan.hpp"
+
+#include <algorithm>
+
+#include "problem/operation.hpp"
+
+namespace tw {
+
+const View& Child::view(Slot slot) const {
+  switch (slot) {
+    case Slot::a:
+      return a;
+    case Slot::b:
+      return b;
+    case Slot::c:
+      return c;
+    case Slot::d:
+      return d;
+    default:
+      return bias;
+  }
+}
+
+View Plan::reserve(Index bytes) {
+  const View region{Slot::scratch, scratch_bytes};
+  scratch_bytes += round_up(bytes, kScratchAlignment);
+  return region;
+}
+
+void Plan::add_child(const Problem& parent, Child child) {
+  Problem& problem = child.problem;
+  if (!operation_of(problem.op).has(Field::separate_d) || problem.d == Layout{}) problem.d = problem.c;
+  problem.indirect = false;
+  for (const Slot slot : kMatrixSlots) {
+    const View& view = child.view(slot);
+    const bool in_operand = is_matrix(view.slot);
+    const int base = in_operand ? parent.layout(view.slot).alignment : kMaxAlignment;
+    problem.layout(slot).alignment = std::min(base, alignment_of(view.offset));
+    problem.indirect |= parent.indirect && in_operand && !extent_of(problem, slot).empty();
+  }
+  problem = normalized(problem);
+  if (!is_empty(problem)) steps.emplace_back(child);
+}
+
+View view_at(const Problem& problem, Slot slot, Index row, Index column) {
+  return {slot, (row + column * layout_of(problem, slot).ld) * size_of(type_of(problem, slot))};
+}
+
+MatrixArgument matrix_argument(const Problem& problem, Slot slot, Index row, Index column) {
+  const Layout layout = layout_of(problem, slot);
+  return {view_at(problem, slot, row, column), layout.ld, layout.stride};
+}
+
+ScalarArgument alpha_argument(const Problem& problem) {
+  const Type type = accumulator_of(problem.type);
+  return {.type = type, .source = ScalarArgument::Source::alpha, .real = alpha_type(problem) != type};
+}
+
+ScalarArgument beta_argument(const Problem& problem) {
+  const Type type = accumulator_of(problem.type);
+  return {.type = type, .source = ScalarArgument::Source::beta, .real = beta_type(problem) != type};
+}
+
+ScalarArgument constant_argument(const Problem& problem, double value) {
+  return {.type = accumulator_of(problem.type), .constant = value};
+}
+
+void rebase(Launch& launch, const Child& child, Index scratch_offset) {
+  const auto rebase_view = [&](View& view) {
+    if (view.slot == Slot::scratch) {
+      view.offset += scratch_offset;
+    } else if (view.slot <= Slot::bias) {
+      view = {child.view(view.slot).slot, child.view(view.slot).offset + view.offset};
+    }
+  };
+  for (Argument& argument : launch.arguments) {
+    if (auto* matrix = std::get_if<MatrixArgument>(&argument)) rebase_view(matrix->view);
+    if (auto* map = std::get_if<TensorMapArgument>(&argument)) rebase_view(map->view);
+    auto* scalar = std::get_if<ScalarArgument>(&argument);
+    if (scalar != nullptr && scalar->source != ScalarArgument::Source::constant) {
+      const ScalarArgument& given =
+          scalar->source == ScalarArgument::Source::alpha ? child.alpha : child.beta;
+      *scalar = {scalar->type,
+                 given.source,
+                 given.constant,
+                 scalar->conjugate != given.conjugate,
+                 scalar->real || given.real,
+                 scalar->nonzero || given.nonzero};
+    }
+  }
+}
+
+}  // namespace tw
