@@ -45,6 +45,13 @@ struct Trial::State {
     contestant.run(arguments, {.stream = kernels.stream().native(), .workspace_bytes = workspace_bytes});
   }
 
+  Arguments timed_arguments(Index copy, const Contestant& contestant) const {
+    Arguments arguments = operands.arguments(copy, contestant.on_host);
+    // Under -1, C stays at its size however often the call repeats, in every type.
+    if (problem.reads_c) arguments.beta = {-1.0};
+    return arguments;
+  }
+
   void prepare_timing(bool on_host) {
     if (!device_is_ready) {
       check->fill_for_timing();
@@ -123,7 +130,7 @@ std::vector<Timing> Trial::time(std::span<const Contestant> contestants, Effort 
   for (const Contestant& contestant : contestants) {
     std::vector<Arguments> copies;
     for (Index copy = 0; copy < state.operands.copies(); ++copy)
-      copies.push_back(state.operands.arguments(copy, contestant.on_host));
+      copies.push_back(state.timed_arguments(copy, contestant));
     timed.push_back({[&state, &contestant, copies](Index copy) { state.call(contestant, copies[copy]); },
                      contestant.on_host});
   }
@@ -134,7 +141,7 @@ std::vector<Timing> Trial::time(std::span<const Contestant> contestants, Effort 
 bool Trial::supports(const Contestant& contestant) {
   state_->prepare_timing(contestant.on_host);
   try {
-    state_->call(contestant, state_->operands.arguments(0, contestant.on_host));
+    state_->call(contestant, state_->timed_arguments(0, contestant));
   } catch (const Error& error) {
     if (error.status() != TW_UNSUPPORTED) throw;
     return false;

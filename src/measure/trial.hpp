@@ -44,7 +44,8 @@ class Trial {
 
   /// Nothing if the whole output is right, else what is wrong and where.
   std::optional<std::string> check(const Contestant& contestant);
-  /// Interleaves the contestants, on random data rotated past the last-level cache, with alpha 1 and beta 0.
+  /// Interleaves the contestants, on random data rotated past the last-level cache, with alpha 1, and
+  /// beta 0 unless the problem reads C.
   std::vector<Timing> time(std::span<const Contestant> contestants, Effort effort = {});
   /// Runs a contestant once. False if it throws TW_UNSUPPORTED, as peers do for a case that they lack.
   bool supports(const Contestant& contestant);

@@ -30,6 +30,9 @@ View Plan::reserve(Index bytes) {
 void Plan::add_child(const Problem& parent, Child child) {
   Problem& problem = child.problem;
   if (!operation_of(problem.op).has(Field::separate_d) || problem.d == Layout{}) problem.d = problem.c;
+  using enum ScalarArgument::Source;
+  problem.reads_c =
+      child.beta.source == beta ? parent.reads_c : child.beta.source == alpha || child.beta.constant != 0;
   problem.indirect = false;
   for (const Slot slot : kMatrixSlots) {
     const View& view = child.view(slot);

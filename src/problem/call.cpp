@@ -169,6 +169,7 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
     arguments.alpha = check.scalar(given.alpha, "alpha", alpha_type(problem));
   if (operation.beta != ScalarKind::absent)
     arguments.beta = check.scalar(given.beta, "beta", beta_type(problem));
+  problem.reads_c = !arguments.beta.is_zero();
   const bool writes = !is_empty(problem);
   const bool multiplies = writes && !arguments.alpha.is_zero();
   check.matrix(swapped ? Slot::b : Slot::a, given.a, "a", multiplies);

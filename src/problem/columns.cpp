@@ -33,6 +33,7 @@ void for_each_column(AnyProblem& p, const Visit& visit) {
   visit("bias", p.bias, true);
   visit("activation", p.activation, true);
   visit("math", p.math, true);
+  visit("beta", p.reads_c, true);
   visit("wide_pivots", p.wide_pivots, true);
   visit("indirect", p.indirect, true);
   visit("lda", p.a.ld, true);
@@ -145,6 +146,11 @@ std::vector<Column> to_columns(const Problem& problem) {
 
 void set_column(Problem& problem, std::string_view name, std::string_view text) {
   bool known = false;
+  // People also write the value of beta, of which only "0 or not" matters.
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  if (name == "beta" && !text.empty() && std::from_chars(text.data(), end, value).ptr == end)
+    text = value != 0 ? "1" : "0";
   for_each_column(problem, [&](std::string_view column, auto& field, bool /*present*/) {
     if (column != name) return;
     known = true;

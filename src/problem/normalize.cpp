@@ -49,6 +49,7 @@ void normalize_options(Problem& p, const Operation& operation) {
   if (!operation.has(Field::diag)) p.diag = Diag::non_unit;
   if (!operation.has(Field::m)) p.m = p.n;
   if (!operation.has(Field::k)) p.k = 0;
+  if (operation.beta == ScalarKind::absent) p.reads_c = false;
   if (!operation.has(Field::wide_pivots)) p.wide_pivots = false;
   for (Trans* trans : {&p.trans_a, &p.trans_b}) {
     if (*trans == Trans::c && !is_complex(p.type)) *trans = Trans::t;

@@ -91,7 +91,7 @@ double flops_of(const Problem& p) {
 double bytes_of(const Problem& p) {
   double bytes = 0;
   for (const Operand& operand : operation_of(p.op).operands) {
-    if (!is_matrix(operand.slot) || operand.slot == Slot::c) continue;
+    if (!is_matrix(operand.slot) || (operand.slot == Slot::c && !p.reads_c)) continue;
     const Extent extent = operand.extent(p);
     const bool shared = p.layout(operand.slot).stride == 0 && !p.indirect;
     const double share = operand.structure == Structure::general ? 1 : 0.5;

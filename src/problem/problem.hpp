@@ -49,6 +49,7 @@ struct Problem {
   bool bias = false;
   Activation activation = Activation::none;
   Math math = Math::full;
+  bool reads_c = false;      ///< Beta may not be 0. Any kernel serves both cases, but not equally fast.
   bool wide_pivots = false;  ///< Pivots have 64 bits, not 32.
 
   const Layout& layout(Slot slot) const;
@@ -92,7 +93,7 @@ Type beta_type(const Problem& problem);
 bool is_empty(const Problem& problem);
 /// Real operations that the textbook algorithm takes.
 double flops_of(const Problem& problem);
-/// Bytes moved if each operand is touched once and beta is 0.
+/// Bytes moved if each operand is touched once.
 double bytes_of(const Problem& problem);
 
 }  // namespace tw

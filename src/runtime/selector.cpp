@@ -120,9 +120,16 @@ std::optional<Selection> Selector::try_select(const Problem& problem, Index scra
   if (const std::optional<Winner> winner = catalog_->winner(device_, problem)) {
     if (auto tuned = from_store(problem, *winner, Source::tuned, scratch_limit)) return *tuned;
   }
+  Problem without_c = problem;
+  without_c.reads_c = false;
+  if (const auto winner = problem.reads_c ? catalog_->winner(device_, without_c) : std::nullopt) {
+    if (auto twin = from_store(problem, *winner, Source::nearby, scratch_limit)) return *twin;
+  }
   const std::optional<Estimate> best =
       stock_ != nullptr ? favourite_in_stock(problem, scratch_limit) : favourite(problem, scratch_limit);
-  for (const Winner& winner : catalog_->neighbours(device_, problem)) {
+  std::vector<Winner> neighbours = catalog_->neighbours(device_, problem);
+  if (neighbours.empty() && problem.reads_c) neighbours = catalog_->neighbours(device_, without_c);
+  for (const Winner& winner : neighbours) {
     const std::optional<Selection> nearby = from_store(problem, winner, Source::nearby, scratch_limit);
     if (nearby && (!best || nearby->estimated_us <= best->us * kNeighbourAllowance)) return *nearby;
   }

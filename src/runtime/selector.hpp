@@ -41,6 +41,7 @@ class Selector {
   /// Throws TW_UNSUPPORTED, with the cause, where the device cannot do the problem.
   std::vector<Estimate> rank(const Problem& problem, Index scratch_limit);
   /// The tuned entry, else a tuned neighbour that the cost model accepts, else the cost model's favourite.
+  /// The same problem with a beta of 0 is the closest neighbour.
   Selection select(const Problem& problem, Index scratch_limit);
   /// The same, or nothing where the catalog's Stock has no kernels for the problem.
   std::optional<Selection> try_select(const Problem& problem, Index scratch_limit);

@@ -112,7 +112,7 @@ Plan SplitK::plan(const DeviceInfo& device, const std::function<Launch(const Pro
   Product partial{
       problem_, slices_, slice_k_, {plan.reserve(scratch_bytes()), problem_.m, problem_.m * problem_.n}};
   partial.problem.out_type = accumulator_of(problem_.type);
-  partial.problem.bias = false;
+  partial.problem.bias = partial.problem.reads_c = false;
   partial.problem.activation = Activation::none;
   partial.problem.c = partial.problem.d = {partial.d.ld, partial.d.stride};
   plan.steps.emplace_back(multiply(partial));

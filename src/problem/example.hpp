@@ -1,0 +1,31 @@
+#pragma once
+
+#include <complex>
+#include <functional>
+
+#include "problem/operation.hpp"
+
+namespace tw {
+
+/// Inputs for one matrix of a problem's batch, with the outputs that they must give. Every sum on the way is
+/// of small whole numbers or halves, so any right kernel gives exactly these values, in whatever order it
+/// adds.
+struct Example {
+  /// Asked only about stored elements.
+  using Values = std::function<std::complex<double>(Slot slot, Index row, Index column)>;
+
+  Values before;  ///< Of the operands that are read.
+  Values after;   ///< Of those that are written. NaN where any value will do.
+  std::complex<double> alpha = 1;
+  std::complex<double> beta = 0;
+};
+
+/// Bits that look random, and depend on nothing but the arguments.
+constexpr std::uint64_t noise(std::uint64_t seed, std::uint64_t position) {
+  std::uint64_t bits = (position + (seed << 40)) * 0x9e3779b97f4a7c15 + seed;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+}  // namespace tw
