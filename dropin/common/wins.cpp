@@ -28,7 +28,7 @@ bool is_aligned_alike(const Problem& one, const Problem& other) {
 }  // namespace
 
 bool is_measured_win(const Problem& problem, const Winner& winner) {
-  if (!winner.vendor_us) return false;
+  if (!winner.vendor_us || winner.problem.reads_c != problem.reads_c) return false;
   double margin = kNoiseRatio;
   if (problem != winner.problem) {
     const double apart = distance(problem, winner.problem);

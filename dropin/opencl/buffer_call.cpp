@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "problem/operation.hpp"
-
 namespace tw::dropin {
 
 tw_call read_buffer_call(Op op, Type type, const OptionCodes& codes, std::span<const Word> words) {

@@ -9,7 +9,6 @@
 #include "opencl/buffer_call.hpp"
 #include "opencl/contexts.hpp"
 #include "problem/error.hpp"
-#include "problem/operation.hpp"
 
 namespace tw::dropin {
 namespace {

@@ -8,7 +8,6 @@
 #include "opencl/buffer_call.hpp"
 #include "opencl/contexts.hpp"
 #include "problem/error.hpp"
-#include "problem/operation.hpp"
 #include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {

@@ -131,8 +131,9 @@ TEST(Planning, NonsenseParametersAreRefusedNotPlanned) {
     const std::vector<Estimate> ranking = selector.rank(problem, kDefaultScratchLimit);
     for (int change = 0; change < 30; ++change) {
       Candidate candidate = ranking[random() % ranking.size()].candidate;
-      const std::size_t count = std::max<std::size_t>(1, candidate.family->parameter_names().size());
-      candidate.parameters[random() % count] = std::array{0, 1, 3, 7, 1000, 1 << 20}[random() % 6];
+      if (candidate.parameters.empty()) continue;
+      candidate.parameters[random() % candidate.parameters.size()] =
+          std::array{0, 1, 3, 7, 1000, 1 << 20}[random() % 6];
       SCOPED_TRACE(describe(problem) + " " + candidate.text());
       if (selector.estimate(problem, candidate, kDefaultScratchLimit)) {
         expect_launchable(selector.schedule(problem, candidate, kDefaultScratchLimit), device,

@@ -7,7 +7,6 @@
 
 #include "common/dropin.hpp"
 #include "problem/error.hpp"
-#include "problem/operation.hpp"
 
 namespace tw::dropin {
 namespace {

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "problem/call.hpp"
-#include "problem/operation.hpp"
 
 namespace tw::dropin {
 namespace {

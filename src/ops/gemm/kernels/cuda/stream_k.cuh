@@ -1,5 +1,5 @@
 // Stream-K: the tiles of a last, partly filled wave are laid end to end along K, and cut into equal
-// stretches, one for each block. `src/families/cuda/stream_k.hpp` is the host's side.
+// stretches, one for each block. `families/cuda/stream_k.hpp` is the host's side.
 //
 // No block waits for another. A warp that finishes part of a tile leaves its sums in scratch and counts
 // itself in; the last one to arrive adds them all, in the order of K.

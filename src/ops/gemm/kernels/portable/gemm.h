@@ -1,4 +1,4 @@
-// What every GEMM kernel receives; `src/families/gemm.hpp` is the host's side.
+// What every GEMM kernel receives; `families/product.hpp` is the host's side.
 // Constants: TRANS_A, TRANS_B, CONJ_A, CONJ_B, and the epilogue's.
 //
 // There are `batch * slices` outputs. Output o belongs to batch entry `o / slices`, sums the stretch of K

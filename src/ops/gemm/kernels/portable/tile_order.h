@@ -1,4 +1,4 @@
-// Which TILE_M x TILE_N tile of which output a block computes; `tile_count` in `src/families/gemm.hpp` is the
+// Which TILE_M x TILE_N tile of which output a block computes; `tile_count` in `families/product.hpp` is the
 // host's side. Tiles go down bands of BAND rows, so that those in flight share their operands in the cache.
 // GEMMT counts only its triangle: blocks with nothing to do would leave the others unevenly spread.
 #include "portable/gemm.h"

@@ -1,4 +1,4 @@
-// The Hopper GEMM's geometry. `src/families/cuda/hopper_tile.cpp` derives the same sizes on the host.
+// The Hopper GEMM's geometry. `families/cuda/hopper_tile.cpp` derives the same sizes on the host.
 //
 // A block computes a TILE_ROWS x TILE_COLUMNS tile of X times Y. wgmma fixes rows at multiples of 64 but
 // takes any multiple of 8 columns, so the host chooses which of m and n gets that freedom: X is A and Y is B,

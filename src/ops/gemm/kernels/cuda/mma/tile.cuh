@@ -1,5 +1,5 @@
 // One operand's tile in shared memory. It lies as in global memory, with each line padded so that a warp's
-// fragment loads meet no bank twice. `src/families/cuda/mma.cpp` derives the same size on the host.
+// fragment loads meet no bank twice. `families/cuda/mma.cpp` derives the same size on the host.
 #include "cuda/ptx/shared.cuh"
 #include "portable/gemm.h"
 

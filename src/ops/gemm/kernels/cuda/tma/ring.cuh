@@ -1,6 +1,6 @@
 // A ring of stages in shared memory, which the copy engine (TMA) fills and WARPGROUPS consumer warpgroups
 // empty. A stage holds a TILE_ROWS x TILE_K tile of X and a TILE_K x TILE_COLUMNS tile of Y, in swizzled
-// lines. `src/families/cuda/tma_ring.hpp` is the host's side.
+// lines. `families/cuda/tma_ring.hpp` is the host's side.
 #include "cuda/ptx/cluster.cuh"
 #include "portable/gemm.h"
 

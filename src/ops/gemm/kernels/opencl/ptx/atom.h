@@ -10,7 +10,7 @@
 #define IS_16_BIT (IN_TYPE == TYPE_F16 || IN_TYPE == TYPE_BF16)
 
 // A stage lies as its operand does, in lines that are padded so that a warp's loads meet no bank twice.
-// `src/families/opencl/ptx_mma.cpp` derives the same size on the host.
+// `families/opencl/ptx_mma.cpp` derives the same size on the host.
 #define PITCH(width, k_major) ((k_major) ? TILE_K | 8 : (width) + PACK)
 #define STAGE_SIZE(width, k_major) (((k_major) ? (width) : TILE_K) * PITCH(width, k_major))
 

@@ -1,4 +1,4 @@
-// What the two kernels of `src/families/level3/chain.cpp` share. A task is TILE_M rows by TILE_N columns of
+// What the two kernels of `families/chain.cpp` share. A task is TILE_M rows by TILE_N columns of
 // B, in the normal form. It multiplies its rows of the triangle by the rows of B above, on the f64 tensor
 // cores.
 //

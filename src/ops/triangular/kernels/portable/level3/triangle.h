@@ -1,4 +1,4 @@
-// What every kernel for a triangular A receives; `src/families/level3/triangle.hpp` is the host's side.
+// What every kernel for a triangular A receives; `families/triangle.hpp` is the host's side.
 //
 // All sides, triangles and transposes are one normal form: a lower triangle L of some `order`, to the left of
 // `count` columns. A right side is the transposed problem, and an upper triangle is a lower one read
