@@ -88,10 +88,6 @@ FUNCTION ushort to_f16(float value) {
   vstore_half_rte(value, 0, (half*)&bits);
   return bits;
 }
-FUNCTION ushort to_bf16(float value) {
-  const uint bits = as_uint(value);
-  return value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-}
 #else
 FUNCTION float from_f16(ushort bits) {
   float value;
@@ -103,12 +99,17 @@ FUNCTION ushort to_f16(float value) {
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
 }
+#endif
 FUNCTION ushort to_bf16(float value) {
+#if defined(__OPENCL_VERSION__) || __CUDA_ARCH__ < 800
+  const uint bits = as_uint(value);
+  return value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+#else
   ushort bits;
   asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
-}
 #endif
+}
 FUNCTION float from_bf16(ushort bits) { return as_float((uint)bits << 16); }
 
 // Moved into an f16's fields, the value is 2^8 too small, subnormals included.

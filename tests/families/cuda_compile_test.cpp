@@ -31,7 +31,9 @@ TEST_P(SlowCudaCompile, GivesACubin) {
   } catch (const Error& error) {
     GTEST_SKIP() << error.what();
   }
-  Selector selector(described_device("sm_" + std::to_string(sample.sm)), std::make_shared<Catalog>());
+  DeviceInfo device = described_device(sample.sm == 90 ? "sm_90" : "sm_80");
+  device.sm = sample.sm;
+  Selector selector(device, std::make_shared<Catalog>());
   const Problem problem = from_key(sample.problem);
   const std::vector<Estimate> ranking = selector.rank(problem, kDefaultScratchLimit);
   const auto best =
@@ -59,6 +61,7 @@ INSTANTIATE_TEST_SUITE_P(
         CompileSample{"mma_f16_sm80", 80, "type=f16 m=999 n=1000 k=1000", "mma"},
         CompileSample{"mma_tf32_sm80", 80, "type=tf32 trans_b=T m=500 n=500 k=500", "mma"},
         CompileSample{"tiled", 80, "type=i8 m=100 n=100 k=100", "tiled"},
+        CompileSample{"tiled_bf16_sm75", 75, "type=bf16 m=100 n=100 k=100", "tiled"},
         CompileSample{"tiny", 90, "type=c64 m=3 n=5 k=4 batch=1000 indirect=1", "tiny"},
         CompileSample{"tall", 90, "type=bf16 m=100000 n=7 k=20", "tall"},
         CompileSample{"chain_solve", 90, "op=trsm type=c32 trans_a=C m=3001 n=9", "triangle_chain"},
