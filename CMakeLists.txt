@@ -25,7 +25,7 @@ include(cmake/Layers.cmake)
 include(cmake/Private.cmake)
 
 # Each layer links only to those listed before it.
-foreach(layer problem device plan store runtime system shapes measure tune emit bench profile cli ops)
+foreach(layer problem system device plan store runtime shapes measure tune emit bench profile cli ops)
   add_subdirectory(src/${layer})
 endforeach()
 

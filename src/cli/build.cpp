@@ -75,6 +75,36 @@ void set_compiler_options(std::vector<BuildTarget>& targets, const BuildFlags& f
   }
 }
 
+void require_library_name(const std::string& name) {
+  require(
+      !name.empty() && name[0] != '-' &&
+          lowercase(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos,
+      "--name is '{}', but may have only letters, digits, _ and -, and not start with -", name);
+  // CMake's own targets, its keywords for linking, and what the library links to.
+  const std::array taken = {"all",
+                            "clean",
+                            "help",
+                            "install",
+                            "package",
+                            "package_source",
+                            "preinstall",
+                            "test",
+                            "edit_cache",
+                            "rebuild_cache",
+                            "list_install_components",
+                            "depend",
+                            "debug",
+                            "general",
+                            "optimized",
+                            "dl",
+                            "pthread",
+                            "c",
+                            "m",
+                            "OpenCL"};
+  require(std::ranges::count(taken, name) == 0,
+          "--name is '{0}', which CMake or the linker already uses; try --name {0}_kernels", name);
+}
+
 /// Nothing ships unchecked where it could have been checked.
 void recheck_winners(const std::vector<BuildTarget>& targets, const Store& store, bool verbose) {
   TunerOptions options{.store = store.path()};
@@ -118,11 +148,7 @@ void report_library(const Library& library, const BuildFlags& flags) {
 int build_command(const BuildFlags& flags, const Common& common) {
   require(!flags.folder.empty(), "build needs a folder to write the project in");
   require_project_folder(flags.folder);
-  const std::string& library_name = flags.project.name;
-  require(!library_name.empty() &&
-              lowercase(library_name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") ==
-                  std::string::npos,
-          "--name is '{}', but may have only letters, digits, _ and -", library_name);
+  require_library_name(flags.project.name);
   const Scope scope = scope_of(flags);
   const auto shapes = flags.files.empty() ? std::nullopt : std::optional(read_shapes(flags.files, warn));
 

@@ -1,5 +1,8 @@
 #include "store/store.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/command.hpp"
@@ -83,37 +86,44 @@ int check_store(const StoreFlags& flags, const Common& common) {
 int export_store(const StoreFlags& flags, const Common& common) {
   const Store store = chosen_store(common);
   require(std::filesystem::exists(store.path()), "there is no store {}", store.path());
-  write_file(flags.output, to_yaml(flags.winners_only ? Records{store.winners()} : store.records()));
+  const std::string yaml = to_yaml(flags.winners_only ? Records{store.winners()} : store.records());
+  require(std::ssize(yaml) <= kMaxExportBytes,
+          "the export would be over 1 GiB, which is too large to import; use --winners-only, or copy the "
+          "store itself");
+  write_file(flags.output, yaml);
   return kDone;
 }
 
 int import_store(const StoreFlags& flags, const Common& common) {
   require(!flags.files.empty(), "import needs a YAML file, or a folder of them");
   const Store store = chosen_store(common);
-  const Records records = read_yaml_records(flags.files);
-  store.require_writable();
-  store.merge(records);
+  store.merge(read_yaml_records(flags.files));
   return report_counts(store, flags);
 }
 
 int merge_stores(const StoreFlags& flags, const Common& common) {
   require(!flags.files.empty(), "merge needs the stores to take from");
-  for (const std::string& file : flags.files) {  // all of them, before anything is written
+  std::vector<Store> others;
+  for (const std::string& file : flags.files) {  // so that a bad one does not even make the store
     require(std::filesystem::is_regular_file(file), "there is no store {}", file);
     try {
-      Store(file).records();
+      others.emplace_back(file).require_mergeable();
     } catch (const Error& error) {
       throw Error(TW_INVALID_ARGUMENT, error.what());
     }
   }
   const Store store = chosen_store(common);
-  store.require_writable();
-  for (const std::string& file : flags.files) store.merge(Store(file));
+  store.merge(others);
   return report_counts(store, flags);
 }
 
 int prune_store(const StoreFlags& flags, const Common& common) {
   const Store store = chosen_store(common);
+  const std::vector<std::string> kinds = store.devices();
+  for (const std::string& kind : flags.kinds) {
+    require(std::ranges::count(kinds, kind) > 0, "{} has nothing for the device '{}'{}", store.path(), kind,
+            kinds.empty() ? "" : fmt::format("; --kind takes one of: '{}'", fmt::join(kinds, "', '")));
+  }
   if (!std::filesystem::exists(store.path())) return report_counts(store, flags);
   store.require_writable();
   for (const std::string& kind : flags.kinds) store.drop_device(kind);
@@ -155,9 +165,9 @@ void add_store(Command& root) {
       .json(flags->json_path)
       .examples("tilewright store check --store all.db")
       .action(with_flags(check_store));
-  store.subcommand("export", "Write winners and measurements as YAML")
+  store.subcommand("export", "Write winners, measurements and runs as YAML")
       .output("file", flags->output, "Default: standard output")
-      .flag("--winners-only", flags->winners_only, "Leave the measurements out")
+      .flag("--winners-only", flags->winners_only, "Leave the measurements and runs out")
       .examples("tilewright store export tuning/h100.yaml --winners-only")
       .action(with_flags(export_store));
   store.subcommand("import", "Add exported YAML to the store")

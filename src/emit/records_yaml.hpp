@@ -4,6 +4,9 @@
 
 namespace tw {
 
+/// Of one file.
+constexpr Index kMaxExportBytes = 1024 * kMiB;
+
 /// By device and problem, in a fixed order and with a line for each measurement, so that it diffs well.
 std::string to_yaml(const Records& records);
 

@@ -10,13 +10,16 @@ namespace tw::formats {
 namespace {
 
 /// Spreadsheets pad cells and group digits with these.
-std::string with_plain_spaces(std::string text) {
-  for (const std::string_view space : {"\u00A0", "\u202F"}) {
-    for (std::size_t at = 0; (at = text.find(space, at)) != std::string::npos;) {
-      text.replace(at, space.size(), " ");
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  for (const char c : text) {
+    plain += c;
+    for (const std::string_view space : {"\u00A0", "\u202F"}) {
+      if (c == space.back() && plain.ends_with(space))
+        plain.replace(plain.size() - space.size(), space.size(), " ");
     }
   }
-  return text;
+  return plain;
 }
 
 bool is_digits(std::string_view text) {
@@ -58,16 +61,20 @@ std::optional<std::vector<std::string>> split_cells(std::string_view record, cha
   if (separator == ' ') record = trimmed(record);
   std::vector<std::string> cells(1);
   bool quoted = false;
+  bool is_blank = true;  // the last cell, so far
   for (std::size_t i = 0; i < record.size(); ++i) {
     const char c = record[i];
     if (quoted && record.substr(i).starts_with("\"\"")) {
       cells.back() += record[i++];
-    } else if (c == '"' && (quoted || trimmed(cells.back()).empty())) {
+      is_blank = false;
+    } else if (c == '"' && (quoted || is_blank)) {
       quoted = !quoted;
     } else if (quoted || c != separator) {
       cells.back() += c;
+      is_blank = is_blank && trimmed({&c, 1}).empty();
     } else if (separator != ' ' || record[i - 1] != ' ') {
       cells.emplace_back();
+      is_blank = true;
     }
   }
   if (quoted) return std::nullopt;

@@ -14,6 +14,7 @@ namespace formats {
 namespace {
 
 constexpr std::string_view kSeparators = ",;\t ";
+constexpr std::string_view kDigits = "0123456789";
 constexpr std::size_t kMaxHeaderBytes = 64 * kKiB;
 constexpr int kMaxLinesInRow = 100;
 
@@ -48,26 +49,18 @@ CsvHeader parse_header(std::string_view line) {
   return best;
 }
 
-/// `set_column`, for the spellings that other tools use too.
-void set_cell(Problem& problem, std::string_view column, std::string_view text) {
-  static const std::map<std::string_view, std::string_view> kTranspositions = {
-      {"true", "T"},  {"yes", "T"}, {"1", "T"}, {"trans", "T"},   {"transpose", "T"},
-      {"false", "N"}, {"no", "N"},  {"0", "N"}, {"notrans", "N"}, {"conjtrans", "C"}};
-  static const std::map<std::string_view, std::string_view> kTriangles = {
-      {"left", "L"}, {"right", "R"}, {"lower", "L"}, {"upper", "U"}, {"unit", "U"}, {"nonunit", "N"}};
-  if (column.ends_with("type")) {
-    if (const std::optional<Type> type = type_named(text)) text = name(*type);
-  } else if (column.starts_with("trans") || column == "side" || column == "uplo" || column == "diag") {
-    const auto& words = column.starts_with("trans") ? kTranspositions : kTriangles;
-    if (const auto word = words.find(letters_and_digits(text)); word != words.end()) text = word->second;
-  }
-  set_column(problem, column, text);
+bool is_label(std::string_view column) { return column.empty() || column == "group"; }
+
+/// `Total` and `Sum (all layers)`, but not `total_attn`.
+bool says_total(std::string_view label) {
+  const std::string word = letters_and_digits(label.substr(0, label.find_first_of(" (:")));
+  return word == "total" || word == "totals" || word == "sum" || letters_and_digits(label) == "grandtotal";
 }
 
 bool fits_column(std::string_view column, std::string_view text) {
   try {
     Problem unused;
-    if (column != "group" && column != "calls") set_cell(unused, column, text);
+    if (column != "group" && column != "calls") set_spelled_column(unused, column, text);
     return true;
   } catch (const Error&) {
     return false;
@@ -83,8 +76,8 @@ class CsvReader {
   void read() {
     while (source_.lines.next()) {
       const std::string_view line = trimmed(source_.lines.text());
-      if (line.starts_with('#') || line.find_first_not_of(",;\t \"`") == std::string_view::npos) continue;
-      if (line.find_first_of("0123456789") == std::string_view::npos && is_csv_header(line)) {
+      if (is_comment(line) || line.find_first_not_of(",;\t \"`") == std::string_view::npos) continue;
+      if (line.find_first_of(kDigits) == std::string_view::npos && is_csv_header(line)) {
         start_table(line, source_.lines.number());  // files joined end to end
       } else {
         add_row(read_cells());
@@ -96,7 +89,7 @@ class CsvReader {
   void start_table(std::string_view header, Index line) {
     header_ = parse_header(header);
     header_line_ = line;
-    sum_of_n_ = 0;
+    sums_ = {};
     suspects_.clear();
     for (std::size_t i = 0; i < header_.columns.size(); ++i) {
       const std::string_view column = header_.columns[i];
@@ -109,10 +102,29 @@ class CsvReader {
     }
   }
 
+  /// `#1 layer,1,2,3` is a row with a numbered label. `#layer,1,2,3` is a row that was commented out, but it
+  /// could be one with such a label, so it is named in the warning.
+  bool is_comment(std::string_view line) {
+    if (!line.starts_with('#')) return false;
+    if (line.size() > kMaxRecordBytes) return true;
+    std::vector<std::string> cells =
+        split_cells(source_.lines.text(), header_.separator).value_or(std::vector<std::string>{});
+    while (cells.size() > header_.columns.size() && cells.back().empty()) cells.pop_back();
+    if (cells.size() != header_.columns.size()) return true;
+    const auto first = std::ranges::find_if_not(cells, &std::string::empty);
+    const std::string& n = cells[std::ranges::find(header_.columns, "n") - header_.columns.begin()];
+    if (!is_label(header_.columns[first - cells.begin()]) || n.find_first_of(kDigits) != 0) return true;
+    if (first->find_first_of(kDigits) == 1) return false;
+    source_.ignore(
+        fmt::format("line {} as a comment (quote a label that starts with #)", source_.lines.number()));
+    return true;
+  }
+
   std::vector<std::string> read_cells() {
     const Index first_line = source_.lines.number();
     std::string record(source_.lines.text());
     for (int lines = 1;; ++lines) {
+      if (record.size() > kMaxRecordBytes) throw ErrorAtLine(first_line, "the row is longer than 1 MiB");
       if (auto cells = split_cells(record, header_.separator)) return std::move(*cells);
       if (lines == kMaxLinesInRow || !source_.lines.next())
         throw ErrorAtLine(first_line, "a quote is never closed");
@@ -128,9 +140,11 @@ class CsvReader {
     Problem problem = kWithoutSizes;
     std::string_view group;
     Index calls = 0;
+    bool is_labelled_total = false;
     for (std::size_t i = 0; i < width; ++i) {
       const std::string_view column = header_.columns[i];
       if (cells[i].empty()) continue;
+      is_labelled_total |= is_label(column) && says_total(cells[i]);
       if (column.empty()) {
         skip_cell(i, cells[i]);
       } else if (column == "group") {
@@ -139,13 +153,14 @@ class CsvReader {
                  column == "calls") {
         calls = parse_count(text, column);
       } else {
-        set_cell(problem, column, text);
+        set_spelled_column(problem, column, text);
       }
     }
     require_sizes(problem);
-    if (problem.n == sum_of_n_ && letters_and_digits(group).starts_with("total"))
-      return source_.ignore("the row of totals");
-    sum_of_n_ += std::min(problem.n, kMaxSize);
+    std::array sizes = {problem.m, problem.n, problem.k};
+    for (Index& size : sizes) size = std::max<Index>(size, 0);
+    if (is_labelled_total && sizes == sums_) return source_.ignore("the row of totals");
+    for (std::size_t i = 0; i < sizes.size(); ++i) sums_[i] += std::min(sizes[i], kMaxSize);
     source_.shapes.add_calls(source_.shapes.add(problem, group), calls);
   }
 
@@ -165,7 +180,7 @@ class CsvReader {
   Source& source_;
   CsvHeader header_;
   Index header_line_ = 0;
-  Index sum_of_n_ = 0;
+  std::array<Index, 3> sums_{};                       ///< Of m, n and k in the rows so far.
   std::map<std::size_t, std::string_view> suspects_;  ///< The column that an unknown heading resembles.
 };
 
@@ -181,10 +196,13 @@ std::optional<std::string> csv_header_fault(std::string_view line) {
 }
 
 bool resembles_csv_row(std::string_view line) {
-  return !line.starts_with('#') && std::ranges::any_of(kSeparators.substr(0, 3), [&](char separator) {
-    const auto is_number = [](std::string_view cell) { return parse_integer(trimmed(cell)).has_value(); };
-    return std::ranges::count_if(split(line, separator), is_number) >= 3;
-  });
+  return !line.starts_with('#') && line.size() <= kMaxRecordBytes &&
+         std::ranges::any_of(kSeparators.substr(0, 3), [&](char separator) {
+           const auto is_number = [](std::string_view cell) {
+             return parse_integer(trimmed(cell)).has_value();
+           };
+           return std::ranges::count_if(split(line, separator), is_number) >= 3;
+         });
 }
 
 void read_csv(Source& source, std::string_view header, Index header_line) {

@@ -32,6 +32,10 @@ void read_csv(Source& source, std::string_view header, Index header_line);
 bool is_log_record(std::string_view line);
 void read_log(Source& source);
 
+/// What `--json` writes. `text` is the file so far.
+bool is_report_line(std::string_view text, std::string_view line);
+void read_report(Source& source, std::string text);
+
 /// rocBLAS, hipBLASLt and PyTorch's TunableOp.
 bool is_vendor_record(std::string_view line);
 void read_vendor_log(Source& source);

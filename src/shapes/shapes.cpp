@@ -44,6 +44,10 @@ void read_any_format(Source& source) {
       lines.hold();
       return read_tensile(source, std::move(preamble.text));
     }
+    if (is_report_line(preamble.text, line) && preamble.text.size() <= kMaxPreambleBytes) {
+      lines.hold();
+      return read_report(source, std::move(preamble.text));
+    }
     if (is_log_record(line) || is_vendor_record(line)) {
       lines.hold();
       return is_log_record(line) ? read_log(source) : read_vendor_log(source);
@@ -62,8 +66,8 @@ void read_any_format(Source& source) {
   if (trimmed(preamble.text).empty()) return;
   throw ErrorAtLine(
       0,
-      "no format fits: expected a CSV with the columns m,n,k, a Tensile config or logic file, or a "
-      "log of Tilewright, rocBLAS, hipBLASLt or TunableOp");
+      "no format fits: expected a CSV with the columns m,n,k, a Tensile config or logic file, a "
+      "log or report of Tilewright, or a log of rocBLAS, hipBLASLt or TunableOp");
 }
 
 void read_one_file(const std::string& path, ShapeSet& shapes, const Warn& warn) {

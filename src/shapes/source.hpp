@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <streambuf>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -17,6 +18,8 @@
 namespace tw::formats {
 
 constexpr Index kMaxProblems = 1'000'000;
+/// Of a row of a CSV, or one call in a log.
+constexpr std::size_t kMaxRecordBytes = kMiB;
 
 /// A text file read a line at a time, in bounded memory. Lines end with LF, CRLF or CR.
 class Lines {
@@ -34,18 +37,38 @@ class Lines {
   Index number() const { return number_; }
   /// Whether the file ends in the middle of this line.
   bool unfinished() const { return unfinished_; }
+  /// Refuses a larger file: at once where its size is known, else when that much has been read.
+  void limit_to(Index bytes);
 
  private:
   bool refill();
+  void require_within_limit(Index bytes) const;
 
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::string buffer_;
   std::size_t position_ = 0;
   std::string_view text_;
   Index number_ = 0;
+  Index bytes_read_ = 0;
+  std::optional<Index> most_bytes_;
   bool held_ = false;
   bool unfinished_ = false;
   bool after_carriage_return_ = false;
+};
+
+/// Text that was read already, then the remaining lines, for a parser that takes a stream.
+class LineBuffer : public std::streambuf {
+ public:
+  LineBuffer(std::string start, Lines& lines) : lines_(lines), text_(std::move(start)) {}
+
+ protected:
+  /// Hands out a line, or a few KiB of a long one.
+  int_type underflow() override;
+
+ private:
+  Lines& lines_;
+  std::string text_;
+  std::size_t position_ = 0;
 };
 
 /// The distinct problems seen so far, in order of first appearance.
@@ -75,16 +98,20 @@ struct Source {
   void ignore(std::string what);
 };
 
-/// The calls that one line of a log stands for.
+/// The calls that a log has for one problem.
 struct Record {
+  /// A library can log each call in all of these ways at once. It then still counts once.
+  enum class Layer : std::uint8_t { trace, bench, profile };
+
   Problem problem;
   Index calls = 1;
   std::string group;
+  Layer layer = Layer::trace;
 };
 
-/// Adds a record for each remaining line that `parse` makes one of. A line that ends with a backslash goes on
-/// in the next. A program repeats a few calls many times, so most lines are only looked up.
-void read_records(Source& source, const std::function<std::optional<Record>(std::string_view)>& parse);
+/// Adds the records that `parse` makes of each remaining line. A line that ends with a backslash goes on in
+/// the next. A program repeats a few calls many times, so most lines are only looked up.
+void read_records(Source& source, const std::function<std::vector<Record>(std::string_view)>& parse);
 
 /// An Error about some other line than the current one.
 class ErrorAtLine : public Error {

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <map>
+#include <span>
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
@@ -23,6 +24,27 @@ const std::map<std::string, std::string_view>& headings() {
     return known;
   }();
   return all;
+}
+
+/// The value that has `word` among its spellings, each of which stands between spaces. The word may start
+/// with the name of a library.
+template <class Value>
+std::optional<Value> spelled_as(std::span<const std::pair<Value, std::string_view>> spellings,
+                                std::string_view word, std::initializer_list<std::string_view> libraries) {
+  const std::string plain = letters_and_digits(word);
+  const auto after = [&](std::string_view prefix) -> std::optional<Value> {
+    if (!plain.starts_with(prefix)) return std::nullopt;
+    const std::string wanted = ' ' + plain.substr(prefix.size()) + ' ';
+    for (const auto& [value, words] : spellings) {
+      if (words.find(wanted) != std::string_view::npos) return value;
+    }
+    return std::nullopt;
+  };
+  std::optional<Value> found = after("");
+  for (const std::string_view library : libraries) {
+    if (!found) found = after(library);
+  }
+  return found;
 }
 
 }  // namespace
@@ -55,22 +77,47 @@ std::vector<std::string_view> columns_resembling(std::string_view heading) {
 }
 
 std::optional<Type> type_named(std::string_view word) {
+  // The numbers are rocBLAS's. NumPy's complex64 is a pair of f32, so it is our c32.
   static constexpr std::pair<Type, std::string_view> kSpellings[] = {
-      {Type::f16, " f16 fp16 float16 half h f16r "},
-      {Type::bf16, " bf16 bfloat16 b bf16r "},
-      {Type::tf32, " tf32 xfloat32 x xf32r cxf32r "},
-      {Type::f32, " f32 fp32 float32 float single s f32r "},
-      {Type::f64, " f64 fp64 float64 double d f64r "},
-      {Type::c32, " c32 complexsingle c f32c c10complexfloat "},
-      {Type::c64, " c64 complexdouble z f64c c10complexdouble "},
-      {Type::i8, " i8 int8 i8r int8x4 4xi8 "},
-      {Type::e4m3, " e4m3 fp8 f8 float8 f8n f8r f8fnuzr float8e4m3fn float8e4m3fnuz "},
-      {Type::i32, " i32 int32 i i32r "}};
-  const std::string wanted = ' ' + letters_and_digits(word) + ' ';
-  for (const auto& [type, spellings] : kSpellings) {
-    if (spellings.find(wanted) != std::string_view::npos) return type;
+      {Type::f16, " f16 fp16 float16 half h f16r r16f 150 "},
+      {Type::bf16, " bf16 bfloat16 b bf16r r16bf 168 "},
+      {Type::tf32, " tf32 tfloat32 xfloat32 x xf32 xf32r cxf32r "},
+      {Type::f32, " f32 fp32 float32 float single s f32r r32f 151 "},
+      {Type::f64, " f64 fp64 float64 double d f64r r64f 152 "},
+      {Type::c32, " c32 complexsingle complexfloat complex64 cfloat c f32c c32f 154 "},
+      {Type::c64, " c64 complexdouble complex128 cdouble z f64c c64f 155 "},
+      {Type::i8, " i8 int8 i8r int8x4 4xi8 r8i 160 "},
+      {Type::e4m3,
+       " e4m3 fp8 f8 float8 f8n f8r f8fnuzr fp8e4m3 float8e4m3 float8e4m3fn float8e4m3fnuz r8fe4m3 "
+       "r8fe4m3fnuz "},
+      {Type::i32, " i32 int32 i i32r r32i 162 "}};
+  return spelled_as<Type>(kSpellings, word,
+                          {"torch", "numpy", "np", "jaxnumpy", "jnp", "cupy", "cp", "tf", "dtype",
+                           "classnumpy", "atk", "at", "c10", "std", "cuda", "hip", "rocblasdatatype"});
+}
+
+void set_spelled_column(Problem& problem, std::string_view column, std::string_view text) {
+  // The numbers are those of CBLAS and rocBLAS.
+  using Letters = std::vector<std::pair<std::string_view, std::string_view>>;
+  static const std::map<std::string_view, Letters> kLetters = {
+      {"trans",
+       {{"N", " n false no 0 none notrans notranspose 111 "},
+        {"T", " t true yes 1 trans transpose 112 "},
+        {"C", " c conjtrans conjugatetranspose 113 "}}},
+      {"uplo", {{"U", " upper 121 "}, {"L", " lower 122 "}}},
+      {"diag", {{"N", " nonunit 131 "}, {"U", " unit 132 "}}},
+      {"side", {{"L", " left 141 "}, {"R", " right 142 "}}}};
+  if (column.ends_with("type")) {
+    if (const std::optional<Type> type = type_named(text)) text = name(*type);
+  } else if (const auto letters = kLetters.find(column.substr(0, column.find('_')));
+             letters != kLetters.end()) {
+    text = spelled_as<std::string_view>(
+               letters->second, text,
+               {"cblas", "cublasop", "cublasfillmode", "cublasdiag", "cublasside", "hipblasop",
+                "rocblasoperation", "rocblasfill", "rocblasdiagonal", "rocblasside"})
+               .value_or(text);
   }
-  return std::nullopt;
+  set_column(problem, column, text);
 }
 
 std::optional<Index> parse_integer(std::string_view text) {

@@ -21,8 +21,10 @@ std::optional<std::string_view> column_named(std::string_view heading);
 /// The columns that an unknown heading is one slip of the hand away from.
 std::vector<std::string_view> columns_resembling(std::string_view heading);
 
-/// `bf16`, `BFloat16`, `bf16_r` and so on.
+/// `bf16`, `torch.bfloat16`, `bf16_r`, `CUDA_R_16BF` and so on.
 std::optional<Type> type_named(std::string_view word);
+/// `set_column`, for the spellings that other tools use too: `true`, `CblasUpper`, `112`.
+void set_spelled_column(Problem& problem, std::string_view column, std::string_view text);
 
 std::optional<Index> parse_integer(std::string_view text);
 /// Throws an Error that names `what`, unless the text is a whole number, 0 or more.

@@ -11,7 +11,7 @@
 namespace tw::formats {
 namespace {
 
-constexpr std::size_t kMaxTensileBytes = 256 * kMiB;
+constexpr Index kMaxTensileBytes = 256 * kMiB;
 /// Size groups often repeat each other's ranges, so a file may name more sizes than it has problems.
 constexpr Index kMaxNamedSizes = 4 * kMaxProblems;
 
@@ -26,12 +26,17 @@ struct ProblemType {
   std::size_t size_count() const { return batched ? 4 : 3; }
 };
 
-/// Logic files give types by number.
-std::string type_text(const YamlNode& node) {
-  constexpr std::array kNumbered = {"s", "d",  "c", "z",  "h",  "4xi8", "i",
-                                    "b", "i8", "x", "f8", "b8", "f8b8", "b8f8"};
-  const Index number = parse_integer(node.text).value_or(-1);
-  return number >= 0 && number < std::ssize(kNumbered) ? kNumbered[number] : node.text;
+/// Logic files give types by number. From 11 on, hipBLASLt's Tensile, which alone knows `UseBias`, has its
+/// own.
+std::string type_text(const YamlNode& type, std::string_view key) {
+  std::vector<std::string> numbered = {"s", "d", "c", "z", "h", "4xi8", "i", "b", "i8", "x", "f8"};
+  if (type["UseBias"].kind == YamlNode::Kind::absent) {
+    numbered.insert(numbered.end(), {"b8", "f8b8", "b8f8"});
+  } else {
+    numbered.insert(numbered.end(), {"f8n", "b8n", "f8b8n", "b8f8n", "f8", "b8", "f8b8", "b8f8"});
+  }
+  const Index number = parse_integer(type[key].text).value_or(-1);
+  return number >= 0 && number < std::ssize(numbered) ? numbered[number] : type[key].text;
 }
 
 Trans transposition(const YamlNode& type, char matrix, bool otherwise) {
@@ -75,10 +80,18 @@ class TensileReader {
       source_.ignore(fmt::format("{} problems", operation));
       return std::nullopt;
     }
-    std::string input = type_text(node["DataType"]);
+    std::string input = type_text(node, "DataType");
     node.require(!input.empty(), "the ProblemType has no DataType");
-    if (type_named(input) == Type::f32 && type_named(type_text(node["F32XdlMathOp"])) == Type::tf32)
-      input = "x";
+    for (const char* key : {"DataTypeA", "DataTypeB"}) {
+      const std::string stored = type_text(node, key);
+      if (!stored.empty() && type_named(stored) != type_named(input)) {
+        source_.ignore(fmt::format("problems that mix {} and {}", stored, input));
+        return std::nullopt;
+      }
+    }
+    // The only other math is xfloat32, whose number has changed over the years.
+    const std::string math = type_text(node, "F32XdlMathOp");
+    if (type_named(input) == Type::f32 && !math.empty() && type_named(math) != Type::f32) input = "x";
     if (lowercase(input) == "4xi8" || lowercase(input) == "int8x4") source_.ignore("the packing of int8x4");
 
     ProblemType type{
@@ -89,7 +102,7 @@ class TensileReader {
         (type.problem.trans_b == Trans::n && node["ComplexConjugateB"].flag("ComplexConjugateB", false))) {
       source_.ignore("conjugation without transposition");
     }
-    if (!set_types(source_, type.problem, input, type_text(node["DestDataType"]))) return std::nullopt;
+    if (!set_types(source_, type.problem, input, type_text(node, "DestDataType"))) return std::nullopt;
     return type;
   }
 
@@ -100,8 +113,8 @@ class TensileReader {
     if (!type) return;
     ignore_all_but(*items[0], "a ProblemType",
                    {"OperationType", "DataType", "DestDataType", "ComputeDataType", "HighPrecisionAccumulate",
-                    "F32XdlMathOp", "TransposeA", "TransposeB", "ComplexConjugateA", "ComplexConjugateB",
-                    "Batched", "StridedBatched", "UseBeta"});
+                    "DataTypeA", "DataTypeB", "F32XdlMathOp", "TransposeA", "TransposeB", "ComplexConjugateA",
+                    "ComplexConjugateB", "Batched", "StridedBatched", "UseBeta"});
     if (items.size() == 1) read_group(*type, {.line = benchmark.line});
     for (std::size_t i = 1; i < items.size(); ++i) read_group(*type, *items[i]);
   }
@@ -157,7 +170,7 @@ class TensileReader {
     std::optional<ProblemType> type = read_type(type_node);
     if (!type) return;
     source_.ignore("the solutions' speeds and their parameters for AMD GPUs");
-    for (const char* epilogue : {"UseBias", "Activation"}) {
+    for (const char* epilogue : {"UseBias", "Activation", "Sparse", "GroupedGemm"}) {
       const std::string value = lowercase(type_node[epilogue].text);
       if (!value.empty() && value != "0" && value != "false") source_.ignore(epilogue);
     }
@@ -234,11 +247,8 @@ bool is_tensile_key(std::string_view line) {
 }
 
 void read_tensile(Source& source, std::string text) {
-  while (source.lines.next()) {
-    text.append(source.lines.text()).push_back('\n');
-    require(text.size() <= kMaxTensileBytes, "a Tensile file may have 256 MiB at most");
-  }
-  const YamlFile file(text);
+  source.lines.limit_to(kMaxTensileBytes);
+  const YamlFile file(std::move(text), source.lines);
   TensileReader reader(source);
   for (const YamlNode* document : file.documents()) reader.read(*document);
 }

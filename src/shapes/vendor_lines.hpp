@@ -4,8 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "problem/problem.hpp"
+#include "shapes/source.hpp"
 
 // The syntax of one-line records from rocBLAS, hipBLASLt and PyTorch's TunableOp.
 namespace tw::formats {
@@ -14,8 +15,13 @@ namespace tw::formats {
 /// `batchcount`.
 using Fields = std::map<std::string, std::string, std::less<>>;
 
-/// Nothing for a line that is some other output.
-std::optional<Fields> vendor_fields(std::string_view line);
+struct VendorRecord {
+  Fields fields;
+  Record::Layer layer = Record::Layer::trace;
+};
+
+/// None for a line that is some other output, and one for each product of a grouped GEMM.
+std::vector<VendorRecord> vendor_records(std::string_view line);
 
 /// What a name such as `rocblas_sgemm_strided_batched_64` or `gemm_ex` says.
 struct Routine {

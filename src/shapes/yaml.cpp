@@ -5,8 +5,8 @@
 #include <yaml-cpp/mark.h>
 #include <yaml-cpp/parser.h>
 
+#include <istream>
 #include <map>
-#include <sstream>
 
 #include "problem/text.hpp"
 #include "shapes/spelling.hpp"
@@ -16,11 +16,44 @@ namespace {
 
 constexpr Index kMaxAliasedNodes = 5'000'000;
 constexpr std::size_t kMaxYamlDepth = 64;
+constexpr std::size_t kMaxNodes = 16'000'000;
+
+/// yaml-cpp keeps every token of a list or map in brackets until that ends, at 240 bytes each, and only then
+/// reports the first. So this bounds what it reads without reporting anything.
+class BoundedBuffer final : public LineBuffer {
+ public:
+  BoundedBuffer(std::string start, Lines& lines) : LineBuffer(std::move(start), lines), lines_(lines) {}
+  void note_progress() { unreported_ = {}; }
+
+ private:
+  int_type underflow() override {
+    const int_type next = LineBuffer::underflow();
+    for (const char c : std::string_view(gptr(), egptr())) {
+      unreported_.depth += int{c == '[' || c == '{'} - int{c == ']' || c == '}'};
+      unreported_.marks += int{c == '[' || c == '{' || c == ',' || c == ':'};
+    }
+    unreported_.bytes += egptr() - gptr();
+    if (unreported_.depth > 10'000)
+      throw ErrorAtLine(lines_.number(),
+                        fmt::format("the file nests more than {} levels deep", kMaxYamlDepth));
+    if (unreported_.marks > 1'000'000)
+      throw ErrorAtLine(lines_.number(), "brackets hold more than a million values");
+    if (unreported_.bytes > 16 * kMiB) throw ErrorAtLine(lines_.number(), "a value is longer than 16 MiB");
+    return next;
+  }
+
+  struct Stretch {
+    Index depth, marks, bytes;
+  };
+  const Lines& lines_;
+  Stretch unreported_{};
+};
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  TreeBuilder(std::deque<YamlNode>& nodes, std::vector<const YamlNode*>& documents)
-      : nodes_(nodes), documents_(documents) {}
+  TreeBuilder(std::deque<YamlNode>& nodes, std::vector<const YamlNode*>& documents, BoundedBuffer& input,
+              YamlFile::Consumer consume)
+      : nodes_(nodes), documents_(documents), input_(input), consume_(std::move(consume)) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // The parser makes no progress past a stray comma, and would report empty documents for ever.
@@ -61,6 +94,7 @@ class TreeBuilder final : public YAML::EventHandler {
       throw ErrorAtLine(mark.line + 1,
                         fmt::format("aliases expand to more than {} values", kMaxAliasedNodes));
     }
+    input_.note_progress();
     attach(found->second);
   }
 
@@ -74,13 +108,24 @@ class TreeBuilder final : public YAML::EventHandler {
   YamlNode& open(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
     YamlNode& node = nodes_.emplace_back(YamlNode{kind, mark.line + 1});
     node.require(open_.size() < kMaxYamlDepth, "the file nests more than {} levels deep", kMaxYamlDepth);
+    node.require(nodes_.size() <= kMaxNodes, "the file has more than {} values", kMaxNodes);
+    input_.note_progress();
+    if (anchor != YAML::NullAnchor) consume_ = nullptr;
     open_.push_back({&node, anchor});
+    path_.push_back(&node);
     return node;
   }
 
   void close() {
     const Subtree subtree = open_.back();
+    const bool is_item = path_.size() > 1 && path_[path_.size() - 2]->kind == YamlNode::Kind::list;
+    const bool is_consumed = is_item && consume_ && consume_(path_);
     open_.pop_back();
+    path_.pop_back();
+    if (is_consumed) {
+      while (&nodes_.back() != subtree.node) nodes_.pop_back();
+      return nodes_.pop_back();
+    }
     if (subtree.anchor != YAML::NullAnchor) anchors_[subtree.anchor] = subtree;
     attach(subtree);
   }
@@ -105,7 +150,10 @@ class TreeBuilder final : public YAML::EventHandler {
 
   std::deque<YamlNode>& nodes_;
   std::vector<const YamlNode*>& documents_;
+  BoundedBuffer& input_;
+  YamlFile::Consumer consume_;
   std::vector<Subtree> open_;
+  std::vector<const YamlNode*> path_;  ///< The nodes of `open_`.
   std::map<YAML::anchor_t, Subtree> anchors_;
   Index aliased_nodes_ = 0;
   int document_start_ = -1;
@@ -115,7 +163,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
 const YamlNode& YamlNode::operator[](std::string_view key) const {
   static const YamlNode kAbsent;
-  for (std::size_t end = kind == Kind::map ? children.size() : 0; end > 0; end -= 2) {
+  for (std::size_t end = kind == Kind::map ? children.size() / 2 * 2 : 0; end > 0; end -= 2) {
     if (children[end - 2]->text == key) return *children[end - 1];
   }
   return kAbsent;
@@ -158,9 +206,11 @@ bool YamlNode::flag(std::string_view what, bool otherwise) const {
   return value;
 }
 
-YamlFile::YamlFile(const std::string& text) {
-  std::istringstream stream(text);
-  TreeBuilder builder(nodes_, documents_);
+YamlFile::YamlFile(std::string start, Lines& lines, const Consumer& consume) {
+  BoundedBuffer input(std::move(start), lines);
+  std::istream stream(&input);
+  stream.exceptions(std::ios::badbit);
+  TreeBuilder builder(nodes_, documents_, input, consume);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {

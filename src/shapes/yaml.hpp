@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -41,8 +43,14 @@ struct YamlNode {
 
 class YamlFile {
  public:
-  /// Throws an ErrorAtLine for bad syntax, deep nesting, or aliases that stand for too much.
-  explicit YamlFile(const std::string& text);
+  /// Sees each item of a list as soon as it is complete, after the lists and maps that hold it. Those are
+  /// still incomplete: a map ends with the key that is being read. If it returns true, the item is forgotten,
+  /// so a long list takes no memory. It is not called after an anchor, whose nodes have to stay.
+  using Consumer = std::function<bool(std::span<const YamlNode* const> path)>;
+
+  /// Reads `start` and then the remaining lines. Throws an ErrorAtLine for bad syntax, deep nesting, or too
+  /// much.
+  YamlFile(std::string start, Lines& lines, const Consumer& consume = {});
   const std::vector<const YamlNode*>& documents() const { return documents_; }
 
  private:

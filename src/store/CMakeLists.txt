@@ -1,1 +1,1 @@
-tw_layer(store LINKS tw_device SQLite::SQLite3)
+tw_layer(store LINKS tw_system tw_device SQLite::SQLite3)

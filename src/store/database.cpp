@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
+#include <cstring>
 #include <filesystem>
 
 #include "problem/error.hpp"
@@ -13,7 +15,19 @@ constexpr int kReaderPatienceMs = 1'000;
 constexpr int kWriterPatienceMs = 20'000;
 
 [[noreturn]] void throw_last_error(sqlite3* connection) {
-  throw Error(TW_STORE_ERROR, sqlite3_errmsg(connection));
+  switch (sqlite3_extended_errcode(connection)) {  // where SQLite's own words hide the cause
+    case SQLITE_READONLY_DIRECTORY:
+      throw Error(TW_STORE_ERROR, "its folder is read-only");
+    case SQLITE_READONLY:
+    case SQLITE_READONLY_ROLLBACK:
+      throw Error(TW_STORE_ERROR, "it is read-only");
+    case SQLITE_CANTOPEN:
+      if (const int cause = sqlite3_system_errno(connection); cause != 0 && cause != ENOENT)
+        throw Error(TW_STORE_ERROR, std::strerror(cause));
+      [[fallthrough]];
+    default:
+      throw Error(TW_STORE_ERROR, sqlite3_errmsg(connection));
+  }
 }
 
 std::string uri_of(const std::string& path) {
@@ -107,6 +121,18 @@ Index Database::integer(std::string_view sql) {
 void Database::script(const std::string& sql) {
   if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
     throw_last_error(connection_.get());
+}
+
+Database Database::in_memory() {
+  Database copy;
+  sqlite3* opened = nullptr;
+  sqlite3_open(":memory:", &opened);
+  copy.connection_.reset(opened);
+  sqlite3_backup* const backup = sqlite3_backup_init(opened, "main", connection_.get(), "main");
+  if (backup == nullptr) throw_last_error(opened);
+  sqlite3_backup_step(backup, -1);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK) throw_last_error(opened);
+  return copy;
 }
 
 Index Database::changes() const { return sqlite3_changes(connection_.get()); }

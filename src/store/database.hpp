@@ -78,8 +78,11 @@ class Database {
   Index integer(std::string_view sql);
   /// Runs several statements that take no values.
   void script(const std::string& sql);
+  /// A copy in memory, which holds no file and no lock.
+  Database in_memory();
 
  private:
+  Database() = default;
   struct Close {
     void operator()(sqlite3* connection) const;
   };

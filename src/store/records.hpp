@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,7 @@ constexpr std::string_view kWrong = "wrong";
 constexpr std::string_view kHung = "hung";
 constexpr std::string_view kCrashed = "crashed";
 constexpr std::string_view kFailed = "failed";  ///< The compiler or the device refused it.
+inline constexpr std::array kAll = {kTimed, kWrong, kHung, kCrashed, kFailed};
 }  // namespace outcome
 
 struct Measurement {
@@ -52,10 +54,24 @@ struct Measurement {
   bool operator==(const Measurement&) const = default;
 };
 
+/// One run of `bench`.
+struct BenchRun {
+  Index id = 0;  ///< From 1, in order of arrival; never used twice in a store.
+  Index finished_at = 0;
+  std::string machine;
+  std::string version;
+  std::string device;  ///< DeviceInfo::kind
+  std::string title;   ///< What was run, for people.
+  std::string report;  ///< Its JSON.
+
+  bool operator==(const BenchRun&) const = default;
+};
+
 /// The user's data in a store: all but the binaries.
 struct Records {
   std::vector<WinnerRecord> winners;
   std::vector<Measurement> measurements;
+  std::vector<BenchRun> runs;
 
   bool operator==(const Records&) const = default;
 };

@@ -1,9 +1,12 @@
 #include "store/store.hpp"
 
 #include <cmath>
+#include <filesystem>
+#include <set>
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "store/runs.hpp"
 #include "store/schema.hpp"
 
 namespace tw {
@@ -19,6 +22,8 @@ const char* const kSelectMeasurements =
 const char* const kInsertMeasurement =
     "INSERT OR REPLACE INTO measurements (device, problem, candidate, fingerprint, outcome, us, detail, "
     "measured_at) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 ";
+const char* const kWinnerOrder = "ORDER BY device, kind, m, n, k, batch, problem";
+const char* const kMeasurementOrder = "ORDER BY device, problem, candidate, fingerprint";
 
 // Merging keeps the least row in an order over all its columns, which is what makes it commute.
 const char* const kUnlessBetterWinner = R"(
@@ -71,12 +76,49 @@ void insert_measurement(Statement& insert, const Measurement& m) {
 /// The checksum covers the key, so that a garbled index cannot hand out another kernel's binary.
 std::string checksum_of(const std::string& key, const Binary& bytes) { return digest(key + digest(bytes)); }
 
+std::optional<StoredBinary> select_binary(Database& database, const std::string& key) {
+  Statement row = database.query("SELECT device, bytes, checksum FROM binaries WHERE key = ?1", key);
+  if (!row.next()) return std::nullopt;
+  StoredBinary binary{key, row.text(0), row.text(1)};
+  binary.intact = row.text(2) == checksum_of(key, binary.bytes);
+  return binary;
+}
+
+void insert_binary(Database& database, const StoredBinary& binary) {
+  database.execute("INSERT OR REPLACE INTO binaries (key, device, checksum, bytes) VALUES (?1, ?2, ?3, ?4)",
+                   binary.key, binary.device, checksum_of(binary.key, binary.bytes), Blob{binary.bytes});
+}
+
+Records select_records(Database& database) {
+  return {select_winners(database, kWinnerOrder), select_measurements(database, kMeasurementOrder),
+          select_runs(database)};
+}
+
+void merge_records(Database& database, const Records& records) {
+  Statement winners = database.query(std::string(kInsertWinner) + kUnlessBetterWinner);
+  for (const WinnerRecord& winner : records.winners) insert_winner(winners, winner);
+  Statement measurements = database.query(std::string(kInsertMeasurement) + kUnlessBetterMeasurement);
+  for (const Measurement& measurement : records.measurements) insert_measurement(measurements, measurement);
+  for (const BenchRun& run : records.runs) merge_run(database, run);
+}
+
+/// Two builds of one kernel may differ in their bytes. Either would do, but the choice must not vary.
+void merge_binary(Database& database, const StoredBinary& theirs) {
+  const std::optional<StoredBinary> ours = select_binary(database, theirs.key);
+  if (!ours || !ours->intact || std::tie(theirs.bytes, theirs.device) < std::tie(ours->bytes, ours->device))
+    insert_binary(database, theirs);
+}
+
+void require_undamaged(Database& database) {
+  Statement verdict = database.query("PRAGMA quick_check(1)");
+  if (verdict.next() && verdict.text(0) != "ok") fail(TW_STORE_ERROR, "it is damaged");
+}
+
 }  // namespace
 
 void Store::require_writable() const {
   file_.write([](Database& database) {
-    Statement verdict = database.query("PRAGMA quick_check(1)");
-    if (verdict.next() && verdict.text(0) != "ok") fail(TW_STORE_ERROR, "it is damaged");
+    require_undamaged(database);
     database.script(fmt::format("PRAGMA user_version = {}", current_schema_version()));  // needs a journal
   });
 }
@@ -112,9 +154,7 @@ std::vector<WinnerRecord> Store::neighbours(const std::string& device, const Pro
 }
 
 std::vector<WinnerRecord> Store::winners() const {
-  return file_.read([](Database& database) {
-    return select_winners(database, "ORDER BY device, kind, m, n, k, batch, problem");
-  });
+  return file_.read([](Database& database) { return select_winners(database, kWinnerOrder); });
 }
 
 std::vector<WinnerRecord> Store::winners_under(const std::string& prefix) const {
@@ -145,9 +185,7 @@ std::vector<Measurement> Store::measurements(const std::string& device, const Pr
 }
 
 std::vector<Measurement> Store::measurements() const {
-  return file_.read([](Database& database) {
-    return select_measurements(database, "ORDER BY device, problem, candidate, fingerprint");
-  });
+  return file_.read([](Database& database) { return select_measurements(database, kMeasurementOrder); });
 }
 
 void Store::record(const Measurement& measurement) const {
@@ -158,13 +196,7 @@ void Store::record(const Measurement& measurement) const {
 }
 
 std::optional<StoredBinary> Store::binary(const std::string& key) const {
-  return file_.read([&](Database& database) -> std::optional<StoredBinary> {
-    Statement row = database.query("SELECT device, bytes, checksum FROM binaries WHERE key = ?1", key);
-    if (!row.next()) return std::nullopt;
-    StoredBinary binary{key, row.text(0), row.text(1)};
-    binary.intact = row.text(2) == checksum_of(key, binary.bytes);
-    return binary;
-  });
+  return file_.read([&](Database& database) { return select_binary(database, key); });
 }
 
 std::vector<BinarySummary> Store::binaries() const {
@@ -181,11 +213,7 @@ std::vector<BinarySummary> Store::binaries() const {
 void Store::keep_binaries(const std::vector<StoredBinary>& binaries) const {
   if (binaries.empty()) return;
   file_.write([&](Database& database) {
-    for (const StoredBinary& binary : binaries) {
-      database.execute(
-          "INSERT OR REPLACE INTO binaries (key, device, checksum, bytes) VALUES (?1, ?2, ?3, ?4)",
-          binary.key, binary.device, checksum_of(binary.key, binary.bytes), Blob{binary.bytes});
-    }
+    for (const StoredBinary& binary : binaries) insert_binary(database, binary);
   });
 }
 
@@ -195,31 +223,45 @@ void Store::drop_binaries(const std::vector<std::string>& keys) const {
   });
 }
 
+Records Store::records() const { return file_.read(select_records); }
+
+Store::Contents Store::contents() const {
+  std::optional<Contents> found = file_.read([](Database& database) {
+    if (schema_version(database) > current_schema_version())
+      fail(TW_STORE_ERROR, "it is from a later release, and this one would leave some of it behind");
+    require_undamaged(database);
+    std::optional<Contents> all = Contents{select_records(database)};
+    for (const WinnerRecord& winner : all->records.winners) {
+      if (!winner.parsed_problem())
+        fail(TW_STORE_ERROR, "this release does not know its problem '{}'", winner.problem);
+    }
+    for (Statement row = database.query("SELECT key FROM binaries"); row.next();) {
+      std::optional<StoredBinary> binary = select_binary(database, row.text(0));
+      if (binary && binary->intact) all->binaries.push_back(std::move(*binary));
+    }
+    return all;
+  });
+  if (!found) fail(TW_STORE_ERROR, "the store {} is missing or empty", path());
+  return std::move(*found);
+}
+
 void Store::merge(const Records& records) const {
   file_.write([&](Database& database) {
-    Statement winners = database.query(std::string(kInsertWinner) + kUnlessBetterWinner);
-    for (const WinnerRecord& winner : records.winners) insert_winner(winners, winner);
-    Statement measurements = database.query(std::string(kInsertMeasurement) + kUnlessBetterMeasurement);
-    for (const Measurement& measurement : records.measurements) insert_measurement(measurements, measurement);
+    require_undamaged(database);
+    merge_records(database, records);
   });
 }
 
-void Store::merge(const Store& other) const {
-  if (other.file_.read(schema_version) > current_schema_version())
-    fail(TW_STORE_ERROR, "{} is from a later release, and this one would leave some of it behind",
-         other.path());
-  std::vector<StoredBinary> wanted;
-  for (const BinarySummary& summary : other.binaries()) {
-    // Two builds of one kernel may differ in their bytes. Either would do, but the choice must not vary.
-    std::optional<StoredBinary> theirs = other.binary(summary.key);
-    if (!theirs || !theirs->intact) continue;
-    const std::optional<StoredBinary> ours = binary(summary.key);
-    if (!ours || !ours->intact ||
-        std::tie(theirs->bytes, theirs->device) < std::tie(ours->bytes, ours->device))
-      wanted.push_back(std::move(*theirs));
-  }
-  merge(other.records());
-  keep_binaries(wanted);
+void Store::merge(std::span<const Store> others) const {
+  file_.write([&](Database& database) {
+    require_undamaged(database);
+    for (const Store& other : others) {
+      if (std::error_code missing; std::filesystem::equivalent(other.path(), path(), missing)) continue;
+      const Contents theirs = other.contents();
+      merge_records(database, theirs.records);
+      for (const StoredBinary& binary : theirs.binaries) merge_binary(database, binary);
+    }
+  });
 }
 
 Index Store::drop_mishaps() const {
@@ -229,6 +271,21 @@ Index Store::drop_mishaps() const {
                                outcome::kCrashed, outcome::kFailed);
   });
   return dropped;
+}
+
+std::vector<std::string> Store::devices() const {
+  std::set<std::string> kinds = file_.read([](Database& database) {
+    std::set<std::string> found;
+    for (Statement row =
+             database.query("SELECT device FROM winners UNION SELECT device FROM measurements UNION "
+                            "SELECT device FROM binaries");
+         row.next();) {
+      found.insert(row.text(0));
+    }
+    return found;
+  });
+  for (const BenchRun& run : list_runs(file_)) kinds.insert(run.device);
+  return {kinds.begin(), kinds.end()};
 }
 
 void Store::drop_device(const std::string& device) const {

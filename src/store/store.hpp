@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "store/catalog.hpp"
 #include "store/records.hpp"
 #include "store/store_file.hpp"
@@ -48,16 +50,21 @@ class Store {
   void keep_binaries(const std::vector<StoredBinary>& binaries) const;
   void drop_binaries(const std::vector<std::string>& keys) const;
 
-  Records records() const { return {winners(), measurements()}; }
+  Records records() const;
   /// Adds records. Of two winners the faster stays, and of two measurements a failure, else the faster. So
   /// the result does not depend on the order of merges, or on their repetition.
   void merge(const Records& records) const;
-  /// The same for a whole store, with its intact binaries.
-  void merge(const Store& other) const;
+  /// The same for whole stores, with their intact binaries. If one cannot be merged, none is.
+  void merge(std::span<const Store> others) const;
+  void merge(const Store& other) const { merge({&other, 1}); }
+  /// Throws what `merge` would, were it given this store.
+  void require_mergeable() const { contents(); }
 
   /// Forgets the candidates that hung, crashed or were refused, so that they get another try. Returns how
   /// many.
   Index drop_mishaps() const;
+  /// The kinds of device that it holds anything for.
+  std::vector<std::string> devices() const;
   /// Removes all that belongs to a kind of device.
   void drop_device(const std::string& device) const;
   void compact() const { file_.compact(); }
@@ -65,6 +72,12 @@ class Store {
   std::vector<std::string> check() const;
 
  private:
+  struct Contents {
+    Records records;
+    std::vector<StoredBinary> binaries;
+  };
+  Contents contents() const;
+
   StoreFile file_;
 };
 

@@ -10,11 +10,14 @@
 #include "problem/error.hpp"
 #include "problem/text.hpp"
 #include "store/schema.hpp"
+#include "system/private_folder.hpp"
 
 namespace tw {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr int kReadAttempts = 8;
 
 /// SQLite's record of its file locks must not cross a fork, so a fork waits for the open connection to close.
 std::mutex& connection_mutex() {
@@ -26,6 +29,27 @@ std::mutex& connection_mutex() {
   return *mutex;
 }
 
+/// Holds that mutex. A merge reads other stores in the middle of its write, so a thread may nest these.
+class ConnectionLock {
+ public:
+  ConnectionLock() {
+    if (depth_++ == 0) connection_mutex().lock();
+  }
+  ~ConnectionLock() {
+    if (--depth_ == 0) connection_mutex().unlock();
+  }
+  ConnectionLock(const ConnectionLock&) = delete;
+  ConnectionLock& operator=(const ConnectionLock&) = delete;
+
+ private:
+  static inline thread_local int depth_ = 0;
+};
+
+fs::path journal_of(const std::string& path) {
+  std::error_code ignored;
+  return fs::canonical(path, ignored) += "-journal";
+}
+
 /// Equal before and after a read only if no writer was at work in between.
 struct FileState {
   bool has_journal = false;
@@ -35,7 +59,7 @@ struct FileState {
 
   explicit FileState(const std::string& path) {
     std::error_code ignored;
-    has_journal = fs::exists(fs::canonical(path, ignored) += "-journal", ignored);
+    has_journal = fs::exists(journal_of(path), ignored);
     struct stat status {};
     if (stat(path.c_str(), &status) != 0) return;
     inode = status.st_ino;
@@ -61,6 +85,47 @@ std::optional<std::string> try_reading(const std::string& path, Database::Access
     return std::nullopt;
   } catch (const Error& error) {
     return error.what();
+  }
+}
+
+/// A write that was cut short is undone from its journal. Without the right or the lock to do that in place,
+/// it is done in a copy, which is kept for as long as the file stays as it is. Nothing if the file has moved
+/// on.
+Database* last_commit_of(const std::string& path, const FileState& state) {
+  static auto* const kept = new std::optional<std::tuple<std::string, FileState, Database>>;
+  if (!*kept || std::get<std::string>(**kept) != path || std::get<FileState>(**kept) != state) {
+    const PrivateFolder folder;
+    const fs::path copy = folder.path() / "store";
+    // The journal comes second: it has the old bytes of every page before that page changes.
+    for (const auto& [from, to] :
+         {std::pair(fs::path(path), copy), {journal_of(path), copy.string() + "-journal"}}) {
+      fs::copy_file(from, to);
+      fs::permissions(to, fs::perms::owner_write, fs::perm_options::add);
+    }
+    if (FileState(path) != state) return nullptr;
+    kept->emplace(path, state, Database(copy, Database::Access::locked).in_memory());
+  }
+  return &std::get<Database>(**kept);
+}
+
+/// One attempt at a consistent read. It fails only if a writer was at work meanwhile.
+bool read_consistently(const std::string& path, const std::function<void(Database&)>& body) {
+  const FileState before(path);
+  std::optional<std::string> failure;
+  if (!before.has_journal) {
+    failure = try_reading(path, Database::Access::unlocked, body);
+    if (!failure && before == FileState(path)) return true;
+  }
+  if (!try_reading(path, Database::Access::locked, body)) return true;
+  if (before != FileState(path)) return false;
+  if (failure) throw Error(TW_STORE_ERROR, *failure);
+  try {
+    Database* const database = last_commit_of(path, before);
+    if (database != nullptr && schema_version(*database) > 0) body(*database);
+    return database != nullptr;
+  } catch (const std::system_error& error) {
+    if (before != FileState(path)) return false;
+    fail(TW_STORE_ERROR, "a write to it was cut short, and undoing that in a copy failed: {}", error.what());
   }
 }
 
@@ -102,18 +167,19 @@ std::string store_path(const std::optional<std::string>& given) {
 
 void StoreFile::inspect(const std::function<void(Database&)>& body) const {
   if (access(path_.c_str(), F_OK) != 0 && errno != EACCES) return;
-  const std::lock_guard lock(connection_mutex());
-  const FileState before(path_);
-  const auto unlocked_failure = try_reading(path_, Database::Access::unlocked, body);
-  if (!unlocked_failure && !before.has_journal && before == FileState(path_)) return;
-
-  // A writer is at work, or died. Where no lock is to be had, an unlocked read that made sense has to do.
-  const auto failure = try_reading(path_, Database::Access::locked, body);
-  if (failure && unlocked_failure) fail(TW_STORE_ERROR, "cannot read the store {}: {}", path_, *failure);
+  const ConnectionLock lock;
+  try {
+    for (int attempt = 0; attempt < kReadAttempts; ++attempt) {
+      if (read_consistently(path_, body)) return;
+    }
+    fail(TW_STORE_ERROR, "a writer keeps it busy");
+  } catch (const Error& error) {
+    fail(TW_STORE_ERROR, "cannot read the store {}: {}", path_, error.what());
+  }
 }
 
 void StoreFile::write(const std::function<void(Database&)>& body) const {
-  const std::lock_guard lock(connection_mutex());
+  const ConnectionLock lock;
   try {
     std::error_code ignored;  // opening reports it
     fs::create_directories(fs::path(path_).parent_path(), ignored);
@@ -128,7 +194,7 @@ void StoreFile::write(const std::function<void(Database&)>& body) const {
 }
 
 void StoreFile::compact() const {
-  const std::lock_guard lock(connection_mutex());
+  const ConnectionLock lock;
   connect_to_store(path_, Database::Access::create).script("VACUUM");
 }
 

@@ -22,5 +22,17 @@ TEST_F(Messages, SayWhereAProgramGoes) {
            "after two dashes: tilewright " + line.substr(0, line.find(' ')) + " -- ");
 }
 
+TEST_F(Messages, RefuseANameThatTheProjectCouldNotBeBuiltUnder) {
+  for (const std::string name : {"test", "install", "dl"})
+    expect("tilewright build out in.csv --name " + name, 2, "try --name " + name + "_kernels");
+}
+
+TEST_F(Messages, ListTheKindsThatPruneCouldRemove) {
+  const auto before = files();
+  expect("tilewright store prune --kind cuda:0", 2,
+         "nothing for the device 'cuda:0'; --kind takes one of: 'cuda/Absent/1'");
+  EXPECT_EQ(files(), before);
+}
+
 }  // namespace
 }  // namespace tw::test

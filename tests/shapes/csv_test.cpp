@@ -50,6 +50,41 @@ TEST(ShapeCsv, PassesOverARowOfTotals) {
   EXPECT_EQ(reading.problems, (Strings{"gemm f32 NN 1x2x3", "gemm f32 NN 4x5x6"}));
   EXPECT_EQ(reading.warnings, Strings{"input: ignored the row of totals"});
   EXPECT_EQ(problems_in("group,m,n,k\na,1,2,3\ntotal,4,5,6\n").size(), 2);
+  EXPECT_EQ(problems_in("group,m,n,k\na,1,2,3\ntotal_attn,5,2,7\n").size(), 2);
+  EXPECT_EQ(problems_in("group,m,n,k\na,1,2,3\nTotal,5,2,7\n").size(), 2);
+  EXPECT_EQ(problems_in("group,m,n,k\na,1,2,3\nb,1,2,3\ntotal_attn,2,4,6\n").size(), 2);
+}
+
+TEST(ShapeCsv, TellsLabelsFromComments) {
+  const Reading reading("group,m,n,k\n#1 layer,1,2,3\n# a note\n#old,9,9,9\n\"#new\",4,5,6\n");
+  ASSERT_EQ(reading.problems, (Strings{"gemm f32 NN 1x2x3", "gemm f32 NN 4x5x6"}));
+  EXPECT_EQ(reading.shapes[0].group, "#1 layer");
+  EXPECT_EQ(reading.warnings,
+            Strings{"input: ignored line 4 as a comment (quote a label that starts with #)"});
+  EXPECT_EQ(problems_in("m,n,k\n#9,9,9\n1,2,3\n").size(), 1);
+}
+
+TEST(ShapeCsv, ReadsOtherLibrariesSpellings) {
+  for (const auto& [cells, problem] :
+       std::map<std::string, std::string>{{"torch.float16,CblasTrans", "f16 TN"},
+                                          {"np.complex64,113", "c32 CN"},
+                                          {"torch.cdouble,CUBLAS_OP_C", "c64 CN"},
+                                          {"<class 'numpy.float64'>,111", "f64 NN"},
+                                          {"CUDA_R_16BF,rocblas_operation_none", "bf16 NN"},
+                                          {"torch.float8_e4m3fn,T", "e4m3 TN"}}) {
+    EXPECT_EQ(problems_in("type,trans_a,m,n,k\n" + cells + ",1,2,3"), Strings{"gemm " + problem + " 1x2x3"});
+  }
+}
+
+TEST(ShapeLimits, AreMetEarly) {
+  expect_refusal("m,n,k\n" + std::string(17 * kMiB, 'x') + '\n', "input:2: the line is longer than 16 MiB");
+  expect_refusal("m,n,k\n1" + std::string(2 * kMiB, ',') + '\n', "input:2: the row is longer than 1 MiB");
+  expect_refusal("m,n,k\n" + std::string(128 * kKiB, ' ') + 'x' + std::string(128 * kKiB, '"'),
+                 "input:2: the row has 1 cells");
+  expect_refusal("BenchmarkProblems:\n- " + std::string(15 * kMiB, '['),
+                 "input:2: the file nests more than 64");
+  expect_refusal("rocblas_sgemm" + std::string(2 * kMiB, ','), "input:1: the record is longer than 1 MiB");
+  expect_refusal("{\"n\":[" + repeated("1,", 20'000), "input:1: the record has too many values");
 }
 
 TEST(ShapeCsv, NamesTheLineAndTheCause) {

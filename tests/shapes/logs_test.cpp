@@ -50,7 +50,7 @@ TEST(VendorLogs, TheThreeLayersOfRocblasAgree) {
       "70, "
       "ldc: 50, call_count: 40 }\n");
   ASSERT_EQ(reading.problems, Strings{"gemm f64 TN 50x60x70 lda=72"}) << reading.error;
-  EXPECT_EQ(reading.shapes[0].calls, 43);
+  EXPECT_EQ(reading.shapes[0].calls, 40);
   EXPECT_EQ(reading.warnings, Strings{"input: ignored rocblas_create_handle, rocblas_saxpy"});
 }
 
@@ -69,7 +69,7 @@ TEST(VendorLogs, ReadsEachKindOfRecord) {
       {"rocblas-bench -f trsm -r f64_r --side L --uplo U --transposeA N --diag N -m 32 -n 8 --lda 40 --ldb "
        "32",
        "trsm f64 LUNN 32x8 lda=40"},
-      {"rocblas-bench --function=syrk --precision s --sizen 7", "syrk f32 LN 7x7x128"},
+      {"rocblas-bench --function=syrk --precision s --sizen 7", "syrk f32 UN 7x7x128"},
       {"rocblas-bench -f gemm_ex -m 2 -n 3 -k 4 --a_type i8_r --b_type i8_r --c_type i32_r --d_type i32_r "
        "--ldd 8",
        "gemm i8 NN 2x3x4 ldd=8"},
@@ -81,6 +81,35 @@ TEST(VendorLogs, ReadsEachKindOfRecord) {
       {"- {function: matmul, M: 2, N: 3, K: 4, transB: T, bias_vector: false, a_type: f8_r, b_type: f8_r, "
        "d_type: f16_r}",
        "gemm e4m3 NT 2x3x4 out_type=f16"},
+      {"rocblas_sgemm,111,112,2,3,4,1,0x1,2,0x2,3,0,0x3,2", "gemm f32 NT 2x3x4"},
+      {"rocblas_dtrsm,142,122,113,132,6,4,1,0x1,4,0x2,6", "trsm f64 RLTU 6x4"},
+      {"rocblas_gemm_ex,111,111,2,3,4,1,0x1,150,2,0x2,150,4,0,0x3,151,2,0x3,151,2,151,0,0",
+       "gemm f16 NN 2x3x4 out_type=f32"},
+      {" 50%|## | 1/2 [00:01<00:01, 1it/s]rocblas_sgemm,N,N,2,3,4,1,0x1,2,0x2,4,0,0x3,2",
+       "gemm f32 NN 2x3x4"},
+      {"rocblas-bench -f gemm -m 2 -n 3 -k 4 --batch_count 5 --math_mode 1", "gemm tf32 NN 2x3x4"},
+      {"rocblas-bench -f gemm_strided_batched -m 2 -n 3 -k 4 --bsa 16 --batch 5",
+       "gemm f32 NN 2x3x4 batch=5 stride_a=16"},
+      {"rocblas-bench -f gemm_ex -m 2 -n 3 -k 4 --a_type bf16_r --b_type bf16_r",
+       "gemm bf16 NN 2x3x4 out_type=f32"},
+      {"hipblaslt-bench -m 2 -n 3 -k 4 --batch_count 5 --stride_a 0", "gemm f16 NN 2x3x4 batch=5"},
+      {"hipblaslt-bench -m 2 -n 3 -k 4 --batch_count 5 --stride_a 0 --any_stride",
+       "gemm f16 NN 2x3x4 batch=5 stride_a=0"},
+      {"GemmAndBiasTunableOp_Half_TN,tn_2_3_4_ld_4_4_2,Default,0.1,BLAS_PARAMS: - { function: matmul, M: 2, "
+       "N: 3, K: 4, "
+       "transA: t, transB: n, a_type: f16_r, c_type: f16_r, activation: GELU, bias_type: f16_r }",
+       "gemm f16 TN 2x3x4 bias=1 activation=gelu"},
+      {"GemmTunableOp_c10::complex<float>_NN,nn_2_3_4_ld_2_4_2,BLAS_PARAMS: - { function: matmul, M: 2, N: "
+       "3, K: 4, "
+       "alpha: (1.0000, 0.0000), beta: (0.0000, 0.0000), a_type: f32_r, b_type: f32_r, c_type: f32_r, "
+       "d_type: f32_r }",
+       "gemm c32 NN 2x3x4"},
+      {"GemmStridedBatchedTunableOp_Half_NN,nn_2_3_4_B_5_ld_2_4_2,BLAS_PARAMS: - { function: matmul, "
+       "stride_a: 0, "
+       "a_type: f16_r, c_type: f32_r, d_type: f16_r }",
+       "gemm f16 NN 2x3x4 batch=5 out_type=f32 stride_a=0"},
+      {"- { function: matmul, M: 2, N: 3, K: 4, a_type: f64_r, d_type: f64_r, compute_type: f64_c }",
+       "gemm c64 NN 2x3x4"},
       {"GemmTunableOp_BFloat16_TN,tn_20_30_40_ld_48_40_20", "gemm bf16 TN 20x30x40 lda=48"},
       {"Validator,PT_VERSION,2.6.0\nGemmTunableOp_c10::complex<float>_NN,nn_2_3_4,Default,0.01",
        "gemm c32 NN 2x3x4"},
@@ -94,6 +123,58 @@ TEST(VendorLogs, ReadsEachKindOfRecord) {
     EXPECT_EQ(reading.problems, Strings{problem}) << line << reading.error;
     EXPECT_EQ(reading.warnings, Strings{}) << line;
   }
+}
+
+TEST(VendorLogs, ACallCountsOnceHoweverManyLayersLogIt) {
+  const std::string log =
+      repeated("rocblas_sgemm,N,N,2,3,4,1,0x1,2,0x2,4,0,0x3,2\n./rocblas-bench -f gemm -m 2 -n 3 -k 4\n", 3);
+  EXPECT_EQ(Reading(log).shapes.at(0).calls, 3);
+  EXPECT_EQ(Reading(log + "- { rocblas_function: rocblas_sgemm, M: 2, N: 3, K: 4, call_count: 3 }")
+                .shapes.at(0)
+                .calls,
+            3);
+}
+
+TEST(VendorLogs, KeepsEveryProductOfALine) {
+  for (const char* line :
+       {"hipblaslt-bench --api_method c --grouped_gemm  -m 2 -n 3 -k 4 --lda 2 -m 5 -n 6 -k 4 --lda 8 "
+        "--transB T",
+        "hipblaslt-bench --grouped_gemm -m 2 -m 5 -n 3 -n 6 -k 4 --lda 2 --lda 8 --transB T",
+        "- { function: matmul, grouped_gemm: \" m: 2, n: 3, k: 4, lda: 2, m: 5, n: 6, k: 4, lda: 8\", "
+        "transB: T }",
+        "hipblaslt-bench -m 2 -n 3 -k 4 --transB T ./hipblaslt-bench -m 5 -n 6 -k 4 --lda 8 --transB T"}) {
+    EXPECT_EQ(problems_in(line), (Strings{"gemm f16 NT 2x3x4", "gemm f16 NT 5x6x4 lda=8"})) << line;
+  }
+}
+
+TEST(VendorLogs, ForgivesTheLastLineOfAKilledProgram) {
+  const Reading reading("rocblas_sgemm,N,N,2,3,4,1,0x1,2,0x2,4,0,0x3,2\nrocblas_sgemm,N,N,2");
+  EXPECT_EQ(reading.problems, Strings{"gemm f32 NN 2x3x4"});
+  EXPECT_EQ(reading.warnings, Strings{"input: ignored the last line, which is cut short"});
+}
+
+TEST(VendorLogs, AGradientIsNoBias) {
+  const Reading reading(
+      "hipblaslt-bench -m 2 -n 3 -k 4 --gradient --bias_vector --activation_type gelu --scaleA 2");
+  EXPECT_EQ(reading.problems, Strings{"gemm f16 NN 2x3x4"});
+  EXPECT_EQ(reading.warnings, Strings{"input: ignored a scale for each row or block, gradient epilogues"});
+}
+
+TEST(Reports, ReadBackAsTheirShapes) {
+  const TemporaryFolder folder;
+  const std::string csv =
+      "group,op,type,trans_a,trans_b,m,n,k,batch,lda,calls\na,gemm,f16,T,N,1,2,3,1,8,7\n,gemm,f32,N,N,4,5,6,"
+      "1,,1\n";
+  const std::string report = run_tilewright({"shapes", folder.write("in.csv", csv), "--json", "-"}).out;
+  std::string one_line = report;
+  std::erase(one_line, '\n');
+  for (const std::string& text : {report, one_line})
+    EXPECT_EQ(to_csv(Reading(text).shapes), csv) << Reading(text).error;
+  const Reading hinted(
+      R"({"device": {"a": 1}, "results": [{"m": 1, "n": 2, "k": 3, "hints": ["tile_m=64"]}]})");
+  EXPECT_EQ(hinted.shapes.at(0).hints, Strings{"tile_m=64"});
+  expect_refusal("{\n  \"results\": [\n{\"m\": 1, \"n\": 2}\n  ]\n}", "input:3: k is missing");
+  EXPECT_NE(Reading(report.substr(0, report.size() - 9)).error.find("not valid JSON"), std::string::npos);
 }
 
 TEST(VendorLogs, SaysWhatHasNoMeaningHere) {

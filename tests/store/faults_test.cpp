@@ -130,6 +130,13 @@ TEST_F(StoreFaults, ReadersNeedNoLock) {
   EXPECT_EQ(open_catalog(store_.path())->binary("key"), binary_);
 }
 
+TEST_F(StoreFaults, ReadersNeverSeeHalfOfALongWrite) {
+  Database writer(store_.path(), Database::Access::create);
+  writer.script(
+      "PRAGMA cache_size = 1; BEGIN; DELETE FROM winners; UPDATE binaries SET bytes = zeroblob(1000000)");
+  EXPECT_EQ(store_.winners().size(), 1);
+}
+
 TEST_F(StoreFaults, AKilledWriterLeavesTheLastCommit) {
   child_succeeds(start_child([&] {
     Database database(store_.path(), Database::Access::create);
@@ -137,6 +144,17 @@ TEST_F(StoreFaults, AKilledWriterLeavesTheLastCommit) {
         "PRAGMA cache_size = 1; BEGIN; DELETE FROM winners; UPDATE binaries SET bytes = zeroblob(1000000)");
     return raise(SIGKILL) == 0;
   }));
+  ASSERT_TRUE(std::filesystem::exists(store_.path() + "-journal"));
+
+  using std::filesystem::perms;
+  std::filesystem::permissions(folder_.path(), static_cast<perms>(0555));
+  std::filesystem::permissions(store_.path(), static_cast<perms>(0444));
+  EXPECT_TRUE(child_succeeds(start_child([&] {  // a reader with no right to undo the write
+    return become_unprivileged() && store_.winners().size() == 1 && store_.binary("key")->bytes == binary_;
+  })));
+  std::filesystem::permissions(folder_.path(), perms::owner_all);
+  std::filesystem::permissions(store_.path(), perms::owner_all);
+
   ASSERT_TRUE(std::filesystem::exists(store_.path() + "-journal"));
   EXPECT_TRUE(open_catalog(store_.path())->winner(kSampleDevice, kStored));
   EXPECT_TRUE(store_.check().empty());

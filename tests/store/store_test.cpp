@@ -3,6 +3,7 @@
 
 #include "emit/records_yaml.hpp"
 #include "samples.hpp"
+#include "store/runs.hpp"
 
 namespace tw::test {
 namespace {
@@ -108,6 +109,8 @@ TEST_F(StoreTest, MergingKeepsTheFasterWinner) {
 TEST_F(StoreTest, ExportAndImportLoseNothing) {
   std::mt19937 random(3);
   store_.merge(random_records(random));
+  keep_run(StoreFile(store_.path()),
+           {0, 5, "null", "0.10", "d", "it's: #1", R"({"results":[{"a":"\"},{"},{"b":2}]})"});
   ASSERT_EQ(run_tilewright({"store", "export", path_of("all.yaml"), "--store", store_.path()}).status, 0);
   const Outcome imported = run_tilewright({"store", "import", folder_.path(), "--store", path_of("copy.db")});
   ASSERT_EQ(imported.status, 0) << imported.err;
@@ -125,6 +128,72 @@ TEST_F(StoreTest, BadImportsAndMergesAreNamedAndChangeNothing) {
   EXPECT_EQ(run_tilewright({"store", "merge", yaml, "--store", store_.path()}).status, 2);
   EXPECT_EQ(run_tilewright({"store", "merge", path_of("missing.db"), "--store", store_.path()}).status, 2);
   EXPECT_FALSE(std::filesystem::exists(store_.path()));
+}
+
+TEST_F(StoreTest, AnImportDropsNothingInSilence) {
+  const std::string start =
+      "tilewright_store: 1\ndevices:\n- device: d\n  problems:\n  - problem: m=1 n=1 k=1\n";
+  for (const auto& [rest, cause] : std::map<std::string, std::string>{
+           {"    winnner: {kernel: a, us: 1}", ":6: a problem has no key 'winnner'"},
+           {"    winner: {kernel: a, us: 1, vendor: 2}", ":6: a winner has no key 'vendor'"},
+           {"    winner:\n    kernel: a", ":7: a problem has no key 'kernel'"},
+           {"    winner: fast", ":6: a winner must be a map"},
+           {"    measurements:\n    - {kernel: a, outcome: banana}", ":7: outcome is 'banana'"},
+           {"    problem: m=2 n=1 k=1", ":6: a problem has 'problem' twice"},
+           {"  device: e", ":6: a device has 'device' twice"},
+           {"  problem: []", ":6: a device has no key 'problem'"},
+           {"device: []", ":6: an export has no key 'device'"},
+           {"runs: [{title: a}]", ":6: a run needs"}}) {
+    const Outcome imported =
+        run_tilewright({"store", "import", folder_.write("a.yaml", start + rest), "--store", store_.path()});
+    EXPECT_EQ(imported.status, 2) << rest;
+    EXPECT_NE(imported.err.find(cause), std::string::npos) << imported.err;
+  }
+  std::filesystem::resize_file(folder_.write("huge.yaml", start), 2 * kMaxExportBytes);
+  EXPECT_NE(run_tilewright({"store", "import", path_of("huge.yaml"), "--store", store_.path()})
+                .err.find("1024 MiB at most"),
+            std::string::npos);
+  EXPECT_FALSE(std::filesystem::exists(store_.path()));
+}
+
+TEST_F(StoreTest, AnImportTakesKeysInAnyOrderAndAnchors) {
+  const Records records = read_yaml_records({folder_.write("a.yaml", R"(
+devices:
+- problems: [{winner: {us: 1, kernel: a}, problem: m=1 n=1 k=1}]
+  device: d
+- {device: e, problems: &same [{problem: m=2 n=1 k=1, winner: {kernel: b, us: 2}}]}
+- {device: f, problems: *same}
+tilewright_store: 1)")});
+  std::string seen;
+  for (const WinnerRecord& winner : records.winners) seen += winner.device + winner.candidate;
+  EXPECT_EQ(seen, "daebfb");
+}
+
+TEST_F(StoreTest, AMergeIsAllOrNothing) {
+  store_.set_winner(winner_of(gemm_of(1, 1, 1)));
+  const Records before = store_.records();
+  const std::vector<Store> shards = {Store(path_of("good.db")), Store(path_of("bad.db"))};
+  for (const char* damage :
+       {"PRAGMA user_version = 999", "UPDATE winners SET problem = 'op=unheard_of'", "DROP TABLE binaries"}) {
+    std::filesystem::remove(shards[1].path());
+    for (const Store& shard : shards) shard.set_winner(winner_of(gemm_of(2, 2, 2)));
+    Database(shards[1].path(), Database::Access::create).script(damage);
+    EXPECT_THROW(store_.merge(shards), std::runtime_error) << damage;
+    const Outcome merged =
+        run_tilewright({"store", "merge", shards[0].path(), shards[1].path(), "--store", store_.path()});
+    EXPECT_EQ(merged.status, 2) << damage;
+    EXPECT_NE(merged.err.find("bad.db"), std::string::npos) << merged.err;
+    EXPECT_EQ(store_.records(), before) << damage;
+  }
+}
+
+TEST_F(StoreTest, AMergeCarriesEachRunOnce) {
+  const Store shard(path_of("shard.db"));
+  keep_run(StoreFile(store_.path()), {.title = "ours", .report = "{}"});
+  keep_run(StoreFile(shard.path()), {.title = "theirs", .report = "[]"});
+  for (int round = 0; round < 2; ++round) store_.merge(shard);
+  EXPECT_EQ(store_.records().runs, (std::vector<BenchRun>{{.id = 1, .title = "ours", .report = "{}"},
+                                                          {.id = 2, .title = "theirs", .report = "[]"}}));
 }
 
 }  // namespace
