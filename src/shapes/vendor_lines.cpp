@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "problem/operation.hpp"
 #include "problem/text.hpp"
@@ -148,10 +149,10 @@ std::vector<std::string> argument_names(const Routine& routine) {
   add(operation.has(Field::m), "m");
   add(true, "n");
   add(operation.has(Field::k), "k");
-  add(routine.op != Op::trtri, "alpha");
+  add(operation.alpha != ScalarKind::absent, "alpha");
   add_matrix(true, "a");
   add_matrix(operation.has(Slot::b), "b");
-  add(operation.has(Slot::c), "beta");
+  add(operation.beta != ScalarKind::absent, "beta");
   add_matrix(operation.has(Slot::c), "c");
   add_matrix(routine.mixed_types, "d");
   add(routine.mixed_types && routine.batched, "batchcount");
@@ -301,15 +302,18 @@ std::optional<Routine> routine_named(std::string_view function) {
   const bool extended = cut_suffix(function, "_ex") || cut_suffix(function, "_ex3");
   routine.batched = cut_suffix(function, "_batched");
   routine.strided = cut_suffix(function, "_strided");
-  const auto operations = names<Op>();
-  auto found = std::ranges::find(operations, function);
-  if (found == operations.end() && function.find_first_of("hsdcz") == 0) {
+  // The routines whose arguments `argument_names` knows.
+  constexpr std::array<std::string_view, 11> kLevel3 = {"gemm",  "gemmt", "symm", "hemm", "syrk", "herk",
+                                                        "syr2k", "her2k", "trmm", "trsm", "trtri"};
+  if (std::ranges::count(kLevel3, function) == 0 && function.find_first_of("hsdcz") == 0) {
     routine.precision = function.substr(0, 1);
-    found = std::ranges::find(operations, function.substr(1));
+    function.remove_prefix(1);
   }
-  if (found == operations.end()) return std::nullopt;
-  routine.op = static_cast<Op>(found - operations.begin());
-  routine.mixed_types = extended && routine.op == Op::gemm;
+  if (std::ranges::count(kLevel3, function) == 0) return std::nullopt;
+  Problem named;
+  set_column(named, "op", function);
+  routine.op = named.op;
+  routine.mixed_types = extended && operation_of(routine.op).has(Field::separate_d);
   return routine;
 }
 

@@ -32,6 +32,7 @@ class VendorCall {
     }
     read_sizes(*routine);
     if ((routine->batched && !routine->strided) || is_on("batchmode")) use_tables(problem_);
+    problem_.reads_c = !is_zero("beta") || !is_zero("betai");
     read_epilogue();
     return Record{problem_, count("callcount", 1), "", layer_};
   }
@@ -52,6 +53,12 @@ class VendorCall {
     return value != "0" && value != "false" && value != "none";
   }
 
+  /// `0`, `-0.000000` or `(0, 0)`. A scalar in device memory is logged as its address or as NaN, so may be
+  /// anything.
+  bool is_zero(std::string_view key) const {
+    return text(key).find_first_not_of("0.,()+-eE ") == std::string_view::npos;
+  }
+
   /// 1 or `s` is one scale for the whole matrix.
   bool has_many_scales(std::string_view key) const {
     return parse_integer(text(key)).value_or(0) > 1 || text(key) == "v";
@@ -69,8 +76,8 @@ class VendorCall {
     }
     const std::optional<Type> compute = type_named(text("computetype"));
     if (type_named(input) == Type::f32 && (compute == Type::tf32 || text("mathmode") == "1")) input = "tf32";
-    if (compute && is_complex(*compute) &&
-        !is_complex(type_named(input).value_or(*compute)))  // as PyTorch logs them
+    // PyTorch logs complex matrices as real ones with a complex compute type.
+    if (compute && is_complex(*compute) && !is_complex(type_named(input).value_or(*compute)))
       return set_types(source_, problem_, name(*compute), "");
     if (text("computetype").starts_with("f32_bf16") || text("computetype").starts_with("f32_f16"))
       source_.ignore(fmt::format("the compute type {}", text("computetype")));

@@ -81,6 +81,10 @@ TEST(VendorLogs, ReadsEachKindOfRecord) {
       {"- {function: matmul, M: 2, N: 3, K: 4, transB: T, bias_vector: false, a_type: f8_r, b_type: f8_r, "
        "d_type: f16_r}",
        "gemm e4m3 NT 2x3x4 out_type=f16"},
+      {"rocblas_sgemm,N,N,2,3,4,1,0x1,2,0x2,4,0.5,0x3,2", "gemm f32 NN 2x3x4 beta=1"},
+      {"rocblas_sgemm,N,N,2,3,4,0x8,0x1,2,0x2,4,0x7f00,0x3,2", "gemm f32 NN 2x3x4 beta=1"},
+      {"rocblas-bench -f gemm -r c -m 2 -n 3 -k 4 --beta 0 --betai -.5", "gemm c32 NN 2x3x4 beta=1"},
+      {"hipblaslt-bench -m 2 -n 3 -k 4 --beta -0.000000", "gemm f16 NN 2x3x4"},
       {"rocblas_sgemm,111,112,2,3,4,1,0x1,2,0x2,3,0,0x3,2", "gemm f32 NT 2x3x4"},
       {"rocblas_dtrsm,142,122,113,132,6,4,1,0x1,4,0x2,6", "trsm f64 RLTU 6x4"},
       {"rocblas_gemm_ex,111,111,2,3,4,1,0x1,150,2,0x2,150,4,0,0x3,151,2,0x3,151,2,151,0,0",
