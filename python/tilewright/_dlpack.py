@@ -1,17 +1,19 @@
-"""Reads where an array lies, through DLPack."""
+"""Reads where an array lies, through DLPack or from NumPy itself."""
 
 import ctypes
 import math
+from collections.abc import Callable
 from ctypes import POINTER, Structure, c_char_p, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from ._libraries import is_immutable, is_numpy
 from ._native import HOST
 
 _HOST_DEVICES = (1, 3)  # plain and pinned
 _CUDA_DEVICES = (2, 13)  # plain and managed
 _KINDS = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
-_READ_ONLY = 1
+_READ_ONLY, _COPIED = 1, 2  # flags
 _LEGACY_STREAM = 1  # DLPack's name for stream 0
 
 
@@ -53,10 +55,20 @@ class View:
     shape: list[int]
     strides: list[int]  # in elements
     writable: bool
+    write_back: Callable[[], None] = lambda: None  # for a view of a copy
 
     def insert_axis(self, place: int) -> None:
         self.shape.insert(place, 1)
         self.strides.insert(place, 0)
+
+    def overlaps_itself(self) -> bool:
+        """Errs towards yes, for axes that interleave."""
+        reach = 1
+        for stride, size in sorted((abs(stride), size) for size, stride in zip(self.shape, self.strides) if size > 1):
+            if stride < reach:
+                return 0 not in self.shape
+            reach += (size - 1) * stride
+        return False
 
     def span(self) -> range:
         """From its lowest address to past its highest."""
@@ -73,6 +85,10 @@ class View:
 
 def gpu_of(array: Array, name: str) -> int:
     """The CUDA device that holds the array, or HOST."""
+    if is_numpy(array):
+        if hasattr(array, "mask"):
+            raise TypeError(f"{name} is a masked array, whose mask would be lost; pass {name}.filled()")
+        return HOST
     if not hasattr(array, "__dlpack_device__"):
         raise TypeError(f"{name} is a {type(array).__name__}, which has no DLPack")
     kind, index = array.__dlpack_device__()
@@ -81,8 +97,28 @@ def gpu_of(array: Array, name: str) -> int:
     return HOST if kind in _HOST_DEVICES else index
 
 
+def _numpy_view(array: Any) -> View:
+    """NumPy's DLPack refuses bfloat16, the fields of packed records, and before 2.1 all that is read-only."""
+    address, is_read_only = array.__array_interface__["data"]
+    size = array.itemsize or 1
+    if array.dtype.isnative and address % min(size, 16) == 0 and all(stride % size == 0 for stride in array.strides):
+        strides = [stride // size for stride in array.strides]
+        return View(array, address, array.dtype.name, size, list(array.shape), strides, not is_read_only)
+    plain = array.astype(array.dtype.newbyteorder("="), order="C")
+    strides = [stride // size for stride in plain.strides]
+
+    def write_back() -> None:
+        array[...] = plain
+
+    return View(
+        plain, plain.ctypes.data, plain.dtype.name, size, list(plain.shape), strides, not is_read_only, write_back
+    )
+
+
 def view_of(array: Any, stream: int | None) -> View:
     """The array's library makes `stream` wait for the work that it has under way."""
+    if is_numpy(array):
+        return _numpy_view(array)
     if getattr(array, "is_neg", bool)():  # PyTorch would export the values without their sign
         raise BufferError("a tensor has its negative bit set; pass tensor.resolve_neg()")
     options = {} if stream is None else {"stream": stream or _LEGACY_STREAM}
@@ -96,7 +132,7 @@ def view_of(array: Any, stream: int | None) -> View:
         versioned = _VersionedTensor.from_address(_capsule_pointer(capsule, name))
         if versioned.version[0] != 1:
             raise BufferError(f"an array has DLPack {versioned.version[0]}, but only version 1 is known")
-        tensor, writable = versioned.tensor, not versioned.flags & _READ_ONLY
+        tensor, writable = versioned.tensor, not versioned.flags & (_READ_ONLY | _COPIED)
     else:
         tensor, writable = _Tensor.from_address(_capsule_pointer(capsule, b"dltensor")), True
 
@@ -105,4 +141,4 @@ def view_of(array: Any, stream: int | None) -> View:
     strides = tensor.strides[:ndim] if tensor.strides else [math.prod(shape[axis + 1 :]) for axis in range(ndim)]
     kind = _KINDS.get(tensor.kind, "other") if tensor.lanes == 1 else "vector"
     address = (tensor.data or 0) + tensor.byte_offset
-    return View(capsule, address, f"{kind}{bits}", bits // 8, shape, strides, writable)
+    return View(capsule, address, f"{kind}{bits}", bits // 8, shape, strides, writable and not is_immutable(array))

@@ -2,16 +2,17 @@
 
 from typing import Any, TypeVar, overload
 
-from . import _fallback, _libraries, _native
+from . import _fallback, _libraries, _native, _streams
 from ._batches import batch_shape, strided_batches
 from ._dlpack import Array, View, gpu_of, view_of
 from ._native import HOST, TYPES, Request
 
+Stream = Any  # a PyTorch or CuPy stream, or a handle
 Input = TypeVar("Input", bound=Array)
 Output = TypeVar("Output", bound=Array)
 
 
-def _gpu_and_stream(a: Array, b: Array, out: Array | None, stream: int | None) -> tuple[int, int | None]:
+def _gpu_and_stream(a: Array, b: Array, out: Array | None, stream: Stream | None) -> tuple[int, int | None]:
     gpu = gpu_of(a, "a")
     if gpu_of(b, "b") != gpu or (out is not None and gpu_of(out, "out") != gpu):
         raise ValueError("the arrays are on different devices")
@@ -19,7 +20,9 @@ def _gpu_and_stream(a: Array, b: Array, out: Array | None, stream: int | None) -
         if stream is not None:
             raise ValueError("stream is for arrays on a GPU")
         return gpu, None
-    return gpu, _libraries.current_stream(a, gpu) if stream is None else stream
+    if stream is not None:
+        return gpu, _streams.handle_of(stream)
+    return gpu, _libraries.current_stream(a if out is None else out, gpu)  # the one that the result is read on
 
 
 def _inputs(a: Array, b: Array, stream: int | None) -> tuple[View, View]:
@@ -38,9 +41,9 @@ def _check_output(out: View, shape: list[int], dtypes: list[str], **inputs: View
         raise TypeError(f"out is {out.dtype}, but must be {' or '.join(dtypes)}")
     if not out.writable:
         raise ValueError("out is read-only")
+    if out.overlaps_itself():
+        raise ValueError("out is broadcast or overlaps itself, so its elements would overwrite each other")
     written = out.span()
-    if written and any(size > 1 and stride == 0 for size, stride in zip(out.shape, out.strides)):
-        raise ValueError("out is broadcast, so its elements would overwrite each other")
     for name, view in inputs.items():
         read = view.span()
         if max(written.start, read.start) < min(written.stop, read.stop):
@@ -55,18 +58,24 @@ def _run(a: View, b: View, out: View, **fields: int | None) -> None:
                 _fallback.run(request)
 
 
+def _finish(arrays: list[Any], result: View, gpu: int, stream: int | None) -> None:
+    result.write_back()
+    if stream is not None:
+        _streams.keep_alive(arrays, gpu, stream)
+
+
 @overload
-def matmul(a: Input, b: Array, *, out: None = None, stream: int | None = None) -> Input: ...
+def matmul(a: Input, b: Array, *, out: None = None, stream: Stream | None = None) -> Input: ...
 @overload
-def matmul(a: Array, b: Array, *, out: Output, stream: int | None = None) -> Output: ...
-def matmul(a: Array, b: Array, *, out: Array | None = None, stream: int | None = None) -> Any:
+def matmul(a: Array, b: Array, *, out: Output, stream: Stream | None = None) -> Output: ...
+def matmul(a: Array, b: Array, *, out: Array | None = None, stream: Stream | None = None) -> Any:
     """Returns a @ b, with NumPy's rules for vectors and batches, as an array of a's library.
 
-    On a GPU the work is enqueued on `stream`, a CUDA stream's handle, or else on that library's current stream.
+    On a GPU the work is enqueued on `stream`, or else on the current stream of the result's library.
     With 16-bit inputs, `out` may be float32.
     """
     gpu, stream = _gpu_and_stream(a, b, out, stream)
-    with _libraries.on_gpu(a, gpu):
+    with _libraries.on_gpu((a, b, out), gpu):
         left, right = _inputs(a, b, stream)
         rows = left.shape[-2:-1]
         columns = right.shape[1:][-1:]
@@ -76,8 +85,9 @@ def matmul(a: Array, b: Array, *, out: Array | None = None, stream: int | None =
         shape = batch + rows + columns
         array = _libraries.empty_like(a, gpu, shape, left.dtype) if out is None else out
         result = view_of(array, stream)
-    if out is not None:
-        _check_output(result, shape, [left.dtype] + ["float32"] * (left.itemsize == 2), a=left, b=right)
+        if out is not None:
+            _check_output(result, shape, [left.dtype] + ["float32"] * (left.itemsize == 2), a=left, b=right)
+            _libraries.note_write(out)
     if not rows:
         left.insert_axis(0)
         result.insert_axis(len(batch))
@@ -85,6 +95,7 @@ def matmul(a: Array, b: Array, *, out: Array | None = None, stream: int | None =
         right.insert_axis(1)
         result.insert_axis(len(result.shape))
     _run(left, right, result, op=_native.GEMM, gpu=gpu, stream=stream)
+    _finish([a, b, array], result, gpu, stream)
     return array
 
 
@@ -97,7 +108,7 @@ def solve_triangular(
     left: bool = True,
     unit_diagonal: bool = False,
     out: None = None,
-    stream: int | None = None,
+    stream: Stream | None = None,
 ) -> Input: ...
 @overload
 def solve_triangular(
@@ -108,7 +119,7 @@ def solve_triangular(
     left: bool = True,
     unit_diagonal: bool = False,
     out: Output,
-    stream: int | None = None,
+    stream: Stream | None = None,
 ) -> Output: ...
 def solve_triangular(
     a: Array,
@@ -118,14 +129,14 @@ def solve_triangular(
     left: bool = True,
     unit_diagonal: bool = False,
     out: Array | None = None,
-    stream: int | None = None,
+    stream: Stream | None = None,
 ) -> Any:
     """Returns the x of a @ x = b, or of x @ a = b where `left` is false. With `out=b` it solves in place.
 
     Only one triangle of a is read, and with `unit_diagonal` not its diagonal. The rest is as for `matmul`.
     """
     gpu, stream = _gpu_and_stream(a, b, out, stream)
-    with _libraries.on_gpu(a, gpu):
+    with _libraries.on_gpu((a, b, out), gpu):
         triangle, sides = _inputs(a, b, stream)
         if triangle.itemsize == 2:
             raise TypeError(f"cannot solve in {triangle.dtype}; use float32 or wider")
@@ -139,12 +150,14 @@ def solve_triangular(
         in_place = (result.address, result.shape, result.strides) == (sides.address, sides.shape, sides.strides)
         if out is not None:
             _check_output(result, shape, [triangle.dtype], a=triangle, **({} if in_place else {"b": sides}))
-        if gpu != HOST and not in_place:
-            array[...] = b
-            result = view_of(array, stream)  # so that `stream` waits for that
+            _libraries.note_write(out)
+        if stream is not None and not in_place:
+            _streams.copy(b, array, gpu, stream)
+            result = view_of(array, stream)
     if is_vector:
         for view in (sides, result):
             view.insert_axis(len(view.shape) - (not left))
     options = {"side": not left, "uplo": not lower, "diag": bool(unit_diagonal)}
     _run(triangle, sides, result, op=_native.TRSM, gpu=gpu, stream=stream, **options)
+    _finish([a, b, array], result, gpu, stream)
     return array

@@ -186,7 +186,7 @@ Ending run_to_end(const Program& program) {
   if (orphanage && (timed_out || signal != 0)) orphanage->stop_orphans();
   // A shell, too, keeps quiet about a closed pipe and about what the user asked for.
   if (status.signal != 0 && status.signal != SIGPIPE && status.signal != signal && !timed_out)
-    warn(fmt::format("the program {}", status.text()));
+    warn(fmt::format("{} {}", program.role, status.text()));
   return {status.code, timed_out, signal, status.signal};
 }
 

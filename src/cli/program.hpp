@@ -20,7 +20,8 @@ struct Program {
   std::optional<double> limit_seconds;
   /// The same happens a little after SIGINT, SIGTERM or SIGHUP. No descendant then outlives the program.
   bool stops_when_signalled = false;
-  int output = STDOUT_FILENO;  ///< Its standard output: STDERR_FILENO keeps ours free for `--json -`.
+  int output = STDOUT_FILENO;        ///< Its standard output: STDERR_FILENO keeps ours free for `--json -`.
+  std::string role = "the program";  ///< What messages call it.
 
   /// Puts `item` in front of a colon-separated list such as LD_PRELOAD, keeping what the user had there.
   void prepend(const std::string& variable, const std::string& item);

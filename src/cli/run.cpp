@@ -63,7 +63,8 @@ Ending refresh_in_child(Interception& interception, const Common& common) {
   if (common.devices.empty() && !has_winners(store)) return {};
   const std::string nvrtc_file = interception.folder() / "nvrtc";
   Program refresh{.command = {"/proc/self/exe", "refresh", nvrtc_file, "--store", store},
-                  .output = STDERR_FILENO};
+                  .output = STDERR_FILENO,
+                  .role = "the check of the store's kernels"};
   if (!common.devices.empty()) refresh.command.insert(refresh.command.end(), {"--device", common.device()});
   const Ending ending = run_to_end(refresh);
 

@@ -2,6 +2,8 @@
 
 import sys
 import unittest
+import weakref
+from importlib.util import find_spec
 
 import tilewright
 
@@ -84,6 +86,59 @@ class Cuda(unittest.TestCase):
         late.copy_(self.a)
         tilewright.matmul(Foreign(late), Foreign(self.b), out=Foreign(self.out))
         self.assertTrue(torch.equal(self.out, self.product))
+
+    def test_a_solve_follows_a_product_on_the_given_stream(self) -> None:
+        triangle = integers(64, 64).tril(-1).mul(torch.arange(64, device="cuda") == 0) + torch.eye(64, device="cuda")
+        tilewright.solve_triangular(triangle, self.product, lower=True)  # compiles
+        for library in (lambda x: x, cupy.from_dlpack):
+            a, x, stream = library(triangle), library(self.product), torch.cuda.Stream()
+            tilewright.matmul(a, x)[...] = 7  # compiles, and leaves other numbers where y will lie
+            torch.cuda.synchronize()
+            with torch.cuda.stream(stream):
+                torch.cuda._sleep(BUSY_CYCLES)
+            y = tilewright.matmul(a, x, stream=stream.cuda_stream)
+            solved = tilewright.solve_triangular(a, y, lower=True, stream=stream)
+            self.assertFalse(stream.query())
+            stream.synchronize()
+            self.assertTrue(torch.equal(torch.from_dlpack(solved), self.product))
+
+    def test_arrays_live_until_the_given_stream_is_done_with_them(self) -> None:
+        with torch.cuda.stream(stream := torch.cuda.Stream()):
+            torch.cuda._sleep(BUSY_CYCLES)
+        temporary = self.a.clone()
+        tilewright.matmul(temporary, self.b, out=self.out, stream=stream)
+        held = weakref.ref(temporary)
+        del temporary
+        torch.full_like(self.a, 9)  # would take the temporary's memory
+        stream.synchronize()
+        self.assertTrue(torch.equal(self.out, self.product))
+        tilewright.matmul(self.a, self.b)
+        self.assertIsNone(held())
+
+    def test_libraries_mix_and_the_results_stream_is_used(self) -> None:
+        out = cupy.from_dlpack(self.out)
+        with cupy.cuda.Stream(non_blocking=True):
+            torch.cuda._sleep(BUSY_CYCLES)
+            tilewright.solve_triangular(torch.eye(64, device="cuda"), self.product, out=out)
+            self.assertEqual(out.get().tolist(), self.product.tolist())
+
+    def test_autograd_learns_of_a_write(self) -> None:
+        loss = (torch.ones_like(self.out, requires_grad=True) * self.out).sum()
+        tilewright.matmul(self.a, self.b, out=self.out)
+        with self.assertRaisesRegex(RuntimeError, "modified by an inplace operation"):
+            loss.backward()
+
+    @unittest.skipUnless(find_spec("jax"), "JAX is not installed")
+    def test_jax_arrays_are_read_and_never_written(self) -> None:
+        import jax
+
+        if jax.default_backend() != "gpu":
+            self.skipTest("JAX has no GPU")
+        a, zeros = jax.numpy.array(self.a.tolist()), jax.numpy.zeros((64, 32))
+        self.assertTrue(torch.equal(tilewright.matmul(a, self.b, out=self.out), self.product))
+        with self.assertRaisesRegex(ValueError, "read-only"):
+            tilewright.matmul(a, self.b, out=zeros)
+        self.assertFalse(zeros.any())
 
     def test_solves_a_batch(self) -> None:
         a = integers(100, 6, 6).tril(-1) + torch.eye(6, device="cuda")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from importlib.util import find_spec
 from pathlib import Path
 
 import tilewright
@@ -74,6 +75,23 @@ class Matmul(Case):
             self.assertIs(tilewright.matmul(a, b, out=out), out)
             self.assert_same(whole, expected)
 
+    def test_arrays_that_numpys_dlpack_refuses(self) -> None:
+        a, b = integers(5, 7), integers(7, 3)
+        records = np.zeros((5, 7), [("tag", "u1"), ("value", "f4")])
+        records["value"] = a
+        unaligned = np.frombuffer(b"x" + a.tobytes(), np.float32, offset=1).reshape(5, 7)
+        for same in (
+            np.frombuffer(a.tobytes(), np.float32).reshape(5, 7),
+            records["value"],
+            unaligned,
+            a.astype(">f4"),
+        ):
+            self.assert_same(tilewright.matmul(same, b), a @ b)
+        self.check(np.broadcast_to(a[0], (5, 7)), b)
+        tilewright.matmul(a, b, out=records["value"][:, :3])
+        self.assert_same(records["value"], np.hstack([a @ b, a[:, 3:]]))
+        self.assertFalse(records["tag"].any())
+
     def test_other_libraries_get_a_numpy_array(self) -> None:
         a, b = integers(5, 7), integers(7, 3)
         self.assert_same(tilewright.matmul(Foreign(a), Foreign(b)), a @ b)
@@ -91,6 +109,10 @@ class Matmul(Case):
             (ValueError, "at least one axis", (a, np.ones((), np.float32)), {}),
             (ValueError, "out has the shape", (a, a), {"out": integers(4, 5)}),
             (ValueError, "out overlaps a", (a, a), {"out": a}),
+            (ValueError, "out is read-only", (a, a), {"out": np.frombuffer(bytes(64), np.float32).reshape(4, 4)}),
+            (ValueError, "overlaps itself", (a, a), {"out": np.lib.stride_tricks.as_strided(a + 0, (4, 4), (4, 4))}),
+            (TypeError, "masked array", (a, np.ma.masked_less(a, 0)), {}),
+            (TypeError, "a is object", (a.astype(object),) * 2, {}),
             (ValueError, "stream is for", (a, a), {"stream": 5}),
         ]:
             with self.subTest(message), self.assertRaisesRegex(error, message):
@@ -133,6 +155,45 @@ class SolveTriangular(Case):
             tilewright.solve_triangular(integers(4, 4), integers(5, 4))
         with self.assertRaisesRegex(TypeError, "cannot solve in float16"):
             tilewright.solve_triangular(*[integers(4, 4, dtype=np.float16)] * 2)
+
+
+@unittest.skipUnless(find_spec("torch"), "PyTorch is not installed")
+class PyTorch(unittest.TestCase):
+    def test_autograd_learns_of_a_write(self) -> None:
+        import torch
+
+        for write in (tilewright.matmul, tilewright.solve_triangular):
+            w, x = torch.ones(3, 3, requires_grad=True), torch.ones(3, 3)
+            loss = (w * x).sum()
+            write(torch.eye(3), torch.full((3, 3), 2.0), out=x)
+            self.assertTrue(x.eq(2).all())
+            with self.assertRaisesRegex(RuntimeError, "modified by an inplace operation"):
+                loss.backward()
+
+    def test_what_dlpack_cannot_carry_is_refused(self) -> None:
+        import torch
+
+        z = torch.ones(2, 2, dtype=torch.complex64)
+        for tensor in (torch.ones(2, 2, requires_grad=True), z.conj(), z.conj().imag):
+            with self.assertRaises((BufferError, RuntimeError)):
+                tilewright.matmul(tensor, tensor)
+
+
+@unittest.skipUnless(find_spec("jax"), "JAX is not installed")
+class Jax(unittest.TestCase):
+    def test_arrays_are_read_and_never_written(self) -> None:
+        program = """if True:
+            import jax.numpy as jnp, tilewright
+            a, out = jnp.ones((2, 2), jnp.bfloat16), jnp.zeros((2, 2))
+            print(tilewright.matmul(a, a).astype(float).sum())
+            try:
+                tilewright.matmul(a, a, out=out)
+            except ValueError as error:
+                print(error, out.sum())
+        """  # in a process of its own, since other tests fork, which JAX's threads do not survive
+        variables = {**os.environ, "JAX_PLATFORMS": "cpu"}
+        printed = subprocess.check_output([sys.executable, "-c", program], env=variables, text=True)
+        self.assertEqual(printed, "8.0\nout is read-only 0.0\n")
 
 
 class Process(unittest.TestCase):
