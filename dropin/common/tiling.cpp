@@ -86,6 +86,7 @@ Piece Tiling::own_piece(Index i, Index j, Index depth, Block a, Block b) const {
   piece.m = length(problem_.m, i);
   piece.n = length(problem_.n, j);
   piece.k = depth;
+  piece.reads_c = false;  // one kernel serves a tile's first piece and its later ones
   return {densely_laid_out(piece), a, b, alpha_, 1};
 }
 

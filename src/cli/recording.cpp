@@ -97,6 +97,10 @@ std::vector<TuningJob> jobs_for(const std::vector<dropin::TalliedProblem>& probl
   return jobs;
 }
 
+bool is_large_host_call(const dropin::TalliedProblem& tallied) {
+  return tallied.api == dropin::Api::blas && !dropin::is_too_small(tallied.problem);
+}
+
 /// Leaves out the host calls that `run` would forward for their size, unless there is nothing else.
 std::vector<dropin::TalliedProblem> worth_tuning(std::vector<dropin::TalliedProblem> problems) {
   if (dropin::forwarding() == dropin::Forwarding::never) return problems;
@@ -217,6 +221,11 @@ Recording record_program(const RecordingOptions& options, const Common& common,
   }
   const auto top = static_cast<std::size_t>(options.top.value_or(kDefaultTop));
   const std::vector<dropin::HostTime> times = costliest_times(host_times.times(), top);
+  if (times.empty() && std::ranges::any_of(problems, is_large_host_call)) {
+    warn(
+        "the program's own BLAS was not timed, so `run` takes its calls only with TILEWRIGHT_FORWARD=never: "
+        "that variable is set, none of the calls returned, or they ran with other floating-point modes");
+  }
   adopt_thread_limit(problems, times);
   return {jobs_for(worth_tuning(problems), top, common), has_failed ? kFailed : kDone, times};
 }

@@ -29,7 +29,7 @@ double microseconds_of(const Work& work) {
 /// multiplying in place again and again stays finite.
 class SampleCall {
  public:
-  explicit SampleCall(const Problem& problem) : call_{problem, {}, 1, 0} {
+  explicit SampleCall(const Problem& problem) : call_{problem, {}, 1, problem.reads_c ? 1 : 0} {
     for (const Slot slot : {Slot::a, Slot::b, Slot::c})
       is_double(problem.type) ? fill<double>(slot) : fill<float>(slot);
   }

@@ -80,8 +80,18 @@ TEST(HostProgram, MayCallFromManyThreads) {
 
 TEST(HostProgram, HasRenamedSymbolsServedOrForwardedToItsOwnLibrary) {
   const std::string module = build_folder() / "lib" / "libblas_renamed.so";
-  EXPECT_EQ(run_subject({"module", module}).out, "40 46");
-  EXPECT_EQ(run_subject({"module", module}, {{"TILEWRIGHT_FORWARD", "auto"}}).out, "-1 -1");
+  EXPECT_EQ(run_subject({"module", module, "multiply"}).out, "40 46");
+  EXPECT_EQ(run_subject({"module", module, "multiply"}, {{"TILEWRIGHT_FORWARD", "auto"}}).out, "-1 -1");
+}
+
+// The device writes some of the four tiles, and the library has no Fortran routines to be given the others.
+TEST(HostProgram, StartsAgainOnALibraryWithCblasAlone) {
+  const LoggedRun run = run_subject({"module", build_folder() / "lib" / "libblas_renamed.so", "accumulate"},
+                                    {{"TILEWRIGHT_BLAS_MEMORY_MB", "1"},
+                                     {"OMP_NUM_THREADS", "1"},
+                                     {"OPENCL_LAYERS", build_folder() / "lib" / "libfaulty_layer.so"},
+                                     {"LAUNCHES_LEFT", "2"}});
+  EXPECT_EQ(run.out, "999 999");
 }
 
 // One mebibyte makes nine tiles of 64 by 64, which take 27 launches for the product and 18 for the solve.

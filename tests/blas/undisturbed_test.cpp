@@ -55,6 +55,10 @@ TEST_P(Undisturbed, IsCancelledOnlyAtItsOwnCancellationPoint) {
   expect({"cancelled"}, "300 cancelled 300 ", 2);
 }
 
+TEST_P(Undisturbed, MayBeCancelledAsynchronously) {
+  EXPECT_EQ(run({"cancelled_async"}, {{"TILEWRIGHT_LOG", ""}}).out, "300 300 ");
+}
+
 TEST_P(Undisturbed, SeesNoChildSignalOrDescriptorEvenAsASubreaper) {
   for (const char* is_subreaper : {"0", "1"})
     expect({"traces", is_subreaper}, "300 pipe ends, children none, events 0, descriptors kept", 1);

@@ -46,6 +46,24 @@ TEST_P(WholeCalls, ReadAndWriteStridedOperandsOrLeaveThemAlone) {
 
 TW_ON_EVERY_DEVICE(WholeCalls);
 
+// Large arrays are copied in three parts: up to a cache line, whole lines, and the rest.
+TEST(HostArray, UnpacksALargeOneAtAnyAlignmentAndFindsAnInfinityInAnyPart) {
+  constexpr Index kRows = 301;
+  std::vector<float> packed(kRows);
+  for (Index shift = 1; shift <= 16; ++shift) {
+    for (Index bad = -1; bad < kRows; ++bad) {
+      std::iota(packed.begin(), packed.end(), 1.0F);
+      if (bad >= 0) packed[bad] = INFINITY;
+      std::vector<float> found(shift + kRows + 1);
+      std::vector<float> expected = found;
+      std::ranges::copy(packed, &expected[shift]);
+      const HostArray array{reinterpret_cast<std::byte*>(&found[shift]), Type::f32, {kRows, 10000}, kRows};
+      ASSERT_EQ(array.unpack(reinterpret_cast<const std::byte*>(packed.data()), 0, 1), bad < 0);
+      ASSERT_EQ(found, expected);
+    }
+  }
+}
+
 TEST(HostArray, FindsAnyInfinityOrNanAndLooksOnlyAtItsTriangle) {
   const auto check = []<class Real>(Type type, Real /*zero*/) {
     for (int place = 0; place < 9; ++place) {

@@ -76,6 +76,8 @@ TEST_F(HostWinsSlow, HoldOnlyForTheirLibraryThreadsAndDevice) {
   EXPECT_THAT(win.taken,
               ElementsAre(AllOf(HasSubstr("\"reason\":\"tuned"), HasSubstr("\"compiled\":false"))));
   EXPECT_THAT(run({"repeating", "310"}, one_thread).taken, SizeIs(40));
+  EXPECT_THAT(run({"flags"}, one_thread).forwarded,
+              ElementsAre(AllOf(HasSubstr("\"beta\":1"), HasSubstr("not tuned"))));
   EXPECT_THAT(run({"upward"}, one_thread).forwarded, SizeIs(1));
 
   if (dropin::allowed_threads() > 1) {

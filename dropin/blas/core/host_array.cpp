@@ -1,5 +1,9 @@
 #include "blas/core/host_array.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <cstring>
 
 namespace tw::dropin {
@@ -22,43 +26,96 @@ void for_each_run(const HostArray& array, Index first, Index end, const Visit& v
   }
 }
 
+using Words = std::uint64_t __attribute__((vector_size(16)));
+
 /// Only infinities and NaNs have an exponent of all ones, and adding 1 to that carries into the sign.
-bool are_finite(const std::byte* numbers, Index bytes, bool are_double) {
-  using Words = std::uint64_t __attribute__((vector_size(16)));
-  const std::uint64_t exponents = are_double ? 0x7ff00000'00000000 : 0x7f800000'7f800000;
-  const std::uint64_t ones = are_double ? 0x00100000'00000000 : 0x00800000'00800000;
-  Words carries{};
-  const auto add = [&](const std::byte* from, std::size_t length) {
+class FiniteTest {
+ public:
+  explicit FiniteTest(Type type)
+      : exponents_(is_double(type) ? 0x7ff00000'00000000 : 0x7f800000'7f800000),
+        ones_(is_double(type) ? 0x00100000'00000000 : 0x00800000'00800000) {}
+
+  /// Takes in up to a vector of numbers, and returns them.
+  Words read(const std::byte* numbers, std::size_t bytes = sizeof(Words)) {
     Words words{};
-    std::memcpy(&words, from, length);
-    carries |= (words & exponents) + ones;
+    std::memcpy(&words, numbers, bytes);
+    carries_ |= (words & exponents_) + ones_;
+    return words;
+  }
+
+  void read_all(const std::byte* numbers, Index bytes) {
+    const Index whole = round_down(bytes, sizeof(Words));
+    for (Index offset = 0; offset < whole; offset += sizeof(Words)) read(numbers + offset);
+    read(numbers + whole, bytes - whole);
+  }
+
+  bool has_passed() const { return ((carries_[0] | carries_[1]) & (exponents_ + ones_)) == 0; }
+
+ private:
+  std::uint64_t exponents_;
+  std::uint64_t ones_;
+  Words carries_{};
+};
+
+/// Copies a stretch of `array`, and with `kTests` returns whether it is finite. An array too large for a
+/// core's cache is written past it, which saves reading the old contents. The test then costs nothing, as
+/// memory sets the pace.
+template <bool kTests>
+bool copy_run(const HostArray& array, std::byte* to, const std::byte* from, Index bytes) {
+  FiniteTest test(array.type);
+  const auto copy_plainly = [&](Index start, Index end) {
+    std::memcpy(to + start, from + start, end - start);
+    if (kTests) test.read_all(from + start, end - start);
   };
-  const Index whole = round_down(bytes, sizeof(Words));
-  for (Index offset = 0; offset < whole; offset += sizeof(Words)) add(numbers + offset, sizeof(Words));
-  add(numbers + whole, bytes - whole);
-  return ((carries[0] | carries[1]) & (exponents + ones)) == 0;
+  Index done = 0;
+#ifdef __SSE2__
+  constexpr Index kCacheLine = 64;
+  const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % kCacheLine);
+  if (array.bytes() >= 4 * kMiB && bytes >= kKiB && head % (is_double(array.type) ? 8 : 4) == 0) {
+    copy_plainly(0, head);
+    for (done = head; done + kCacheLine <= bytes; done += kCacheLine) {
+#pragma GCC unroll 4
+      for (Index part = 0; part < kCacheLine; part += sizeof(Words))
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to + done + part),
+                         __m128i(test.read(from + done + part)));
+    }
+  }
+#endif
+  copy_plainly(done, bytes);
+  return !kTests || test.has_passed();
+}
+
+/// Stores past the cache are in no order with later ones, which tell others that the bytes are there.
+void finish_copying() {
+#ifdef __SSE2__
+  _mm_sfence();
+#endif
 }
 
 }  // namespace
 
 void HostArray::pack(std::byte* packed, Index first, Index end) const {
-  for_each_run(*this, first, end, [=](const std::byte* place, Index offset, Index length) {
-    std::memcpy(packed + offset, place, length);
+  for_each_run(*this, first, end, [&](const std::byte* place, Index offset, Index length) {
+    copy_run<false>(*this, packed + offset, place, length);
   });
+  finish_copying();
 }
 
-void HostArray::unpack(const std::byte* packed, Index first, Index end) const {
-  for_each_run(*this, first, end, [=](std::byte* place, Index offset, Index length) {
-    std::memcpy(place, packed + offset, length);
+bool HostArray::unpack(const std::byte* packed, Index first, Index end) const {
+  bool finite = true;
+  for_each_run(*this, first, end, [&](std::byte* place, Index offset, Index length) {
+    finite &= copy_run<true>(*this, place, packed + offset, length);
   });
+  finish_copying();
+  return finite;
 }
 
 bool HostArray::is_finite(const std::byte* packed, Index first, Index end) const {
-  bool finite = true;
+  FiniteTest test(type);
   for_each_run(*this, first, end, [&](const std::byte* /*place*/, Index offset, Index length) {
-    finite = finite && are_finite(packed + offset, length, is_double(type));
+    test.read_all(packed + offset, length);
   });
-  return finite;
+  return test.has_passed();
 }
 
 }  // namespace tw::dropin

@@ -24,8 +24,9 @@ struct HostArray {
 
   /// Each of these works on the columns from `first` to before `end`, and `packed` is the place of `first`.
   void pack(std::byte* packed, Index first, Index end) const;
-  void unpack(const std::byte* packed, Index first, Index end) const;
-  /// For BLAS's four types.
+  /// Returns what `is_finite` would.
+  bool unpack(const std::byte* packed, Index first, Index end) const;
+  /// It has a meaning only for BLAS's four types.
   bool is_finite(const std::byte* packed, Index first, Index end) const;
 };
 

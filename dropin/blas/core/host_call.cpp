@@ -105,6 +105,7 @@ class ArgumentReader {
       std::swap(call.problem.a, call.problem.b);
       std::swap(call.matrices[0], call.matrices[1]);
     }
+    call.problem.reads_c = call.beta != 0.0;
     call.problem = normalized(call.problem);
   }
 

@@ -76,18 +76,13 @@ class Offloader::TiledCall {
     const std::byte* const packed = lane.download(*output, 0, place.bytes());
     lane.flush();
 
-    // Old values that nobody reads may go before the whole tile is known to be finite. A column at a time,
-    // it passes through the cache only once.
-    const Index step = reads_output(first) ? place.columns() : 1;
-    for (Index column = 0; column < place.columns(); column += step) {
-      const std::byte* const from = packed + column * place.column_bytes();
-      if (non_finite_ == NonFinite::held_back && !place.is_finite(from, column, column + step)) {
-        is_finite_ = false;
-        return false;
-      }
-      place.unpack(from, column, column + step);
-    }
-    return true;
+    // Old values that nobody reads may go before the tile is known to be finite, which saves a pass over it.
+    const bool may_hold_back = non_finite_ == NonFinite::held_back;
+    const bool is_spared =
+        may_hold_back && reads_output(first) && !place.is_finite(packed, 0, place.columns());
+    if (!is_spared && (place.unpack(packed, 0, place.columns()) || !may_hold_back)) return true;
+    is_finite_ = false;
+    return false;
   }
 
   void apply(Lane& lane, const Piece& piece, const Inputs& inputs, RemoteBuffer output) {

@@ -127,9 +127,9 @@ void with_many_shapes(long calls, long shapes) {
   }
 }
 
-void through_a_module(const char* path) {
+void through_a_module(const char* path, const char* function) {
   std::vector<double> c(2);
-  reinterpret_cast<void (*)(double*)>(dlsym(dlopen(path, RTLD_NOW | RTLD_LOCAL), "multiply"))(c.data());
+  reinterpret_cast<void (*)(double*)>(dlsym(dlopen(path, RTLD_NOW | RTLD_LOCAL), function))(c.data());
   std::printf("%g %g", c[0], c[1]);
 }
 
@@ -152,7 +152,7 @@ int main(int argc, char** argv) {
   if (scenario == "traps") with_handler_and_traps();
   if (scenario == "fork") across_a_fork();
   if (scenario == "threads") in_threads();
-  if (scenario == "module") through_a_module(argv[2]);
+  if (scenario == "module") through_a_module(argv[2], argv[3]);
   if (scenario == "child") with_a_child(argv[0]);
   if (scenario == "endless" || scenario == "interrupted") without_end(scenario == "interrupted");
   if (scenario == "many") with_many_shapes(std::atol(argv[2]), std::atol(argv[3]));

@@ -54,6 +54,30 @@ void cancelled() {
   make_the_call();
 }
 
+void cancelled_at_any_moment() {
+  static const Matrix ones(std::size_t{300} * 300, 1);
+  static Matrix c = ones;
+  make_the_call();
+  for (int round = 0; round < 10; ++round) {
+    pthread_t thread{};
+    pthread_create(
+        &thread, nullptr,
+        [](void* /*nothing*/) -> void* {
+          const int order = 300;
+          pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, nullptr);  // NOLINT(cert-pos47-c)
+          for (;;) {
+            dgemm_("N", "N", &order, &order, &order, ones.data(), ones.data(), &order, ones.data(), &order,
+                   ones.data(), c.data(), &order);
+          }
+        },
+        nullptr);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    pthread_cancel(thread);
+    pthread_join(thread, nullptr);
+  }
+  make_the_call();
+}
+
 long entries_of(const char* folder) { return std::distance(std::filesystem::directory_iterator(folder), {}); }
 
 void looking_for_traces() {
@@ -166,6 +190,7 @@ Scenarios process_scenarios() {
            }},
           {"small_stack", on_a_small_stack},
           {"cancelled", cancelled},
+          {"cancelled_async", cancelled_at_any_moment},
           {"traces", looking_for_traces},
           {"signals", among_signals},
           {"cores", counting_cores},
