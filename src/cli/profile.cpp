@@ -168,7 +168,7 @@ int list_metrics(const ProfileOptions& options, const Common& common) {
                                         const char* about) {
     static_cast<Section*>(rows)->rows.push_back({device, name, unit, about});
   };
-  const std::optional<SharedLibrary> collector = SharedLibrary::open({collector_library()});
+  const std::optional<SharedLibrary> collector = SharedLibrary::open({collector_library().string()});
   if (!collector) fail(TW_UNSUPPORTED, "{}", dlerror());
   for (const char* name : {"tw_profile_list_cuda_metrics", "tw_profile_list_level_zero_metrics"}) {
     auto* const list = collector->find<const char*(profile::MetricVisitor, void*)>(name);

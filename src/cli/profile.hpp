@@ -25,7 +25,7 @@ struct ProfileOptions {
 };
 
 /// Throws an Error where it is missing.
-std::string collector_library();
+std::filesystem::path collector_library();
 
 /// Sets the variables that make each runtime load the collectors, and those write into `folder`.
 void attach_collectors(Program& program, const ProfileOptions& options, const std::filesystem::path& folder,

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/profile.hpp"
 #include "problem/error.hpp"
 #include "problem/text.hpp"
@@ -8,30 +10,49 @@
 namespace tw::cli {
 namespace {
 
+constexpr const char* kLlvmOpenmp = "libomp.so.5";
+
 /// The loader's complaint about a missing preload does not fail the command, so the list is what tells.
-bool can_preload(const std::string& library) {
-  const auto loaded =
-      profile::output_of({"env", "LD_PRELOAD=" + library, "LD_TRACE_LOADED_OBJECTS=1", "/bin/sh"});
-  return loaded && loaded->find(library + " => /") != std::string::npos;
+std::optional<std::string> file_of_preloaded(const std::string& library) {
+  const std::string loaded =
+      profile::output_of({"env", "LD_PRELOAD=" + library, "LD_TRACE_LOADED_OBJECTS=1", "/bin/sh"})
+          .value_or("");
+  const std::size_t line = loaded.find(library + " => /");
+  if (line == std::string::npos) return std::nullopt;
+  const std::size_t path = loaded.find('/', line);
+  return loaded.substr(path, loaded.find(" (0x", path) - path);
 }
 
-bool links_gcc_openmp(const std::string& command) {
-  const std::optional<std::filesystem::path> file = find_program(command);
-  return file &&
-         profile::output_of({"readelf", "-d", *file}).value_or("").find("[libgomp.so") != std::string::npos;
+/// Each is `name@version`. `which` is an option of `nm`.
+std::set<std::string> openmp_symbols(const std::string& file, const char* which) {
+  const std::string listing =
+      profile::output_of({"nm", "-D", "--format=just-symbols", which, file}).value_or("");
+  std::set<std::string> symbols;
+  for (const std::string_view symbol : split(listing, '\n')) {
+    const std::string_view version = symbol.substr(symbol.rfind('@') + 1);
+    if (version.starts_with("GOMP_") || version.starts_with("OMP_") ||
+        version.find("OACC_") != std::string::npos)
+      symbols.insert(fmt::format("{}@{}", symbol.substr(0, symbol.find('@')), version));
+  }
+  return symbols;
 }
 
-/// GCC's OpenMP runtime reports nothing, but LLVM's can run its programs.
+/// GCC's OpenMP runtime reports nothing, but LLVM's can run most of its programs. One that needs more would
+/// be split between the two.
 void choose_openmp_runtime(Program& program, const std::string& choice, std::set<std::string>& notices) {
-  constexpr const char* kLlvmRuntime = "libomp.so.5";
-  if (choice == "own" || (choice == "auto" && !links_gcc_openmp(program.command.front()))) return;
-  if (can_preload(kLlvmRuntime)) {
-    program.preload(kLlvmRuntime);
+  const std::optional<std::filesystem::path> file = find_program(program.command.front());
+  if (choice == "own" || !file) return;
+  const std::set<std::string> needed = openmp_symbols(*file, "--undefined-only");
+  if (choice == "auto" && needed.empty()) return;
+  const std::optional<std::string> llvm = file_of_preloaded(kLlvmOpenmp);
+  if (llvm && std::ranges::includes(openmp_symbols(*llvm, "--defined-only"), needed)) {
+    program.preload(kLlvmOpenmp);
     notices.emplace(
         "the program ran on LLVM's OpenMP runtime, since GCC's reports nothing; --openmp own keeps its own");
   } else {
-    notices.emplace(
-        "OpenMP regions are left out: GCC's runtime reports none, and LLVM's (libomp5) is not installed");
+    notices.insert(
+        fmt::format("OpenMP regions are left out: GCC's runtime reports none, and LLVM's (libomp5) {}",
+                    llvm ? "lacks some of what the program calls" : "is not installed"));
   }
 }
 
@@ -51,15 +72,15 @@ void attach_level_zero(Program& program, const ProfileOptions& options, const st
 
 }  // namespace
 
-std::string collector_library() {
-  const std::filesystem::path path = library_folder() / "libtilewright_profile.so";
+std::filesystem::path collector_library() {
+  std::filesystem::path path = library_folder() / "libtilewright_profile.so";
   if (!exists(path)) fail(TW_UNSUPPORTED, "{} is missing", path.string());
   return path;
 }
 
 void attach_collectors(Program& program, const ProfileOptions& options, const std::filesystem::path& folder,
                        std::set<std::string>& notices) {
-  const std::string collector = collector_library();
+  const std::string collector = listable_library_folder(folder) / collector_library().filename();
   auto& variables = program.variables;
   variables[profile::kFolderVariable] = folder;
   variables[profile::kCollectorVariable] = collector;

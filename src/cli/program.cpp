@@ -149,13 +149,8 @@ void Program::preload(const std::string& library) {
 }
 
 bool Program::preload_ours(const char* name, const std::filesystem::path& private_folder) {
-  std::filesystem::path libraries = library_folder();
-  if (!exists(libraries / name)) return false;
-  if (libraries.string().find_first_of(" :") != std::string::npos) {  // LD_PRELOAD has no way to quote these
-    if (!exists(private_folder / "lib")) create_directory_symlink(libraries, private_folder / "lib");
-    libraries = private_folder / "lib";
-  }
-  preload(libraries / name);
+  if (!exists(library_folder() / name)) return false;
+  preload(listable_library_folder(private_folder) / name);
   return true;
 }
 
@@ -202,6 +197,12 @@ bool is_program(const std::string& word) {
 
 std::filesystem::path library_folder() {
   return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+}
+
+std::filesystem::path listable_library_folder(const std::filesystem::path& private_folder) {
+  if (library_folder().string().find_first_of(" :;") == std::string::npos) return library_folder();
+  if (!exists(private_folder / "lib")) create_directory_symlink(library_folder(), private_folder / "lib");
+  return private_folder / "lib";
 }
 
 }  // namespace tw::cli

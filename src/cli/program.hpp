@@ -50,5 +50,8 @@ bool is_program(const std::string& word);
 
 /// Where our shared libraries lie, in a build or an installation.
 std::filesystem::path library_folder();
+/// The same for lists such as LD_PRELOAD, which cannot quote a separator. It may be a link in
+/// `private_folder`.
+std::filesystem::path listable_library_folder(const std::filesystem::path& private_folder);
 
 }  // namespace tw::cli

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "problem/file_limit.hpp"
 #include "problem/json.hpp"
 #include "problem/text.hpp"
 
@@ -35,6 +36,7 @@ void CallLog::write(const Problem& problem, std::optional<std::string_view> kern
   entry["reason"] = reason;
   entry["compiled"] = compiled;
   const std::string line = entry.dump() + '\n';
+  const NoFileLimitSignal no_signal;
   std::fwrite(line.data(), 1, line.size(), file_.get());
 }
 

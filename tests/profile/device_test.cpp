@@ -30,6 +30,19 @@ TEST_F(ProfileOpenCl, AgreesWithTheProgramsOwnEvents) {
   EXPECT_EQ(run.events("launch", "f"), 8U);
 }
 
+// LD_PRELOAD and the lists of layers and tools have no way to quote a colon.
+TEST_F(ProfileOpenCl, WorksWhenInstalledUnderAPathWithAColon) {
+  const TemporaryFolder folder;
+  const std::filesystem::path prefix = folder.path() / "a:b c";
+  create_directories(prefix / "bin");
+  create_directory_symlink(build_folder() / "lib", prefix / "lib");
+  copy_file(subject("tilewright"), prefix / "bin/tilewright");
+  const Outcome run =
+      run_program({prefix / "bin/tilewright", "profile", "--json", "-", "--", subject("gemm_opencl")});
+  EXPECT_EQ(Json::parse(run.out).at("kernels").at(0).at("calls"), 5) << run.err;
+  EXPECT_FALSE(mentions(run.err, "cannot be preloaded")) << run.err;
+}
+
 TEST_F(ProfileOpenCl, DoesNotHangAProgramThatGatesItsQueue) {
   const Profiled run({}, {"timeout", "120", subject("opencl_subject"), "gated"});
   EXPECT_EQ(run.status, 0);

@@ -12,6 +12,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "problem/file_limit.hpp"
 #include "problem/text.hpp"
 
 namespace tw::profile {
@@ -79,6 +80,7 @@ class RecordFile {
   bool map_next_chunk() {
     if (failed_) return false;
     const int programs_errno = errno;
+    const NoFileLimitSignal no_signal;
     unmap();
     // Opened afresh, since programs close descriptors that they do not know. Allocated, so that a full disk
     // is an error here and not a SIGBUS later.
@@ -164,6 +166,7 @@ void notice(std::string_view message) { record({{Kind::notice}, message}); }
 void keep_code(std::string_view image) {
   std::string path = settings().folder + '/' + std::to_string(std::hash<std::string_view>{}(image));
   path += kCodeExtension;
+  const NoFileLimitSignal no_signal;
   std::FILE* const file = std::fopen(path.c_str(), "wxe");
   if (file == nullptr && errno == EEXIST) return;
   const bool written = file != nullptr && std::fwrite(image.data(), image.size(), 1, file) == 1;
