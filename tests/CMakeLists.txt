@@ -11,6 +11,12 @@ target_compile_definitions(tw_test_support PUBLIC TILEWRIGHT_SOURCE_DIR="${PROJE
 
 include(GoogleTest)
 
+# The drop-ins' tests need the command only to start programs, so under the sanitizers CI copies in the release build's.
+add_custom_target(test_command)
+if(NOT TILEWRIGHT_SANITIZERS)
+  add_dependencies(test_command tilewright_cli)
+endif()
+
 # tw_test(NAME [LINKS target...]): the program test_NAME, from the sources in this folder.
 function(tw_test name)
   cmake_parse_arguments(ARG "" "" "LINKS" ${ARGN})
