@@ -56,10 +56,10 @@ std::optional<int> local_rank() {
 }
 
 std::string device_for_rank(const std::vector<DeviceEntry>& devices, int rank) {
-  for (const Backend backend : {Backend::cuda, Backend::opencl}) {
+  for (const Capability language : {Capability::cuda_cpp, Capability::opencl_c}) {
     std::vector<std::string> gpus;
     for (const DeviceEntry& device : devices) {
-      if (device.info.backend == backend && !device.info.is_cpu) gpus.push_back(device.id);
+      if (device.info.can(language) && !device.info.is_cpu) gpus.push_back(device.id);
     }
     if (!gpus.empty()) return gpus[rank % gpus.size()];
   }
@@ -71,6 +71,8 @@ DeviceTag tag_of(const DeviceInfo& device) { return std::hash<std::string>{}(dev
 void note_problem(Api api, const Problem& problem, DeviceTag device) {
   if (!is_empty(problem)) process_tally().count_problem(api, device, problem);
 }
+
+void note_library(Api api, const char* file) { process_tally().name_library(api, file); }
 
 void count_call(Api api, Verdict verdict) { process_tally().count_call(api, verdict); }
 

@@ -1,5 +1,6 @@
 #include "common/guest.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include <cerrno>
@@ -16,6 +17,7 @@ Unnoticed::Unnoticed() : errno_(errno) {
 
 Unnoticed::~Unnoticed() noexcept(false) {
   std::fesetenv(&environment_);
+  dlerror();  // a library that we looked for and did not find
   errno = errno_;
   pthread_setcancelstate(cancel_state_, nullptr);
 }

@@ -8,36 +8,29 @@
 
 namespace tw::dropin {
 
-/// Scratch memory that the program has lent to cuBLAS for work on one stream.
-struct Workspace {
-  void* data = nullptr;
-  std::size_t bytes = 0;
-};
-
 /// What becomes of the calls of one problem.
 struct Route {
   Verdict verdict = Verdict::taken;
-  Prepared ours;  ///< Where they are taken. For a failure, `reason` alone is set.
-
-  /// The plan is always the one that was tuned. It works in the workspace where that is large enough, which
-  /// costs nothing, and else in the Handle's stream-ordered pool. A smaller plan could lose to cuBLAS.
-  void run(Arguments arguments, void* stream, Workspace workspace) const;
+  std::shared_ptr<const Prepared> ours;  ///< Where they are taken.
+  std::string failure;                   ///< Empty unless our attempt to prepare them has failed.
 };
 
-/// Decides once for each problem, for one context. Thread-safe.
+/// Decides once for each problem, for calls on one of the program's own contexts. Thread-safe.
 class Router {
  public:
-  /// With `takes_all`, it compiles what it must, and asks for no measurement.
-  Router(std::shared_ptr<Device> device, bool takes_all);
+  /// Without `wins`, it takes every call that it can, and compiles what it must.
+  Router(std::shared_ptr<Device> device, std::shared_ptr<const Wins> wins);
 
+  bool takes_all() const { return wins_ == nullptr; }
+  Handle& handle() { return handle_; }
   /// Sets `compiled` if this call compiled anything.
   std::shared_ptr<const Route> route(const Problem& problem, bool& compiled);
 
  private:
-  Route decide(const Problem& problem);
+  Route decide(const Problem& problem, bool& compiled);
 
   Handle handle_;
-  std::optional<Wins> wins_;  ///< Nothing where it takes all.
+  std::shared_ptr<const Wins> wins_;
   std::shared_mutex mutex_;
   std::unordered_map<Problem, std::shared_ptr<const Route>, ProblemHash> routes_;
 };

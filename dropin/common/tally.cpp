@@ -1,12 +1,9 @@
 #include "common/tally.hpp"
 
-#include <sys/shm.h>
-#include <sys/stat.h>
-
 #include <atomic>
-#include <cstring>
+#include <climits>
 
-#include "problem/error.hpp"
+#include "common/shared_memory.hpp"
 
 namespace tw::dropin {
 
@@ -22,7 +19,13 @@ struct Tally::Table {
     std::atomic<Index> calls;
   };
 
+  struct Library {
+    std::atomic<bool> is_claimed;
+    char file[PATH_MAX];
+  };
+
   TallyHead head;
+  Library libraries[kApiCount];
   std::atomic<Index> claimed;
   std::atomic<Index> overflowed;
   std::atomic<Index> calls[kApiCount][kVerdictCount];
@@ -53,19 +56,13 @@ std::string_view name(Verdict verdict) {
   return kVerdicts[static_cast<std::size_t>(verdict)];
 }
 
-/// A System V segment, because a limit on the size of files or a full disk does not bear on it.
 Tally Tally::create() {
-  const int segment = shmget(IPC_PRIVATE, sizeof(Table), S_IRUSR | S_IWUSR);
-  void* const memory = segment >= 0 ? shmat(segment, nullptr, 0) : nullptr;
-  const int cause = errno;
-  shmctl(segment, IPC_RMID, nullptr);  // Linux lets others attach it all the same
-  if (segment < 0 || reinterpret_cast<std::intptr_t>(memory) == -1)
-    fail(TW_OUT_OF_MEMORY, "cannot make shared memory to count calls in: {}", std::strerror(cause));
+  const auto memory = std::make_shared<SharedMemory>(SharedMemory::create(sizeof(Table)));
   Tally tally;
-  tally.table_ = {static_cast<Table*>(memory), shmdt};
+  tally.table_ = {memory, &memory->as<Table>()};
   tally.table_->head.magic = TallyHead::kMagic;
   tally.table_->head.bytes = sizeof(Table);
-  tally.id_ = std::to_string(segment);
+  tally.id_ = std::to_string(memory->id());
   return tally;
 }
 
@@ -105,6 +102,15 @@ void Tally::count_problem(Api api, DeviceTag device, const Problem& problem) con
   }
   ++table_->overflowed;
 }
+
+void Tally::name_library(Api api, const char* file) const {
+  if (!table_) return;
+  Table::Library& library = table_->libraries[static_cast<int>(api)];
+  if (library.is_claimed || library.is_claimed.exchange(true)) return;
+  if (realpath(file, library.file) == nullptr) library.file[0] = '\0';
+}
+
+std::string Tally::library(Api api) const { return table_->libraries[static_cast<int>(api)].file; }
 
 Index Tally::calls(Api api, Verdict verdict) const {
   return table_->calls[static_cast<int>(api)][static_cast<int>(verdict)];

@@ -62,7 +62,11 @@ class Tally {
   explicit operator bool() const { return table_ != nullptr; }
   void count_call(Api api, Verdict verdict) const;
   void count_problem(Api api, DeviceTag device, const Problem& problem) const;
+  /// The first one that is named for an interface stays.
+  void name_library(Api api, const char* file) const;
 
+  /// Empty where none was named.
+  std::string library(Api api) const;
   Index calls(Api api, Verdict verdict) const;
   /// In order of first appearance.
   std::vector<TalliedProblem> problems() const;

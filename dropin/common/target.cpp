@@ -27,7 +27,6 @@ void* Target::find_sibling(const char* name) const {
     found->function = dlsym(library, name);
     dlclose(library);
   }
-  dlerror();  // the program must not find our miss there
   while (!siblings_.compare_exchange_weak(found->next, found)) {
   }
   return found->function;

@@ -49,6 +49,10 @@ std::vector<WinnerRecord> stored_winners(const std::string& prefix) {
   }
 }
 
+std::string rivalry(Api api, const std::string& device_kind) {
+  return fmt::format("{}/{}", name(api), device_kind);
+}
+
 Wins::Wins(const std::string& device, const std::vector<WinnerRecord>& records) {
   for (const WinnerRecord& record : records) {
     if (record.device != device) continue;
@@ -68,6 +72,14 @@ Judgement Wins::judge(const Problem& problem) const {
   }
   const auto neighbour = std::ranges::find_if(winners, wins);
   return neighbour != winners.end() ? Judgement{Verdict::taken, &*neighbour} : Judgement{};
+}
+
+bool Wins::speaks_for(const Winner& kernel, const Problem& problem) const {
+  const auto same_kind = by_kind_.find(kind_of(problem));
+  return same_kind != by_kind_.end() && std::ranges::any_of(same_kind->second, [&](const Winner& winner) {
+           return winner.problem == kernel.problem && winner.candidate == kernel.candidate &&
+                  is_measured_win(problem, winner);
+         });
 }
 
 }  // namespace tw::dropin

@@ -16,6 +16,10 @@ bool is_measured_win(const Problem& problem, const Winner& winner);
 /// read costs a warning, and has none.
 std::vector<WinnerRecord> stored_winners(const std::string& prefix);
 
+/// The WinnerRecord::device of wins over clBLAS or CLBlast. A device's own winners are timed beside its
+/// vendor's library, which is another one.
+std::string rivalry(Api api, const std::string& device_kind);
+
 struct Judgement {
   Verdict verdict = Verdict::not_tuned;
   const Winner* winner = nullptr;  ///< The one that speaks for a call that is taken.
@@ -30,6 +34,8 @@ class Wins {
   bool empty() const { return by_kind_.empty(); }
   /// The problem's own winner decides. Without one, any neighbour's may speak for it.
   Judgement judge(const Problem& problem) const;
+  /// Whether it was this very kernel, at the problem that it was tuned for, whose win carries to `problem`.
+  bool speaks_for(const Winner& kernel, const Problem& problem) const;
 
  private:
   std::map<std::string, std::vector<Winner>> by_kind_;  ///< By `kind_of`.

@@ -1,6 +1,8 @@
 #include "cublas/dispatch.hpp"
 
 #include "common/dropin.hpp"
+#include "common/guest.hpp"
+#include "cublas/core/graph_allowance.hpp"
 #include "device/backends.hpp"
 #include "device/cuda/driver.hpp"
 
@@ -15,10 +17,14 @@ using dropin::Verdict;
 
 struct Context {
   explicit Context(const std::shared_ptr<Device>& device)
-      : tag(dropin::tag_of(device->info())), router(device, dropin::forwarding() == Forwarding::never) {}
+      : tag(dropin::tag_of(device->info())),
+        router(device, dropin::forwarding() == Forwarding::automatic
+                           ? std::make_shared<dropin::Wins>(device->info().kind())
+                           : nullptr) {}
 
   dropin::DeviceTag tag;
   Router router;
+  GraphAllowance graph_allowance;
 };
 
 /// By the driver's id, since a context that is made after a reset may have the old one's address.
@@ -39,7 +45,10 @@ Context* context_with(unsigned long long id) {
 constexpr unsigned long long kNoContext = ~0ULL;
 
 unsigned long long current_context_id() {
-  const cuda::Driver* const driver = cuda::find_driver();
+  static const cuda::Driver* const driver = [] {
+    const dropin::Unnoticed unnoticed;
+    return cuda::find_driver();
+  }();
   unsigned long long id = 0;
   return driver != nullptr && driver->cuCtxGetId(nullptr, &id) == CUDA_SUCCESS ? id : kNoContext;
 }
@@ -67,6 +76,49 @@ bool can_start_again(const Call& call) {
          (arguments.beta.is_zero() || arguments[Slot::c].base != arguments[Slot::d].base);
 }
 
+/// Our plans were measured on a whole GPU.
+bool is_in_green_context(void* stream) {
+  void* green = nullptr;
+  if (auto* const query = cuda::driver().get_green_context) query(static_cast<CUstream>(stream), &green);
+  return green != nullptr;
+}
+
+/// The driver's id of the capture that a stream is in.
+std::optional<unsigned long long> capture_of(void* stream) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  cuuint64_t id = 0;
+  cuda::driver().get_capture_info(static_cast<CUstream>(stream), &status, &id, nullptr, nullptr, nullptr);
+  return status == CU_STREAM_CAPTURE_STATUS_ACTIVE ? std::optional(id) : std::nullopt;
+}
+
+/// The part of a workspace that is aligned as scratch must be.
+Workspace aligned_part(Workspace given) {
+  constexpr std::size_t kScratchAlignment = 256;
+  const bool has_room =
+      given.data != nullptr && std::align(kScratchAlignment, 1, given.data, given.bytes) != nullptr;
+  return has_room ? given : Workspace{};
+}
+
+/// Enqueues the route's plan, in the workspace where that is large enough and else in scratch of ours.
+/// Returns what it ran, or null where a graph would have to keep too much. A smaller plan could lose to
+/// cuBLAS.
+std::shared_ptr<const Prepared> enqueue(Context& context, const Route& route, const Call& call,
+                                        const Placement& placement, bool& compiled) {
+  const Workspace workspace = aligned_part(placement.workspace);
+  const auto room = static_cast<Index>(workspace.bytes);
+  std::shared_ptr<const Prepared> ours = route.ours;
+  const auto capture = ours->scratch_bytes > room ? capture_of(placement.stream) : std::nullopt;
+  if (capture && !context.graph_allowance.grants(*capture, placement.stream, ours->scratch_bytes)) {
+    if (!context.router.takes_all()) return nullptr;
+    ours = context.router.handle().prepare(call.problem, room, compiled);
+  }
+  Arguments arguments = call.arguments;
+  if (ours->scratch_bytes > 0 && ours->scratch_bytes <= room) arguments[Slot::scratch] = {workspace.data};
+  const ProfiledCall profiled(call.problem);
+  ours->executable->run(arguments, {.stream = placement.stream, .workspace_bytes = ours->scratch_bytes});
+  return ours;
+}
+
 std::optional<cublasStatus_t> route_and_run(const Sketch& sketch, const Translation& translation,
                                             const Place& place) {
   const Problem& problem = translation.call.problem;
@@ -87,21 +139,25 @@ std::optional<cublasStatus_t> route_and_run(const Sketch& sketch, const Translat
   bool compiled = false;
   const std::shared_ptr<const Route> route = context->router.route(problem, compiled);
   if (route->verdict != Verdict::taken) {
-    const std::string& failure = route->ours.reason;
+    const std::string& failure = route->failure;
     return failure.empty() ? forwarded_for_good(route->verdict) : forwarded(problem, route->verdict, failure);
   }
   const Placement placement = place(problem);
   if (!placement.refusal.empty()) return forwarded(problem, Verdict::unsupported, placement.refusal);
+  if (is_in_green_context(placement.stream))
+    return forwarded(problem, Verdict::unsupported, "a green context keeps to a part of the GPU");
   try {
-    const ProfiledCall profiled(problem);
-    route->run(translation.call.arguments, placement.stream, placement.workspace);
+    const std::shared_ptr<const Prepared> ran =
+        enqueue(*context, *route, translation.call, placement, compiled);
+    if (!ran)
+      return forwarded(problem, Verdict::unsupported, "a graph's workspace is too small for the kernel");
+    dropin::note_taken(Api::cublas, problem, ran->kernel, ran->reason, compiled);
+    return CUBLAS_STATUS_SUCCESS;
   } catch (const Error& error) {
     if (error.status() == TW_OUT_OF_MEMORY || can_start_again(translation.call))
       return forwarded(problem, Verdict::failed, error.what());
     throw;
   }
-  dropin::note_taken(Api::cublas, problem, route->ours.kernel, route->ours.reason, compiled);
-  return CUBLAS_STATUS_SUCCESS;
 }
 
 }  // namespace
@@ -116,6 +172,7 @@ const Problem* forward_again(const Sketch& sketch) {
 
 std::optional<cublasStatus_t> try_to_take(const Sketch& sketch, const Translation& translation,
                                           const Place& place) noexcept {
+  const dropin::Unnoticed unnoticed;
   try {
     return route_and_run(sketch, translation, place);
   } catch (const std::exception& error) {

@@ -11,7 +11,11 @@
 // or forwarded.
 namespace tw::cublas {
 
-using dropin::Workspace;
+/// Scratch memory that the program has lent to cuBLAS for work on one stream.
+struct Workspace {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+};
 
 /// Where a call runs, which is looked up only once it is about to be taken.
 struct Placement {

@@ -34,16 +34,6 @@ class Workspaces {
   std::map<cublasHandle_t, Workspace> by_handle_;
 };
 
-template <class... Args>
-cublasStatus_t call(cublasStatus_t (*function)(Args...), Args... arguments) {
-  return function != nullptr ? function(arguments...) : CUBLAS_STATUS_NOT_INITIALIZED;
-}
-
-template <class... Args>
-cublasStatus_t pass_on(Args... arguments) {
-  return call(dropin::current_target().as<cublasStatus_t(Args...)>(), arguments...);
-}
-
 }  // namespace
 
 std::optional<Modes> modes_of(cublasHandle_t handle, const Target& target) {

@@ -1,5 +1,4 @@
 // The routines that take their types as arguments.
-#include "cublas/core/lt_translation.hpp"
 #include "cublas/entry.hpp"
 
 namespace tw::cublas {
@@ -57,31 +56,6 @@ TW_EXPORT cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperat
                   second,  beta,    result, batch, true, compute, algorithm};
   return serve(gemm, handle, trans_a, trans_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c,
                c_type, ldc, batch, compute, algorithm);
-}
-
-TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
-                                        const void* alpha, const void* a, cublasLtMatrixLayout_t a_layout,
-                                        const void* b, cublasLtMatrixLayout_t b_layout, const void* beta,
-                                        const void* c, cublasLtMatrixLayout_t c_layout, void* d,
-                                        cublasLtMatrixLayout_t d_layout,
-                                        const cublasLtMatmulAlgo_t* algorithm, void* workspace,
-                                        std::size_t workspace_bytes, cudaStream_t stream) {
-  const dropin::Target& target = dropin::current_target();
-  const LtReaders readers{TW_SIBLING(target, cublasLtMatmulDescGetAttribute),
-                          TW_SIBLING(target, cublasLtMatrixLayoutGetAttribute)};
-  const LtMatmul matmul{operation, alpha, {a, a_layout}, {b, b_layout}, beta, {c, c_layout}, {d, d_layout}};
-  const auto reading = [&] {
-    const bool is_readable = handle != nullptr && readers.operation != nullptr && readers.layout != nullptr &&
-                             operation != nullptr && a_layout != nullptr && b_layout != nullptr &&
-                             c_layout != nullptr && d_layout != nullptr;
-    return is_readable ? std::optional(readers) : std::nullopt;
-  };
-  const auto place = [&](const Problem& problem) {
-    return Placement{stream, {workspace, workspace_bytes}, objection_to(matmul, readers, problem)};
-  };
-  return take_or_forward(target.as<decltype(::cublasLtMatmul)>(), matmul, reading, place, handle, operation,
-                         alpha, a, a_layout, b, b_layout, beta, c, c_layout, d, d_layout, algorithm,
-                         workspace, workspace_bytes, stream);
 }
 
 }  // namespace tw::cublas

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/target.hpp"
+#include "common/guest.hpp"
 #include "opencl/buffer_call.hpp"
-#include "opencl/contexts.hpp"
+#include "opencl/routing.hpp"
 #include "problem/error.hpp"
+#include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {
 namespace {
@@ -49,15 +50,14 @@ clblasStatus check_queues(const Queues& given, cl_context& context) {
 }
 
 /// Each status for A is followed by those for B and C.
-clblasStatus check_matrix(const tw_matrix& matrix, Slot slot, Extent extent, int element,
-                          const Device& device) {
+clblasStatus check_matrix(const tw_matrix& matrix, Slot slot, Extent extent, int element) {
   const auto status = [slot](clblasStatus for_a) {
     return static_cast<clblasStatus>(for_a + static_cast<int>(slot));
   };
   if (matrix.data == nullptr) return status(clblasInvalidMatA);
   Index elements = 0;
   try {
-    elements = device.size_of_buffer(matrix.data).value_or(0) / element;
+    elements = size_of_buffer(matrix.data) / element;
   } catch (const Error&) {
     return status(clblasInvalidMatA);
   }
@@ -67,7 +67,7 @@ clblasStatus check_matrix(const tw_matrix& matrix, Slot slot, Extent extent, int
   return clblasSuccess;
 }
 
-clblasStatus check_operands(const tw_call& call, const Device& device) {
+clblasStatus check_operands(const tw_call& call) {
   if (std::min({call.layout, call.trans_a, call.trans_b, call.side, call.uplo, call.diag}) < 0)
     return clblasInvalidValue;
   const Problem named{.op = static_cast<Op>(call.op),
@@ -85,8 +85,7 @@ clblasStatus check_operands(const tw_call& call, const Device& device) {
     Extent extent = extent_of(named, slot);
     if (extent.empty()) continue;
     if (call.layout == TW_ROW_MAJOR) std::swap(extent.rows, extent.columns);
-    if (const clblasStatus status = check_matrix(matrix, slot, extent, size_of(named.type), device))
-      return status;
+    if (const clblasStatus status = check_matrix(matrix, slot, extent, size_of(named.type))) return status;
   }
   return clblasSuccess;
 }
@@ -108,26 +107,52 @@ clblasStatus status_for(const Error& error) {
   return error.status() == TW_COMPILE_FAILED ? clblasBuildProgramFailure : clblasOutOfResources;
 }
 
-clblasStatus run_clblas(Op op, Type type, std::initializer_list<Word> words, const Queues& queues) noexcept {
-  if (!is_set_up && op != Op::gemm) return clblasNotInitialized;  // programs rely on this exception
+clblasStatus check_clblas_call(const tw_call& call, const Queues& queues) {
+  if (!is_set_up && call.op != TW_GEMM) return clblasNotInitialized;  // programs rely on this exception
   cl_context owner = nullptr;
   if (const clblasStatus status = check_queues(queues, owner)) return status;
+  return check_operands(call);
+}
+
+/// Empty where the real clBLAS should do the call, which `accepted` then holds if it was valid.
+std::optional<clblasStatus> try_clblas_call(const Target& target, tw_call call, const Queues& queues,
+                                            std::optional<Call>& accepted) {
+  const Unnoticed unnoticed;
+  const auto refused = [&](clblasStatus status) -> std::optional<clblasStatus> {
+    if (target.function == nullptr || accepted) return status;
+    count_call(Api::clblas, Verdict::unsupported);
+    return std::nullopt;
+  };
   try {
-    tw_call call = read_buffer_call(op, type, kClblasCodes, words);
+    if (const clblasStatus status = check_clblas_call(call, queues)) return refused(status);
     call.stream = queues.queues[0];
     call.wait_list = queues.wait_list;
     call.wait_count = queues.wait_count;
     call.event = queues.events;
-    const std::shared_ptr<ProgramContext> context = ProgramContext::of(queues.queues[0]);
-    if (const clblasStatus status = check_operands(call, context->device())) return status;
-    context->run(Api::clblas, context->accept(Api::clblas, call));
+    accepted = accept(Api::clblas, target, call);
+    if (!take(Api::clblas, target, *accepted)) return std::nullopt;
     mark_other_queues(queues);
     return clblasSuccess;
   } catch (const Error& error) {
-    return status_for(error);
+    return refused(status_for(error));
   } catch (const std::exception&) {
     return clblasOutOfHostMemory;
   }
+}
+
+/// `args` are those before the queues.
+template <class... Args>
+clblasStatus enter_clblas(Op op, Type type, const Queues& queues, Args... args) {
+  const Target& target = current_target();
+  const Word words[] = {args...};
+  std::optional<Call> accepted;
+  if (const auto status =
+          try_clblas_call(target, read_buffer_call(op, type, kClblasCodes, words), queues, accepted))
+    return *status;
+  std::optional<ProfiledCall> profiled;
+  if (accepted) profiled.emplace(accepted->problem);
+  return target.as<clblasStatus(Args..., cl_uint, cl_command_queue*, cl_uint, const cl_event*, cl_event*)>()(
+      args..., queues.count, queues.queues, queues.wait_count, queues.wait_list, queues.events);
 }
 
 /// A real clBLAS behind us is set up and torn down too.
@@ -147,11 +172,13 @@ clblasStatus clblasSetup() {
 
 void clblasTeardown() {
   tw::dropin::is_set_up = false;
-  tw::dropin::ProgramContext::release_all();
+  tw::dropin::release_contexts();
   tw::dropin::pass_on<void>();
 }
 
 clblasStatus clblasGetVersion(cl_uint* major, cl_uint* minor, cl_uint* patch) {
+  if (auto* const real = tw::dropin::current_target().as<decltype(clblasGetVersion)>())
+    return real(major, minor, patch);
   if (major == nullptr || minor == nullptr || patch == nullptr) return clblasInvalidValue;
   *major = clblasVersionMajor;
   *minor = clblasVersionMinor;
@@ -172,8 +199,9 @@ clblasStatus clblasGetVersion(cl_uint* major, cl_uint* minor, cl_uint* patch) {
                                         TW_SCALAR_##beta_type, TW_BUFFER_MATRIX),                 \
                                    cl_uint count, cl_command_queue* queues, cl_uint wait_count,   \
                                    const cl_event* wait_list, cl_event* events) {                 \
-    return tw::dropin::run_clblas(tw::Op::op, tw::Type::type, {TW_PASS_BUFFER_FORM(form)},        \
-                                  {count, queues, wait_count, wait_list, events});                \
+    return tw::dropin::enter_clblas(tw::Op::op, tw::Type::type,                                   \
+                                    {count, queues, wait_count, wait_list, events},               \
+                                    TW_PASS_BUFFER_FORM(form));                                   \
   }
 
 TW_LEVEL3_ROUTINES(TW_CLBLAS_ROUTINE)

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "common/target.hpp"
+#include "common/guest.hpp"
 #include "opencl/buffer_call.hpp"
-#include "opencl/contexts.hpp"
+#include "opencl/routing.hpp"
 #include "problem/error.hpp"
 #include "runtime/profiled_call.hpp"
 
@@ -17,8 +17,9 @@ constexpr int kClblastNotImplemented = -1024;
 
 /// Empty where CLBlast should do the call, which `call` then holds if it could be read. CLBlast has no empty
 /// products.
-std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_queue* queue, cl_event* event,
-                                    std::optional<Call>& call) noexcept {
+std::optional<int> try_clblast_call(const Target& target, std::optional<tw_call> given,
+                                    cl_command_queue* queue, cl_event* event, std::optional<Call>& call) {
+  const Unnoticed unnoticed;
   try {
     require(given && queue != nullptr, "not a call of ours");
     require(given->m > 0 && given->n > 0 && given->batch > 0 &&
@@ -26,25 +27,14 @@ std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_que
             "a size is 0");
     given->stream = *queue;
     given->event = event;
-    const std::shared_ptr<ProgramContext> context = ProgramContext::of(*queue);
-    call = context->accept(Api::clblast, *given);
-    if (forwarding() == Forwarding::always) {
-      note_forwarded(Api::clblast, call->problem, Verdict::told_to);
-      return std::nullopt;
-    }
-    context->run(Api::clblast, *call);
-    return CL_SUCCESS;
+    call = accept(Api::clblast, target, *given);
+    return take(Api::clblast, target, *call) ? std::optional(CL_SUCCESS) : std::nullopt;
   } catch (const Error& error) {
-    if (!call) {
-      count_call(Api::clblast, Verdict::unsupported);
-    } else if (error.status() != TW_DEVICE_ERROR) {
-      note_forwarded(Api::clblast, call->problem,
-                     error.status() == TW_UNSUPPORTED ? Verdict::unsupported : Verdict::failed, error.what());
-    } else {  // some launches may have written, so CLBlast cannot start again
-      count_call(Api::clblast, Verdict::failed);
+    if (call) {
       warn_once(error.what());
       return CL_OUT_OF_RESOURCES;
     }
+    count_call(Api::clblast, Verdict::unsupported);
     return std::nullopt;
   } catch (const std::exception&) {
     return CL_OUT_OF_HOST_MEMORY;
@@ -54,11 +44,13 @@ std::optional<int> try_clblast_call(std::optional<tw_call> given, cl_command_que
 template <class... Args>
 int enter_clblast(const std::optional<tw_call>& call, cl_command_queue* queue, cl_event* event,
                   Args... args) {
-  auto* const real = current_target().as<int(Args...)>();
+  const Target& target = current_target();
   std::optional<Call> accepted;
-  if (const std::optional<int> status = try_clblast_call(call, queue, event, accepted)) return *status;
+  if (const std::optional<int> status = try_clblast_call(target, call, queue, event, accepted))
+    return *status;
   std::optional<ProfiledCall> profiled;
   if (accepted) profiled.emplace(accepted->problem);
+  auto* const real = target.as<int(Args...)>();
   return real != nullptr ? real(args...) : kClblastNotImplemented;
 }
 
@@ -164,7 +156,7 @@ TW_CLBLAST_GEMM_VARIANTS(Z, c64)
 /// Programs call this to have their contexts let go.
 TW_EXPORT int CLBlastClearCache() {
   auto* const next = current_target().as<int()>();
-  ProgramContext::release_all();
+  release_contexts();
   return next != nullptr ? next() : CL_SUCCESS;
 }
 

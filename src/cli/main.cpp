@@ -7,6 +7,7 @@ void add_shapes(Command& root);
 void add_explain(Command& root);
 void add_bench(Command& root);
 void add_tune(Command& root);
+void add_race(Command& root);
 void add_run(Command& root);
 void add_store(Command& root);
 void add_build(Command& root);
@@ -34,6 +35,7 @@ int main(int argc, char** argv) {
     add_build(root);
     add_manual(root);
     add_worker(root);
+    add_race(root);
     add_profile(root);
   });
 }

@@ -150,6 +150,14 @@ Ending check_devices(const Common& common, const std::filesystem::path& folder) 
   return common.devices.empty() ? Ending{} : run_to_end(check);
 }
 
+OpenclLibraries opencl_libraries(const dropin::Tally& tally) {
+  OpenclLibraries libraries;
+  for (const dropin::Api api : {dropin::Api::clblas, dropin::Api::clblast}) {
+    if (const std::string file = tally.library(api); !file.empty()) libraries[api] = file;
+  }
+  return libraries;
+}
+
 std::string why_no_problems(const Interception& interception, const Ending& ending) {
   for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
     if (interception.tally().calls(static_cast<dropin::Api>(i / dropin::kVerdictCount),
@@ -227,7 +235,8 @@ Recording record_program(const RecordingOptions& options, const Common& common,
         "that variable is set, none of the calls returned, or they ran with other floating-point modes");
   }
   adopt_thread_limit(problems, times);
-  return {jobs_for(worth_tuning(problems), top, common), has_failed ? kFailed : kDone, times};
+  return {jobs_for(worth_tuning(problems), top, common), has_failed ? kFailed : kDone, times,
+          opencl_libraries(interception.tally())};
 }
 
 }  // namespace tw::cli

@@ -2,6 +2,7 @@
 
 #include "blas/core/host_times.hpp"
 #include "cli/command.hpp"
+#include "common/tally.hpp"
 #include "shapes/shapes.hpp"
 
 // The first half of `tune -- PROGRAM`.
@@ -22,10 +23,14 @@ struct TuningJob {
   double weight = 1;  ///< Its claim on the budget.
 };
 
+/// The files of the clBLAS and CLBlast that the program called.
+using OpenclLibraries = std::map<dropin::Api, std::string>;
+
 struct Recording {
   std::vector<TuningJob> jobs;               ///< None where there is nothing to go on with.
   int status = kDone;                        ///< The command's, unless tuning fails.
   std::vector<dropin::HostTime> host_times;  ///< Of the costliest calls on host memory.
+  OpenclLibraries opencl_libraries;
 };
 
 /// Runs the program with its calls forwarded, and says what it saw.

@@ -7,6 +7,7 @@
 #include "cli/output.hpp"
 #include "cli/recording.hpp"
 #include "cli/tune_host.hpp"
+#include "cli/tune_opencl.hpp"
 #include "cli/tune_progress.hpp"
 #include "device/device.hpp"
 #include "problem/error.hpp"
@@ -134,16 +135,17 @@ std::vector<TuneResult> tune_jobs(const std::vector<TuningJob>& jobs, TunerOptio
 }
 
 int tune_and_report(const Recording& work, const TuneFlags& flags, const Common& common) {
-  constexpr double kHostShare = 0.25;
+  constexpr double kRaceShare = 0.25;  // for timing the winners beside the program's own library
   TunerOptions kernels = flags.tuner;
   TunerOptions host = flags.tuner;
   host.devices = common.devices;
-  if (kernels.budget_s && !work.host_times.empty()) {
-    *kernels.budget_s *= 1 - kHostShare;
-    *host.budget_s *= kHostShare;
+  if (kernels.budget_s && !(work.host_times.empty() && work.opencl_libraries.empty())) {
+    *kernels.budget_s *= 1 - kRaceShare;
+    *host.budget_s *= kRaceShare;
   }
   std::vector<TuneResult> results = tune_jobs(work.jobs, kernels, common.verbose);
   const std::vector<HostResult> host_results = measure_host_calls(work.host_times, host);
+  race_opencl_libraries(work.opencl_libraries, results, host);
 
   if (!common.program.empty()) hide_vendor_of_tiles(results);
   const std::vector<std::string>& devices = work.jobs.back().devices;

@@ -54,10 +54,11 @@ std::unique_ptr<Peer> open_peer(const std::string& name, Device& device) {
   const std::string lower = lowercase(trimmed(name));
   if (lower == "cublas") return peers::open_cublas(device);
   if (lower == "cusolver") return peers::open_cusolver(device);
+  if (lower == "clblas") return peers::open_clblas(device);
   if (lower == "clblast") return peers::open_clblast(device);
   if (lower == "lapack") return peers::open_lapack(device);
-  require(lower == "cblas", "there is no peer '{}': choose from cublas, cusolver, clblast, cblas and lapack",
-          name);
+  require(lower == "cblas",
+          "there is no peer '{}': choose from cublas, cusolver, clblas, clblast, cblas and lapack", name);
   return peers::open_cblas(device);
 }
 

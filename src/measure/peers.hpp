@@ -8,7 +8,7 @@ namespace tw {
 class Peer {
  public:
   virtual ~Peer() = default;
-  /// `cublas`, `cusolver`, `clblast`, `cblas` or `lapack`.
+  /// `cublas`, `cusolver`, `clblas`, `clblast`, `cblas` or `lapack`.
   virtual std::string name() const = 0;
   /// The peer's fastest way to compute the trial's problem, or nothing where it lacks the operation.
   virtual std::optional<Contestant> best(const Problem& problem, Trial& trial) = 0;

@@ -42,6 +42,9 @@ class Handle {
   /// The same with nothing logged, for a piece of a larger call.
   Receipt enqueue(const Problem& problem, const Arguments& arguments, const Submission& submission);
 
+  /// What `run` launches, for a caller that launches it itself. Sets `compiled` if this compiled anything.
+  std::shared_ptr<const Prepared> prepare(const Problem& problem, Index scratch_limit, bool& compiled);
+
   /// Whether `run` would find every kernel in memory or in the store.
   bool is_compiled(const Problem& problem);
 
@@ -69,7 +72,6 @@ class Handle {
 
   std::shared_ptr<const Prepared> launch(const Problem& problem, const Arguments& arguments,
                                          const Submission& submission, bool& compiled);
-  std::shared_ptr<const Prepared> prepare(const Problem& problem, Index scratch_limit, bool& compiled);
   std::unique_ptr<Executable> load(Schedule schedule, bool& compiled);
   std::shared_ptr<Kernel> kernel(const KernelSource& source, bool& compiled);
   std::shared_ptr<Kernel> load_or_compile(const KernelSource& source, bool& compiled);

@@ -20,11 +20,13 @@ class OpenclDropIn : public testing::Test {
  protected:
   void SetUp() override {
     setenv("TILEWRIGHT_LOG", log_path().c_str(), 1);
+    setenv("TILEWRIGHT_FORWARD", "never", 1);
     ASSERT_EQ(clblasSetup(), clblasSuccess);
   }
   void TearDown() override {
     clblasTeardown();
     unsetenv("TILEWRIGHT_LOG");
+    unsetenv("TILEWRIGHT_FORWARD");
   }
 
   cl_mem buffer_of(const Floats& values) {
@@ -143,21 +145,49 @@ TEST_F(Clblas, RefusesBadCallsWithItsOwnStatuses) {
   EXPECT_EQ(calls_taken(), 0);
 }
 
-void expect_example_to_run_on_our_kernels(const std::string& library) {
-  const std::filesystem::path programs = build_folder() / "bin";
-  const LoggedRun run =
-      run_logged({programs / "tilewright", "run", "--", programs / ("example_" + library)}, {});
-  EXPECT_EQ(run.status, 0) << run.err;
-  EXPECT_EQ(run.out, "1200 of 1200 results are right\n");
-  EXPECT_EQ(run.taken.size(), 2);
-  EXPECT_THAT(run.err, testing::HasSubstr("2 calls taken, 0 forwarded"));
+/// Each example makes two calls.
+class OpenclExample : public testing::Test {
+ protected:
+  LoggedRun under(std::vector<std::string> command, const std::string& example) const {
+    command.insert(command.begin(), build_folder() / "bin/tilewright");
+    command.insert(command.end(),
+                   {"--store", folder_.path() / "store.db", "--", build_folder() / "bin" / example});
+    LoggedRun run = run_logged(command, variables_);
+    EXPECT_EQ(run.status, 0) << run.err;
+    EXPECT_THAT(run.out, testing::StartsWith("1200 of 1200 results are right\n"));
+    return run;
+  }
+
+  void expect_taken_only_once_tuned(const std::string& example) const {
+    EXPECT_THAT(under({"run"}, example).err, testing::HasSubstr("0 calls taken, 2 forwarded"));
+    const LoggedRun tuning = under({"tune", "--candidates", "1"}, example);
+    EXPECT_THAT(tuning.err, testing::HasSubstr("timing 2 winners beside"));
+    EXPECT_THAT(under({"run"}, example).taken, testing::SizeIs(2)) << tuning.out << tuning.err;
+  }
+
+  TemporaryFolder folder_;
+  std::map<std::string, std::string> variables_;
+};
+
+TEST_F(OpenclExample, WithNoOtherClblasRunsOnOurKernels) {
+  EXPECT_THAT(under({"run"}, "example_clblas").err, testing::HasSubstr("2 calls taken, 0 forwarded"));
 }
 
-TEST(ClblasExample, RunsOnOurKernels) { expect_example_to_run_on_our_kernels("clblas"); }
+TEST_F(OpenclExample, SlowLeavesItsOwnClblasOnlyForAMeasuredWin) {
+  variables_["LD_LIBRARY_PATH"] = build_folder() / "mocks";
+  expect_taken_only_once_tuned("example_clblas");
+}
 
 #ifdef TILEWRIGHT_WITH_CLBLAST
 
-TEST(ClblastExample, RunsOnOurKernels) { expect_example_to_run_on_our_kernels("clblast"); }
+TEST_F(OpenclExample, LeavesClblastWhenToldTo) {
+  variables_["TILEWRIGHT_FORWARD"] = "never";
+  EXPECT_THAT(under({"run"}, "example_clblast").taken, testing::SizeIs(2));
+}
+
+TEST_F(OpenclExample, ThoroughLeavesClblastOnlyForAMeasuredWin) {
+  expect_taken_only_once_tuned("example_clblast");
+}
 
 using Clblast = OpenclDropIn;
 constexpr CLBlastTranspose kAsStored = CLBlastTransposeNo;

@@ -24,5 +24,13 @@ endforeach()
 add_executable(cublas_host mocks/host.cpp)
 target_link_libraries(cublas_host PRIVATE ${CMAKE_DL_LIBS})
 
-tw_test(cublas LINKS tw_cublas_core)
+tw_test(cublas LINKS tw_cublas_core tw_shapes GTest::gmock)
 add_dependencies(test_cublas tilewright_cublas mock_driver cublas_client cublas_host)
+
+cmake_path(GET TILEWRIGHT_CUDA_INCLUDE PARENT_PATH CUDAToolkit_ROOT)
+find_package(CUDAToolkit 12.4) # the first with green contexts
+if(CUDAToolkit_FOUND)
+  add_executable(cublas_gpu_subject subjects/gpu_subject.cpp)
+  target_link_libraries(cublas_gpu_subject PRIVATE CUDA::cublas CUDA::cublasLt CUDA::cudart CUDA::cuda_driver)
+  add_dependencies(test_cublas cublas_gpu_subject)
+endif()

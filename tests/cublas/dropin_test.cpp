@@ -39,8 +39,10 @@ class CublasDropIn : public testing::Test {
     return text;
   }
 
-  void store_winner(const std::string& candidate, double us, std::optional<double> vendor_us) const {
-    const Problem problem = normalized({.trans_b = Trans::t, .m = 16, .n = 8, .k = 65536, .c = {.ld = 20}});
+  void store_winner(const std::string& candidate, double us, std::optional<double> vendor_us,
+                    bool reads_c = false) const {
+    const Problem problem =
+        normalized({.trans_b = Trans::t, .m = 16, .n = 8, .k = 65536, .c = {.ld = 20}, .reads_c = reads_c});
     store_.set_winner({"cuda/Mock/108", to_key(problem), candidate, "", us, us, vendor_us});
   }
 
@@ -109,6 +111,19 @@ TEST_F(CublasDropIn, TakesOnlyCompiledMeasuredWinsOnTheHandlesStreamAndWorkspace
   EXPECT_TRUE(run({"alpha=0", "65536", "alpha=2", "65536"}).ends_with("launch on (nil)\n"));
   EXPECT_TRUE(run({"pedantic", "65536", "default", "65536"}).ends_with("launch on (nil)\n"));
   EXPECT_TRUE(run({"20000", "20000", "65536"}).ends_with("launch on (nil)\n"));
+
+  EXPECT_EQ(run({"workspace", "65536"}, {{"MOCK_GREEN_CONTEXT", "1"}}), kForwardedCall);
+
+  // Graphs without a workspace get scratch of their own, until that has added up.
+  std::vector<std::string> graphs(2000, "65536");
+  EXPECT_EQ(run(graphs, {{"MOCK_CAPTURING", "1"}}), std::string("launch on (nil)\n") + kForwardedCall);
+  graphs.front() = "workspace";
+  EXPECT_EQ(run(graphs, {{"MOCK_CAPTURING", "1"}}), "launch on (nil)\n");
+
+  // A win with beta 0 says nothing about a call that reads C, nor the other way round.
+  EXPECT_TRUE(run({"65536", "accumulate", "65536"}).ends_with("0x2000000 8 1 0x3000000 20\n"));
+  EXPECT_TRUE(run({"accumulate", "65536", "overwrite", "65536"}).ends_with("launch on (nil)\n"));
+  store_winner(kernel, 10, 30, /*reads_c=*/true);
 
   // After a failure cuBLAS may start again, unless beta could then be applied twice.
   EXPECT_EQ(run({"workspace", "65536"}, {{"MOCK_LAUNCHES_FAIL", "1"}}), kForwardedCall);

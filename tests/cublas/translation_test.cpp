@@ -1,7 +1,7 @@
 #include <random>
 
 #include "common/wins.hpp"
-#include "cublas/core/lt_translation.hpp"
+#include "cublas/core/lt_algorithms.hpp"
 #include "device/cuda/toolkit.hpp"
 #include "problem/columns.hpp"
 #include "support/support.hpp"
@@ -96,7 +96,10 @@ class SketchedCalls {
   void add(const Sketch& sketch, const std::optional<Translation>& translation) {
     if (!translation) return;
     Problem problem = translation->call.problem;
-    if (!translation->refusal.empty()) problem.c = problem.d;  // beta may not have been read
+    if (!translation->refusal.empty()) {  // beta may not have been read
+      problem.c = problem.d;
+      problem.reads_c = false;
+    }
     const std::string meaning = to_key(problem) + std::string(translation->refusal);
     EXPECT_EQ(meanings_.try_emplace(sketch, meaning).first->second, meaning);
   }
@@ -136,7 +139,7 @@ TEST(CublasSketch, TellsProblemsAndRefusalsApart) {
                     &kTwo,
                     pick.operand(type),
                     pick.operand(type),
-                    &kZero,
+                    pick(&kZero, &kTwo),
                     pick.operand(pick(CUDA_R_32F, type)),
                     pick(2, 3),
                     pick(false, true),
@@ -284,6 +287,18 @@ TEST_F(CublasLtTranslation, RefusesEachRareOption) {
   set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS);
   set<void*>(CUBLASLT_MATMUL_DESC_BIAS_POINTER, &memory[768]);
   expect_refused(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, CUDA_R_32F);
+}
+
+TEST(CublasLtAlgorithms, OnlyAnUnexaminedSuggestionForTheseSizesLeavesTheChoiceToUs) {
+  LtAlgorithms algorithms;
+  const cublasLtMatmulAlgo_t one{{1}};
+  algorithms.note_suggested(one, {64, 8, 8, 512});
+  EXPECT_FALSE(algorithms.is_chosen(one, {64, 8, 8, 512}));
+  EXPECT_TRUE(algorithms.is_chosen(one, {64, 8, 8, 8}));
+  EXPECT_TRUE(algorithms.is_chosen({{2}}, {64, 8, 8, 512}));
+  algorithms.note_chosen(one);
+  algorithms.note_suggested(one, {64, 8, 8, 512});
+  EXPECT_TRUE(algorithms.is_chosen(one, {64, 8, 8, 512}));
 }
 
 TEST(CublasRouting, ANeighbourNeedsAWiderMarginAndTheSameAlignment) {

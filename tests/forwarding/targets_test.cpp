@@ -67,6 +67,19 @@ TEST_F(Forwarding, KeepsToTheVersionThatAPlugInWasLinkedTo) {
   expect_reached("global libtracer.so local liba.so call liba.so", "tracer");
 }
 
+TEST_F(Forwarding, TakesAHandleOnlyToTheCublasThatMadeIt) {
+  if (!exists(build_folder() / "lib/libtilewright_cublas.so")) GTEST_SKIP() << "there is no cuBLAS drop-in";
+  for (const std::string release : {"12", "13"}) {
+    link("libcublas" + release + ".so", "cublas.c",
+         "-shared -fPIC -DNAME='\"" + release + "\"'" +
+             versions("libcublas.so." + release + " { global: *; };"));
+    link("libuser" + release + ".so", "cublas.c", "-shared -fPIC -DUSER -lcublas" + release);
+  }
+  expect_reached(
+      "global libuser13.so call libuser13.so local libuser12.so call libuser12.so call libuser13.so",
+      "13 12 13");
+}
+
 TEST_F(Forwarding, KeepsToVersionsAmongTheProgramsOwnLibraries) {
   for (const std::string binding : {"-Wl,-z,now", "-Wl,-z,lazy"}) {
     two_users_of_two_versions("-DCALL=call_a " + binding, "-DCALL=call_b " + binding);
@@ -138,6 +151,17 @@ TEST_F(Forwarding, LetsAThreadBeCancelledInsideTheRealLibrary) {
   blas("one", "-DWAITS");
   user("a", "-lone");
   expect_reached("local liba.so cancel liba.so", "one cancelled");
+}
+
+TEST_F(Forwarding, KeepsALogFromEndingAProgramUnderALimitOnFiles) {
+  two_users_of_two_libraries();
+  program();
+  folder_.write("log", std::string(4096, '\n'));
+  const Outcome outcome =
+      shell(R"(ulimit -f 1 && "$TILEWRIGHT" run -- ./program local ./liba.so call ./liba.so)",
+            {{"TILEWRIGHT", build_folder() / "bin/tilewright"}, {"TILEWRIGHT_LOG", "log"}});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.out, "> one ");
 }
 
 TEST_F(Forwarding, NeedsNoEngine) {

@@ -34,7 +34,8 @@ class Workshop : public testing::Test {
   /// With the sanitizers of this build, which cannot come in later.
   void program(const std::string& options = "") const {
     link("program", "program.c",
-         SANITIZERS " -ldl -pthread -Wl,-rpath,\"$PWD\",--disable-new-dtags " + options);
+         (*SANITIZERS != '\0' ? SANITIZERS " -lstdc++" : "") +
+             std::string(" -ldl -pthread -Wl,-rpath,\"$PWD\",--disable-new-dtags ") + options);
   }
 
   std::string run(const std::string& steps, const Variables& variables) const {
@@ -54,7 +55,7 @@ class Workshop : public testing::Test {
       const std::filesystem::path front = build_folder() / "lib" / ("libtilewright_" + name + ".so");
       if (exists(front)) fronts += front.string() + ':';
     }
-    return {{"LD_PRELOAD", fronts}, {"TILEWRIGHT_FORWARD", forwarding}};
+    return {{"LD_PRELOAD", fronts}, {"TILEWRIGHT_FORWARD", forwarding}, {"CUDA_VISIBLE_DEVICES", "-1"}};
   }
 
   TemporaryFolder folder_;

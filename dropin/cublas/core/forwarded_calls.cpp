@@ -30,7 +30,7 @@ Sketch sketch_of(const Gemm& gemm, Modes modes) {
   const Operand& d = gemm.fusion ? gemm.fusion->d : gemm.c;
 
   return {packed(Op::gemm, gemm.trans_a, gemm.trans_b, gemm.tables, modes.math,
-                 gemm.compute ? *gemm.compute + 1 : 0, gemm.fusion.has_value()),
+                 gemm.compute ? *gemm.compute + 1 : 0, gemm.fusion.has_value(), reads_c(gemm, modes)),
           packed(gemm.a.type, gemm.b.type, gemm.c.type, d.type, alignment_at(gemm.a.data),
                  alignment_at(gemm.b.data), alignment_at(gemm.c.data), alignment_at(d.data)),
           gemm.algorithm,

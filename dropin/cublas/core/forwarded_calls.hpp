@@ -14,7 +14,7 @@ namespace tw::cublas {
 /// calls that it fails to tell apart can cost speed, but never a result.
 using Sketch = std::array<Index, 16>;
 
-/// Leaves the last word to cuBLASLt's epilogue.
+/// Leaves the last word to cuBLASLt's epilogue and beta.
 Sketch sketch_of(const Gemm& gemm, Modes modes);
 Sketch sketch_of(const Trsm& trsm, Modes modes);
 

@@ -95,9 +95,8 @@ bool has_bias_type(const Problem& problem, std::int32_t named) {
   return problem.type != Type::e4m3 || is_16_bit(problem.out_type);
 }
 
-/// As in the Problem, C counts as D where beta is 0 on the host.
-bool reads_separate_c(const LtMatmul& matmul, const LtReaders& readers) {
-  if (matmul.c.data == matmul.d.data && matmul.c.layout == matmul.d.layout) return false;
+/// Unless beta is 0 on the host.
+bool lt_reads_c(const LtMatmul& matmul, const LtReaders& readers) {
   Attributes operation(matmul.operation, readers.operation);
   if (matmul.beta == nullptr ||
       operation.get<std::int32_t>(CUBLASLT_MATMUL_DESC_POINTER_MODE) != CUBLASLT_POINTER_MODE_HOST)
@@ -123,6 +122,9 @@ Sketch sketch_of(const LtMatmul& matmul, const LtReaders& readers) {
   const auto in = a.get<cudaDataType>(CUBLASLT_MATRIX_LAYOUT_TYPE);
   const Operand result = operand(matmul.d, d.get<cudaDataType>(CUBLASLT_MATRIX_LAYOUT_TYPE));
   const auto trans_a = operation.get<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSA);
+  const bool is_c_read = lt_reads_c(matmul, readers);
+  // As in the Problem, a C that is not read counts as D.
+  const bool is_c_apart = is_c_read && (matmul.c.data != matmul.d.data || matmul.c.layout != matmul.d.layout);
   Sketch sketch =
       sketch_of(Gemm{.trans_a = trans_a,
                      .trans_b = operation.get<cublasOperation_t>(CUBLASLT_MATMUL_DESC_TRANSB),
@@ -132,12 +134,13 @@ Sketch sketch_of(const LtMatmul& matmul, const LtReaders& readers) {
                                                               : CUBLASLT_MATRIX_LAYOUT_ROWS),
                      .a = operand(matmul.a, in),
                      .b = operand(matmul.b, in),
-                     .c = reads_separate_c(matmul, readers) ? operand(matmul.c, result.type) : result,
+                     .c = is_c_apart ? operand(matmul.c, result.type) : result,
                      .batch = batch,
                      .compute = operation.get<cublasComputeType_t>(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE),
                      .fusion = Fusion{.d = result}},
                 {});
-  sketch.back() = operation.get<std::uint32_t>(CUBLASLT_MATMUL_DESC_EPILOGUE);
+  sketch.back() =
+      Index{operation.get<std::uint32_t>(CUBLASLT_MATMUL_DESC_EPILOGUE)} * 2 + (is_c_read ? 1 : 0);
   return sketch;
 }
 

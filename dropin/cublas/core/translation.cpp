@@ -108,6 +108,15 @@ Type type_from(cudaDataType type) {
   }
 }
 
+bool reads_c(const Gemm& gemm, Modes modes) {
+  const Type stored = type_from(gemm.a.type);
+  if (gemm.beta == nullptr || !kInputTypes.contains(stored)) return true;
+  const Type working = working_type(stored, gemm, modes);
+  if (working == Type::none) return true;
+  const tw_scalar beta = scalar_at(gemm.beta, working, modes);
+  return beta.device.data != nullptr || beta.real != 0 || beta.imag != 0;
+}
+
 std::optional<Translation> translate(const Gemm& gemm, Modes modes) {
   const Type stored = type_from(gemm.a.type);
   const Type out = type_from(gemm.c.type);
@@ -124,7 +133,7 @@ std::optional<Translation> translate(const Gemm& gemm, Modes modes) {
   const Type type = working != Type::none ? working : stored;
   Refusal refusal = working == Type::none ? kOtherPrecision : "";
   if (gemm.algorithm != CUBLAS_GEMM_DEFAULT && gemm.algorithm != CUBLAS_GEMM_DEFAULT_TENSOR_OP)
-    refusal = "the program chose an algorithm";
+    refusal = kChosenAlgorithm;
   // Under another compute type the scalars may be narrower than ours, so they stay unread.
   const auto scalar = [&](const void* pointer) {
     return working != Type::none ? scalar_at(pointer, type, modes) : tw_scalar{1};

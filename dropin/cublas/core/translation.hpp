@@ -12,6 +12,7 @@ namespace tw::cublas {
 
 /// Why a call must be left to cuBLAS, as static text; empty where nothing speaks against taking it.
 using Refusal = std::string_view;
+constexpr Refusal kChosenAlgorithm = "the program chose an algorithm";
 
 struct Translation {
   Call call;  ///< With a refusal, it is only close enough for the log.
@@ -75,6 +76,9 @@ struct Trsm {
 /// Nothing for invalid arguments, which cuBLAS reports in its own way, or for types that we lack.
 std::optional<Translation> translate(const Gemm& gemm, Modes modes);
 std::optional<Translation> translate(const Trsm& trsm, Modes modes);
+
+/// As Problem::reads_c, for a call that `translate` does not refuse.
+bool reads_c(const Gemm& gemm, Modes modes);
 
 /// Type::none for one that we lack.
 Type type_from(cudaDataType type);

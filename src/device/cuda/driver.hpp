@@ -74,6 +74,9 @@ struct Driver {
   using CaptureInfo = CUresult(CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**,
                                size_t*);
   CaptureInfo* get_capture_info = library.get<CaptureInfo>("cuStreamGetCaptureInfo_v2");
+  /// Null in drivers before 12.4, which have no green contexts.
+  CUresult (*get_green_context)(CUstream,
+                                void**) = library.find<CUresult(CUstream, void**)>("cuStreamGetGreenCtx");
 };
 
 /// The initialised driver, or null where there is none, it is too old, or it finds no GPU.

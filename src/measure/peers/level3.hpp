@@ -8,8 +8,9 @@
 #include "problem/operation.hpp"
 #include "problem/text.hpp"
 
-// CBLAS, CLBlast and cuBLAS give a level-3 routine the same arguments in the same order, and differ in their
-// types. An operation states that order once, as a form: `[](const auto& x) { return flat(x.side, ...); }`.
+// CBLAS, clBLAS, CLBlast and cuBLAS give a level-3 routine the same arguments in the same order, and differ
+// in their types. An operation states that order once, as a form: `[](const auto& x) { return flat(x.side,
+// ...); }`.
 namespace tw::peers {
 
 /// A problem's options as one library numbers them.
@@ -96,10 +97,10 @@ Contestant cblas_route(const SharedLibrary& library, const Problem& p, Form form
 /// Throws TW_UNSUPPORTED for a case that CLBlast lacks.
 void check_clblast(int status);
 
-/// `list(x, arguments)` gives the arguments of the routine with this suffix, where x is a BlasArguments.
-template <class List>
-Contestant clblast_route(const SharedLibrary& library, const Problem& p, const char* suffix, List list) {
-  void* const routine = library.get<void>(("CLBlast" + routine_of(p) + suffix).c_str());
+/// `list(x, arguments, invoke)` passes `invoke` a routine's own arguments, where x is a BlasArguments.
+/// `submit(queue, args...)` adds the library's layout and queue to them.
+template <class List, class Submit>
+Contestant opencl_route(const Problem& p, Options options, List list, Submit submit) {
   return {[=](const Arguments& arguments, const Submission& submission) {
     auto* queue = static_cast<cl_command_queue>(submission.stream);
     const auto matrix = [&](Slot slot) {
@@ -107,10 +108,8 @@ Contestant clblast_route(const SharedLibrary& library, const Problem& p, const c
                         std::size_t(p.layout(slot).ld));
     };
     const auto call = [&](const auto& scalars) {
-      const auto invoke = [&](auto... args) {
-        check_clblast(call_c<int>(routine, kCblasColumnMajor, args..., &queue, nullptr));
-      };
-      list(blas_arguments<std::size_t>(p, cblas_options(p), scalars, matrix), arguments, invoke);
+      list(blas_arguments<std::size_t>(p, options, scalars, matrix), arguments,
+           [&](auto... args) { submit(&queue, args...); });
     };
     const std::complex<double> a = arguments.alpha.value;
     const std::complex<double> b = arguments.beta.value;
@@ -125,6 +124,25 @@ Contestant clblast_route(const SharedLibrary& library, const Problem& p, const c
     if (p.type == Type::f64) return call(Scalars<double, double>{a.real(), b.real(), a.real(), b.real()});
     call(Scalars<float, float>{af.real(), bf.real(), af.real(), bf.real()});
   }};
+}
+
+template <class List>
+Contestant clblast_route(const SharedLibrary& library, const Problem& p, const char* suffix, List list) {
+  void* const routine = library.get<void>(("CLBlast" + routine_of(p) + suffix).c_str());
+  return opencl_route(p, cblas_options(p), list, [=](cl_command_queue* queue, auto... args) {
+    check_clblast(call_c<int>(routine, kCblasColumnMajor, args..., queue, nullptr));
+  });
+}
+
+template <class List>
+Contestant clblas_route(const SharedLibrary& library, const Problem& p, List list) {
+  constexpr int kColumnMajor = 1;
+  const Options options{int(p.trans_a), int(p.trans_b), int(p.side), 1 - int(p.uplo), 1 - int(p.diag)};
+  void* const routine = library.get<void>(("clblas" + routine_of(p)).c_str());
+  return opencl_route(p, options, list, [=](cl_command_queue* queue, auto... args) {
+    if (const int status = call_c<int>(routine, kColumnMajor, args..., 1U, queue, 0U, nullptr, nullptr))
+      fail(TW_UNSUPPORTED, "clBLAS failed with status {}", status);
+  });
 }
 
 /// A batch is a loop of calls.
@@ -144,18 +162,20 @@ Contestant cublas_route(Cublas& cublas, const Problem& p, Form form) {
   });
 }
 
-/// The routine of the problem's name in all three libraries. cuBLAS may want its arguments in another form.
+/// The routine of the problem's name in each library. cuBLAS may want its arguments in another form.
 template <class Form, class CublasForm>
 Routes classic_routes(const Problem& p, Form form, CublasForm cublas_form) {
   Routes routes;
   if (!is_classic(p)) return routes;
   routes.cblas = [=](const SharedLibrary& library) { return std::vector{cblas_route(library, p, form)}; };
   if (p.batch == 1) {
-    routes.clblast = [=](const SharedLibrary& library) {
-      return std::vector{clblast_route(
-          library, p, "",
-          [=](const auto& x, const Arguments&, const auto& invoke) { std::apply(invoke, form(x)); })};
+    const auto list = [=](const auto& x, const Arguments&, const auto& invoke) {
+      std::apply(invoke, form(x));
     };
+    routes.clblast = [=](const SharedLibrary& library) {
+      return std::vector{clblast_route(library, p, "", list)};
+    };
+    routes.clblas = [=](const SharedLibrary& library) { return std::vector{clblas_route(library, p, list)}; };
   }
   if (!p.indirect && p.batch <= kLongestLoop)
     routes.cublas = [=](Cublas& cublas) { return std::vector{cublas_route(cublas, p, cublas_form)}; };

@@ -1,4 +1,4 @@
-// The open-source peers: OpenBLAS, for its BLAS and its LAPACK, and CLBlast.
+// The open-source peers: OpenBLAS, for its BLAS and its LAPACK, clBLAS and CLBlast.
 #include <cstdlib>
 
 #include "measure/peers/level3.hpp"
@@ -62,6 +62,15 @@ void check_clblast(int status) {
   if (status == CL_SUCCESS) return;
   const bool lacks = status == kNotImplemented || status == kNoHalfPrecision || status == kNoDoublePrecision;
   fail(lacks ? TW_UNSUPPORTED : TW_DEVICE_ERROR, "CLBlast failed with status {}", status);
+}
+
+std::unique_ptr<Peer> open_clblas(Device& device) {
+  require(device.info().can(Capability::opencl_c),
+          "clblas runs on OpenCL devices only: choose one with --device");
+  const std::optional<SharedLibrary> library = SharedLibrary::open({"libclBLAS.so.2"});
+  if (!library) fail(TW_UNSUPPORTED, "cannot load clBLAS: put its folder on LD_LIBRARY_PATH");
+  library->get<int()>("clblasSetup")();
+  return std::make_unique<LibraryPeer>("clblas", *library, &Routes::clblas);
 }
 
 std::unique_ptr<Peer> open_clblast(Device& device) {

@@ -15,6 +15,7 @@ struct Routes {
 
   In<Cublas> cublas;
   In<Cusolver> cusolver;
+  In<const SharedLibrary> clblas;
   In<const SharedLibrary> clblast;
   In<const SharedLibrary> cblas;
   In<const SharedLibrary> lapack;
@@ -29,6 +30,7 @@ std::optional<Contestant> fastest_of(std::vector<Contestant> routes, Trial& tria
 /// Each throws an Error where the library is missing, or does not run on the device.
 std::unique_ptr<Peer> open_cblas(Device& device);
 std::unique_ptr<Peer> open_lapack(Device& device);
+std::unique_ptr<Peer> open_clblas(Device& device);
 std::unique_ptr<Peer> open_clblast(Device& device);
 std::unique_ptr<Peer> open_cublas(Device& device);
 std::unique_ptr<Peer> open_cusolver(Device& device);

@@ -30,8 +30,8 @@ extern "C" void follow(std::span<char*> words) {
       cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH);
     } else if (word.starts_with("alpha=")) {
       alpha = std::stof(word.substr(word.find('=') + 1));
-    } else if (word == "accumulate") {
-      beta = 1;
+    } else if (word == "accumulate" || word == "overwrite") {
+      beta = word == "accumulate" ? 1 : 0;
     } else {
       const int k = std::stoi(word);
       const int m = k < 0 ? -1 : 16;

@@ -51,6 +51,21 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t /*bytes*/) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuStreamGetGreenCtx(CUstream /*stream*/, CUgreenCtx* green) {
+  *green = reinterpret_cast<CUgreenCtx>(std::getenv("MOCK_GREEN_CONTEXT"));
+  return CUDA_SUCCESS;
+}
+
+/// Each call is in a capture of its own.
+extern "C" CUresult cuStreamGetCaptureInfo_v2(CUstream /*stream*/, CUstreamCaptureStatus* status,
+                                              cuuint64_t* id, CUgraph* /*graph*/,
+                                              const CUgraphNode** /*nodes*/, size_t* /*count*/) {
+  static cuuint64_t captures = 0;
+  if (std::getenv("MOCK_CAPTURING") != nullptr) *status = CU_STREAM_CAPTURE_STATUS_ACTIVE;
+  *id = ++captures;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction /*function*/, void** /*parameters*/,
                           void** /*extra*/) {
   if (std::getenv("MOCK_LAUNCHES_FAIL") != nullptr) return CUDA_ERROR_INVALID_VALUE;

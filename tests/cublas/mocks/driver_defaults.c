@@ -7,4 +7,3 @@
   int default_##symbol(void) { return CUDA_SUCCESS; }
 
 #include "driver_imports.inc"
-TW_IMPORT(cuStreamGetCaptureInfo_v2)
