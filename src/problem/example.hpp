@@ -17,8 +17,14 @@ struct Example {
   Values before;  ///< Of the operands that are read.
   Values after;   ///< Of those that are written. NaN where any value will do.
   std::complex<double> alpha = 1;
-  std::complex<double> beta = 0;
+  std::complex<double> beta = 0;  ///< 0 unless the problem `reads_c`.
+  /// Only for a result that cannot be exact, such as GELU's: a share of 1 + its size.
+  double tolerance = 0;
 };
+
+/// From the operation's `example.cpp`. Entries differ in their matrices, but not in what a batch shares: the
+/// scalars and the operands that are `is_shared`.
+Example example_of(const Problem& problem, Index entry);
 
 /// Bits that look random, and depend on nothing but the arguments.
 constexpr std::uint64_t noise(std::uint64_t seed, std::uint64_t position) {

@@ -1,12 +1,43 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <complex>
 #include <cstring>
 
 #include "problem/operation.hpp"
 
 namespace tw {
+
+/// A floating-point format that C++ lacks, as its bits. All exponents but the largest are as in IEEE 754.
+template <class Bits, int kFractionBits, Bits kFirstNonFinite>
+struct SmallFloat {
+  static constexpr int kSign = 1 << (8 * sizeof(Bits) - 1);
+  static constexpr int kOne = 1 << kFractionBits;
+  static constexpr int kLeastExponent = 2 - kSign / kOne / 2;
+
+  Bits bits = 0;
+
+  SmallFloat() = default;
+  /// The nearest value, with ties to even. What is out of range becomes NaN.
+  explicit SmallFloat(std::complex<double> value) : bits(kSign - 1) {
+    const double size = std::abs(value.real());
+    if (!std::isfinite(size)) return;
+    const int exponent = size == 0 ? kLeastExponent : std::max(std::ilogb(size), kLeastExponent);
+    const auto magnitude =
+        (exponent - kLeastExponent) * kOne + std::lrint(std::ldexp(size, kFractionBits - exponent));
+    if (magnitude < kFirstNonFinite) bits = static_cast<Bits>(magnitude | (value.real() < 0 ? kSign : 0));
+  }
+
+  /// NaN for an infinity too.
+  explicit operator std::complex<double>() const {
+    const int magnitude = bits % kSign;
+    if (magnitude >= kFirstNonFinite) return NAN;
+    const int binade = std::max(magnitude / kOne - 1, 0);
+    const double size = std::ldexp(magnitude - binade * kOne, binade + kLeastExponent - kFractionBits);
+    return bits >= kSign ? -size : size;
+  }
+};
 
 /// One matrix of an operand in host memory, whatever its type. It does not own the memory.
 struct HostMatrix {
@@ -40,6 +71,14 @@ struct HostMatrix {
  private:
   void with_element(const auto& use) const {
     switch (type) {
+      case Type::f16:
+        return use(SmallFloat<std::uint16_t, 10, 0x7c00>{});
+      case Type::bf16:
+        return use(SmallFloat<std::uint16_t, 7, 0x7f80>{});
+      case Type::e4m3:
+        return use(SmallFloat<std::uint8_t, 3, 0x7f>{});
+      case Type::i8:
+        return use(std::int8_t{});
       case Type::f64:
         return use(double{});
       case Type::c32:
