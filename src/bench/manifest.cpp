@@ -36,6 +36,7 @@ class ManifestReader {
     auto workload = std::ranges::find(workloads, name, &Workload::name);
     if (workload == workloads.end()) workload = workloads.insert(workload, {name});
     try {
+      require(fs::file_size(folder / kManifest) <= 256 * kKiB, "a manifest may have 256 KiB at most");
       add_to(*workload, YAML::LoadFile(folder / kManifest), folder);
     } catch (const std::runtime_error& error) {
       fail(TW_INVALID_ARGUMENT, "{}: {}", (folder / kManifest).string(), error.what());

@@ -21,14 +21,18 @@ Json report_named(const std::string& run, const Common& common) {
   Index id = 0;
   const auto parsed = std::from_chars(run.data(), run.data() + run.size(), id);
   Json report;
+  const auto is_shallow = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    require(depth < 32, "{} nests too deeply to be a report", run);  // printing it would overflow the stack
+    return true;
+  };
   if (parsed.ec == std::errc() && parsed.ptr == run.data() + run.size()) {
     const std::optional<std::string> text = report_of_run(StoreFile(store_path(common.store)), id);
     require(text.has_value(), "the store has no run {}; see `tilewright bench --runs`", id);
-    report = Json::parse(*text, nullptr, false);
+    report = Json::parse(*text, is_shallow, false);
   } else {
     require(std::filesystem::exists(run) && !std::filesystem::is_directory(run),
             "{} is neither a run's number nor a file", run);
-    report = Json::parse(std::ifstream(run), nullptr, false);
+    report = Json::parse(std::ifstream(run), is_shallow, false);
   }
   const auto is_result = [](const Json& result) { return result.is_object() && result.contains("correct"); };
   require(report.is_object() && report["device"].is_string() && report["results"].is_array() &&

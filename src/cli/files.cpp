@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "problem/error.hpp"
+#include "problem/text.hpp"
 #include "store/store_file.hpp"
 #include "system/output_file.hpp"
 
@@ -50,6 +51,10 @@ void require_not_an_input(const std::string& output, const FileOptions& files, c
 
 void check_outputs(const FileOptions& files, const Common& common) {
   std::vector<std::string> earlier;
+  if (const std::optional<std::string> log = environment("TILEWRIGHT_LOG")) {
+    require(!is_same_file(*log, store_path(common.store)), "TILEWRIGHT_LOG names the store itself");
+    earlier.push_back(*log);
+  }
   for (const std::string* given : files.outputs) {
     const std::string& output = *given;
     if (output.empty() || output == "-") continue;

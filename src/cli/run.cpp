@@ -75,12 +75,25 @@ Ending refresh_in_child(Interception& interception, const Common& common) {
   return ending;
 }
 
-void summarize(const Interception& interception, const Ending& ending, const std::string& json_path) {
+/// The program has ended, so a driver may now start here.
+std::string why_no_device(const Common& common) {
+  try {
+    resolve_device(common.devices.empty() ? "" : common.devices.front());
+  } catch (const Error& error) {
+    return fmt::format("no usable device: {}", error.what());
+  }
+  return "the program could not use a device that `tilewright devices` lists; TILEWRIGHT_LOG=calls.jsonl "
+         "records why";
+}
+
+void summarize(const Interception& interception, const Ending& ending, const Common& common,
+               const std::string& json_path) {
   Table table({"calls", "library", "outcome"});
   Json rows = Json::array();
   Index all = 0;
   Index taken = 0;
   Index untuned = 0;
+  bool lacked_device = false;
   for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
     const auto api = static_cast<Api>(i / dropin::kVerdictCount);
     const auto verdict = static_cast<Verdict>(i % dropin::kVerdictCount);
@@ -90,6 +103,7 @@ void summarize(const Interception& interception, const Ending& ending, const std
     all += calls;
     taken += is_ours ? calls : 0;
     untuned += verdict == Verdict::not_tuned ? calls : 0;
+    lacked_device |= verdict == Verdict::no_device;
     table.add({std::to_string(calls), std::string(name(api)),
                fmt::format("{}{}", is_ours ? "" : "forwarded: ", name(verdict))});
     rows.push_back({{"library", name(api)},
@@ -104,6 +118,7 @@ void summarize(const Interception& interception, const Ending& ending, const std
     tell(table.text());
   }
   if (untuned > 0) warn("`tilewright tune -- PROGRAM` tunes the calls that are not tuned");
+  if (lacked_device) warn(why_no_device(common));
   report("", {{"status", ending.status}, {"taken", taken}, {"forwarded", all - taken}, {"results", rows}},
          json_path);
 }
@@ -118,7 +133,7 @@ int run_command(const std::string& json_path, const Common& common) {
     warn("the store could not be brought up to date; starting the program all the same");
 
   const Ending ending = run_to_end(interception.program());
-  summarize(interception, ending, json_path);
+  summarize(interception, ending, common, json_path);
   return ending.status;
 }
 

@@ -43,6 +43,10 @@ CsvHeader parse_header(std::string_view line) {
     while (!header.headings.empty() && header.headings.back().empty()) header.headings.pop_back();
     for (const std::string& heading : header.headings)
       header.columns.push_back(column_named(heading).value_or(""));
+    // In the tables of rocblas-bench and hipblaslt-bench, `d_type` is D's and not a dtype.
+    const auto d_type = std::ranges::find(header.headings, "d_type");
+    if (d_type != header.headings.end() && std::ranges::count(header.headings, "a_type") > 0)
+      header.columns[d_type - header.headings.begin()] = "out_type";
     const bool is_prose = separator == ' ' && header.has("");
     if (!is_prose && header.known() > best.known()) best = std::move(header);
   }

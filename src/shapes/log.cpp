@@ -3,6 +3,7 @@
 
 #include "problem/json.hpp"
 #include "problem/text.hpp"
+#include "shapes/cells.hpp"
 #include "shapes/formats.hpp"
 #include "shapes/spelling.hpp"
 
@@ -35,7 +36,7 @@ Record record_of(Source& source, const Json& object) {
     } else if (key == "calls") {
       record.calls = parse_count(text, key);
     } else if (std::ranges::find(column_names(), key) != column_names().end()) {
-      set_spelled_column(record.problem, key, text);
+      set_spelled_column(record.problem, key, plain_number(std::string(trimmed(text)), ',', key));
     } else {
       source.ignore(fmt::format("key '{}'", key));
     }

@@ -16,10 +16,12 @@ namespace {
 const std::map<std::string, std::string_view>& headings() {
   static const auto all = [] {
     std::map<std::string, std::string_view> known = {
-        {"group", "group"},        {"calls", "calls"},   {"callcount", "calls"},    {"operation", "op"},
-        {"dtype", "type"},         {"datatype", "type"}, {"precision", "type"},     {"transposea", "trans_a"},
-        {"transposeb", "trans_b"}, {"ta", "trans_a"},    {"tb", "trans_b"},         {"batchcount", "batch"},
-        {"batchsize", "batch"},    {"batches", "batch"}, {"outputtype", "out_type"}};
+        {"group", "group"},     {"calls", "calls"},        {"callcount", "calls"},
+        {"operation", "op"},    {"dtype", "type"},         {"datatype", "type"},
+        {"precision", "type"},  {"transposea", "trans_a"}, {"transposeb", "trans_b"},
+        {"ta", "trans_a"},      {"tb", "trans_b"},         {"batchcount", "batch"},
+        {"batchsize", "batch"}, {"batches", "batch"},      {"outputtype", "out_type"},
+        {"atype", "type"},      {"biasvector", "bias"},    {"activationtype", "activation"}};
     for (const std::string_view column : column_names()) known[letters_and_digits(column)] = column;
     return known;
   }();

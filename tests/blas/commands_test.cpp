@@ -45,6 +45,16 @@ TEST_F(ProgramCommand, RunCountsTheCallsOfChildrenAndSaysWhyTheyWereForwarded) {
   EXPECT_THAT(run.err, AllOf(HasSubstr("0 calls taken, 2 forwarded"), HasSubstr("too small")));
 }
 
+TEST_F(ProgramCommand, RunSaysWhyThereWasNoDevice) {
+  const Outcome run = run_tilewright({"run", "--", build_folder() / "bin" / "blas_subject", "ones"},
+                                     {{"TILEWRIGHT_FORWARD", "never"},
+                                      {"OCL_ICD_VENDORS", folder_.path()},
+                                      {"CUDA_VISIBLE_DEVICES", "-1"},
+                                      {"TILEWRIGHT_DEVICE", ""}});
+  EXPECT_EQ(run.out, "5 ");
+  EXPECT_THAT(run.err, HasSubstr("no usable device: no CUDA or OpenCL device found: install"));
+}
+
 TEST_F(ProgramCommand, RunKeepsStandardOutputForItsJson) {
   const LoggedRun run = on_subject({"run", "--json", "-"}, {"ones"}, {{"TILEWRIGHT_FORWARD", "never"}});
   EXPECT_THAT(run.out, AllOf(testing::StartsWith("{"), ContainsRegex("\"taken\": *1")));

@@ -41,6 +41,11 @@ TEST_F(Outputs, NeverReplaceAStoreOrAnInput) {
   }
 }
 
+TEST_F(Outputs, NeverMeetTheCallLog) {
+  expect("TILEWRIGHT_LOG=s.db tilewright run -- true", 2, "TILEWRIGHT_LOG names the store itself");
+  expect("TILEWRIGHT_LOG=calls tilewright run --json calls -- true", 2, "a file each");
+}
+
 TEST_F(Outputs, KeepTheOldFileWhenTheDiskIsFullOrTheCommandFails) {
   folder_.write("old", "good");
   const auto before = files();

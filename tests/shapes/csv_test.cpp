@@ -76,6 +76,12 @@ TEST(ShapeCsv, ReadsOtherLibrariesSpellings) {
   }
 }
 
+TEST(ShapeCsv, ReadsTheTablesOfTheVendorsClients) {
+  EXPECT_EQ(problems_in("transA,M,N,K,beta,a_type,b_type,d_type,activation_type,bias_vector,us\nT,1,2,3,0.5,"
+                        "f16_r,f16_r,f32_r,gelu,1,7.9"),
+            Strings{"gemm f16 TN 1x2x3 out_type=f32 bias=1 activation=gelu beta=1"});
+}
+
 TEST(ShapeLimits, AreMetEarly) {
   expect_refusal("m,n,k\n" + std::string(17 * kMiB, 'x') + '\n', "input:2: the line is longer than 16 MiB");
   expect_refusal("m,n,k\n1" + std::string(2 * kMiB, ',') + '\n', "input:2: the row is longer than 1 MiB");

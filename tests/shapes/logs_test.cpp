@@ -175,7 +175,7 @@ TEST(Reports, ReadBackAsTheirShapes) {
   for (const std::string& text : {report, one_line})
     EXPECT_EQ(to_csv(Reading(text).shapes), csv) << Reading(text).error;
   const Reading hinted(
-      R"({"device": {"a": 1}, "results": [{"m": 1, "n": 2, "k": 3, "hints": ["tile_m=64"]}]})");
+      R"({"device": {"a": 1}, "results": [{"m": 1.0, "n": 2, "k": 3, "hints": ["tile_m=64"]}]})");
   EXPECT_EQ(hinted.shapes.at(0).hints, Strings{"tile_m=64"});
   expect_refusal("{\n  \"results\": [\n{\"m\": 1, \"n\": 2}\n  ]\n}", "input:3: k is missing");
   EXPECT_NE(Reading(report.substr(0, report.size() - 9)).error.find("not valid JSON"), std::string::npos);

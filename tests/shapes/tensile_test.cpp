@@ -170,5 +170,19 @@ TEST(TensileLogic, ReadsBothForms) {
                  "input:1: a logic file is a list of 8 or more items");
 }
 
+TEST(TensileTypes, FollowTheNumberingOfEachTensile) {
+  const auto problem_of = [](const std::string& type) {
+    const Reading reading("BenchmarkProblems: [[{" + type +
+                          "}, {BenchmarkFinalParameters: [ProblemSizes: [Exact: [1, 2, 3]]]}]]");
+    return reading.problems.empty() ? "none" : reading.problems.front();
+  };
+  EXPECT_EQ(problem_of("DataType: 11"), "none");
+  EXPECT_EQ(problem_of("DataType: 11, UseBias: 0"), "gemm e4m3 NT 1x2x3");
+  EXPECT_EQ(problem_of("DataType: 15, DestDataType: 4, UseBias: 0"), "gemm e4m3 NT 1x2x3 out_type=f16");
+  EXPECT_EQ(problem_of("DataType: 0, F32XdlMathOp: 10, UseBias: 0"), "gemm tf32 NT 1x2x3");
+  EXPECT_EQ(problem_of("DataType: 0, F32XdlMathOp: 0"), "gemm f32 NT 1x2x3");
+  EXPECT_EQ(problem_of("DataType: h, DataTypeA: f8"), "none");
+}
+
 }  // namespace
 }  // namespace tw::test
