@@ -7,6 +7,7 @@
 
 #include "cli/files.hpp"
 #include "cli/output.hpp"
+#include "cli/program.hpp"
 #include "problem/error.hpp"
 #include "problem/text.hpp"
 #include "shapes/spelling.hpp"
@@ -38,8 +39,15 @@ void require_command(const CLI::App& root) {
        choices);
 }
 
+/// Whether words that a command did not expect are likely a program's, typed without `--` in front.
+bool expects_program(const CLI::App& command) {
+  if (command.get_footer().find(" -- ") == std::string::npos) return false;  // none of its examples has one
+  const CLI::Option* const files = command.get_option_no_throw("files");
+  return files == nullptr || (!files->empty() && is_program(files->results().front()));
+}
+
 /// Returns the exit status where parsing ends the run, as with `--help`.
-std::optional<int> parse(CLI::App& app, int argc, char** argv) {
+std::optional<int> parse(CLI::App& app, int argc, char** argv, bool has_program) {
   try {
     app.parse(argc, argv);
     return std::nullopt;
@@ -51,8 +59,8 @@ std::optional<int> parse(CLI::App& app, int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     require_command(app);
     const CLI::App& command = *app.get_subcommands().front();
-    const bool lacks_separator = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
-                                 command.get_footer().find(" -- ") != std::string::npos;
+    const bool lacks_separator =
+        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !has_program && expects_program(command);
     fail(TW_INVALID_ARGUMENT, "{}\n{}", error.what(),
          lacks_separator
              ? fmt::format("A program goes after two dashes: tilewright {} -- PROGRAM...", command.get_name())
@@ -191,7 +199,8 @@ int run(int argc, char** argv, const std::function<void(Command&)>& add_commands
   add_commands(root);
 
   try {
-    if (const std::optional<int> status = parse(app, static_cast<int>(separator - argv), argv))
+    if (const std::optional<int> status =
+            parse(app, static_cast<int>(separator - argv), argv, !common.program.empty()))
       return *status;
     check_outputs(files, common);
     return chosen();

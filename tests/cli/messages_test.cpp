@@ -12,7 +12,8 @@ TEST_F(Messages, NameTheCommandThatWasMeant) {
   expect("tilewright optimise", 2,
          "there is no command 'optimise'; after `tilewright` comes one of: devices shapes");
   expect("tilewright store", 2, "name a command; after `tilewright store` comes one of: list check");
-  expect("tilewright shapes in.csv --jsno r", 2, "--jsno");
+  expect("tilewright tune in.csv --bugdet 3", 2, "--bugdet\nSee `tilewright tune --help`");
+  expect("tilewright run --jsno -- true", 2, "--jsno\nSee `tilewright run --help`");
 }
 
 TEST_F(Messages, SayWhereAProgramGoes) {

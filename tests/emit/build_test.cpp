@@ -65,6 +65,20 @@ TEST_F(BuildCommand, SlowOneStoreGivesTheSameBytes) {
   EXPECT_FALSE(fs::exists(at("second/generated/kernels.bin")));
 }
 
+TEST_F(BuildCommand, SlowAFullDiskLeavesTheLastBuildWhole) {
+  const std::string command =
+      "ulimit -f $2; \"$0\" build \"$1/lib\" --store \"$1/s.db\" --types=f32 --transposes=NN --device " +
+      cpu_;
+  ASSERT_EQ(run_program({"bash", "-c", command, program_, folder_.path(), "unlimited"}).status, 0);
+  for (const char* file : {"lib/CMakeLists.txt", "lib/third_party/xxhash.h"})
+    folder_.write(file, "an earlier release's");
+  const auto before = files_under(at("lib"));
+  const Outcome outcome = run_program({"bash", "-c", command, program_, folder_.path(), "100"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_NE(outcome.err.find("xxhash.h: File too large"), std::string::npos) << outcome.err;
+  EXPECT_TRUE(files_under(at("lib")) == before);
+}
+
 TEST_F(BuildCommand, SlowCrossBuildsAmdCodeObjects) {
   if (run_program({"clang-19", "--version"}).status != 0) GTEST_SKIP() << "this machine has no clang-19";
   const std::string shapes =

@@ -98,9 +98,10 @@ class Cuda(unittest.TestCase):
                 torch.cuda._sleep(BUSY_CYCLES)
             y = tilewright.matmul(a, x, stream=stream.cuda_stream)
             solved = tilewright.solve_triangular(a, y, lower=True, stream=stream)
-            self.assertFalse(stream.query())
+            has_waited = stream.query()
             stream.synchronize()
             self.assertTrue(torch.equal(torch.from_dlpack(solved), self.product))
+            self.assertFalse(has_waited)
 
     def test_arrays_live_until_the_given_stream_is_done_with_them(self) -> None:
         with torch.cuda.stream(stream := torch.cuda.Stream()):
