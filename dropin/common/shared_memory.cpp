@@ -23,9 +23,10 @@ SharedMemory SharedMemory::create(Index bytes) {
 }
 
 SharedMemory SharedMemory::attach(int id) {
-  shmid_ds status{};
-  void* const data = shmctl(id, IPC_STAT, &status) == 0 ? shmat(id, nullptr, 0) : MAP_FAILED;
+  void* const data = shmat(id, nullptr, 0);
   if (data == MAP_FAILED) fail(TW_OUT_OF_MEMORY, "cannot map shared memory: {}", std::strerror(errno));
+  shmid_ds status{};
+  shmctl(id, IPC_STAT, &status);  // only now: gVisor counts a process that is asking as one that has it
   madvise(data, status.shm_segsz, MADV_DONTFORK);
   SharedMemory memory;
   memory.id_ = id;

@@ -33,7 +33,7 @@ double rough_total_us(const Shape& shape) { return rough_us(shape.problem) * sha
 std::vector<std::string> devices_for(dropin::DeviceTag tag, dropin::Api api, const Common& common) {
   if (tag == dropin::kUsualDevice && api != dropin::Api::cublas) return common.devices;
   const auto fits = [tag](const DeviceInfo& info) {
-    return tag == dropin::kUsualDevice ? info.backend == Backend::cuda : dropin::tag_of(info) == tag;
+    return tag == dropin::kUsualDevice ? info.can(Capability::cuda_cpp) : dropin::tag_of(info) == tag;
   };
   std::vector<std::string> given = common.devices;
   if (const auto named = environment("TILEWRIGHT_DEVICE"); named && given.empty()) given = {*named};

@@ -98,7 +98,8 @@ class HostMeasurement {
 
   void run(const std::function<bool()>& is_over) {
     // Those that an earlier run had no time for go first.
-    std::ranges::stable_partition(results_, [&](const HostResult& result) { return !stored(result); });
+    std::stable_partition(results_.begin(), results_.end(),
+                          [&](const HostResult& result) { return !stored(result); });
     std::optional<dropin::Offloader> offloader;
     for (HostResult& result : results_) {
       if (is_over()) break;
