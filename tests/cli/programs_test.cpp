@@ -1,4 +1,6 @@
 // However the command is started, its program runs as it would alone, and gives it its status.
+#include <fmt/core.h>
+
 #include "shell.hpp"
 
 namespace tw::test {
@@ -25,7 +27,7 @@ TEST_F(Programs, InheritTheSameSignalsAndDescriptors) {
   for (const std::string start : {"env ", "env --ignore-signal=CHLD,HUP,PIPE --block-signal=USR1 "}) {
     for (const std::string program :
          {"grep -E 'Sig(Ign|Blk)' /proc/self/status", "ls /proc/self/fd 2>&- 7<in.csv"})
-      EXPECT_EQ(type(start + "tilewright run -- " + program).out, type(start + program).out)
+      EXPECT_EQ(type(fmt::format("{}tilewright run -- {}", start, program)).out, type(start + program).out)
           << start << program;
   }
 }
