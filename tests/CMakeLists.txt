@@ -17,14 +17,14 @@ if(NOT TILEWRIGHT_SANITIZERS)
   add_dependencies(test_command tilewright_cli)
 endif()
 
-# tw_test(NAME [LINKS target...]): the program test_NAME, from the sources in this folder.
+# tw_test(NAME [LINKS target...] [PROPERTIES name value...]): the program test_NAME, from the sources in this folder.
 function(tw_test name)
-  cmake_parse_arguments(ARG "" "" "LINKS" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "LINKS;PROPERTIES" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE tw_test_support ${ARG_LINKS})
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 600 LABELS ${name})
+                       PROPERTIES TIMEOUT 600 LABELS ${name} ${ARG_PROPERTIES})
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,5 +1,7 @@
 // The entry points: `dgemm_`, `cblas_dgemm` and the rest of level 3, under each of their names.
 
+#include <cerrno>
+
 #include "blas/dispatch.hpp"
 #include "common/dropin.hpp"
 #include "common/target.hpp"
@@ -35,11 +37,17 @@ void enter(Op op, Type type, Naming naming, bool is_cblas, Args... args) {
   // Fortran passes a length for each of up to four options, after all else. Spare arguments do no harm.
   using Length = std::size_t;
   auto* const real = target.as<void(Args..., Length, Length, Length, Length)>();
-  const auto original = [&] { real(args..., 1, 1, 1, 1); };
+  int programs_errno = errno;  // even a wait for another thread's first call may change it
+  const auto original = [&] {
+    errno = programs_errno;
+    real(args..., 1, 1, 1, 1);
+    programs_errno = errno;
+  };
   if (real != nullptr && InsideHostBlas::now()) return original();
   const Word words[] = {args...};
   dispatch({op, type, naming, is_cblas, has_wide_integers(naming, target)}, words, {naming, target},
            real != nullptr ? Original(std::ref(original)) : nullptr);
+  errno = programs_errno;
 }
 
 }  // namespace

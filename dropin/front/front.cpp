@@ -40,11 +40,12 @@ struct Destination {
   void* handler = nullptr;
   bool is_lasting = false;
   std::uint64_t loads = 0;  ///< Unless it is lasting, it holds while `load_count` stays at this.
+  const Destination* earlier = nullptr;
 
   bool is_current() const { return is_lasting || loads == load_count(); }
 };
 
-/// One reference to one name. Nothing here is freed, since any thread may be in a call.
+/// One reference to one name.
 struct Binding {
   std::atomic<int> name = 0;
   std::atomic<const char*> provider = nullptr;  ///< As in Reference.
@@ -54,11 +55,16 @@ struct Binding {
 constinit std::array<Binding, TW_STUB_COUNT> bindings;
 constinit std::atomic<std::int64_t> bindings_made = 0;
 
+/// None is ever freed, since any thread may be in a call. A list keeps the outdated ones from the reports of
+/// the program's leak checker.
 template <class Value>
-Value* make() {
+Value* make_destination() {
+  static constinit std::atomic<const Destination*> latest = nullptr;
   void* const memory = std::malloc(sizeof(Value));
   if (memory == nullptr) std::abort();
-  return new (memory) Value;
+  auto* const made = new (memory) Value;
+  made->earlier = latest.exchange(made);
+  return made;
 }
 
 /// The number of the name whose entry this is, or -1.
@@ -112,7 +118,7 @@ const Destination& destination_of_stub(int number, const void* caller) {
   Binding& binding = bindings[number];
   const Destination* const known = binding.destination.load(std::memory_order_acquire);
   if (known != nullptr && known->is_current()) return *known;
-  auto* const found = make<Destination>();
+  auto* const found = make_destination<Destination>();
   find_destination(*found, binding.name, known != nullptr ? known->target.file : binding.provider.load(),
                    tw_front_stubs[number], caller);
   binding.destination.store(found, std::memory_order_release);
@@ -132,7 +138,7 @@ const Destination& destination_of_entry(int name, const void* caller) {
   for (const CallSite* site = first; site != nullptr; site = site->next) {
     if (site->name == name && site->target.caller == caller) return *site;
   }
-  auto* const site = make<CallSite>();
+  auto* const site = make_destination<CallSite>();
   const char* const provider = global_provider(tw_front_names[name]);
   find_destination(*site, name, provider, nullptr, caller);
   std::free(const_cast<char*>(provider));

@@ -158,7 +158,9 @@ TEST(LostHelperThorough, HangsInItsDriver) {
 }
 
 TEST(LostHelper, CannotStart) {
-  const LoggedRun run = run_undisturbed({"no_descriptors"}, {{"TILEWRIGHT_FORWARD", "never"}});
+  // The leak checker would need a descriptor too.
+  const LoggedRun run = run_undisturbed(
+      {"no_descriptors"}, {{"TILEWRIGHT_FORWARD", "never"}, {"ASAN_OPTIONS", "detect_leaks=0"}});
   EXPECT_EQ(run.out, "300 ");
   EXPECT_THAT(run.err, HasSubstr("cannot start"));
 }

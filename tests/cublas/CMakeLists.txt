@@ -24,7 +24,8 @@ endforeach()
 add_executable(cublas_host mocks/host.cpp)
 target_link_libraries(cublas_host PRIVATE ${CMAKE_DL_LIBS})
 
-tw_test(cublas LINKS tw_cublas_core tw_shapes GTest::gmock)
+# Alone, since one of them watches the free memory of the whole GPU.
+tw_test(cublas LINKS tw_cublas_core tw_shapes GTest::gmock PROPERTIES RUN_SERIAL ON)
 add_dependencies(test_cublas tilewright_cublas mock_driver cublas_client cublas_host)
 
 cmake_path(GET TILEWRIGHT_CUDA_INCLUDE PARENT_PATH CUDAToolkit_ROOT)

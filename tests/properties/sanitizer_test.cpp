@@ -53,7 +53,7 @@ std::optional<Problem> draw_small_problem(const Domain& domain, std::mt19937& ra
 
 /// Each has a random one of the family's candidates. None where the family is for other devices.
 std::vector<SmallCase> draw_small_cases(const Family& family, const DeviceInfo& device) {
-  constexpr std::size_t kCases = 4;
+  constexpr std::size_t kCases = 12;
   constexpr int kTries = 5000;
   std::mt19937 random(1);
   const Target target{device, kDefaultScratchLimit, [](const Problem&) { return 1.0; }};
