@@ -1,4 +1,5 @@
-/* Tilewright's C API: BLAS level 3 on the caller's CUDA pointers and streams, or OpenCL buffers and queues.
+/* Tilewright's C API: BLAS and LAPACK on the caller's CUDA pointers and streams, or OpenCL buffers and
+ * queues.
  *
  * The ABI is stable. Enumerators keep their values, and a struct that starts with `size` only grows at its
  * end, with zero meaning "as before". Every function is thread-safe, and none prints, exits or throws. */
@@ -39,7 +40,15 @@ enum tw_op {
   TW_HER2K = 7,
   TW_TRMM = 8,
   TW_TRSM = 9,
-  TW_TRTRI = 10 /* A = inverse(A), in place */
+  TW_TRTRI = 10, /* A = inverse(A), in place */
+  /* LAPACK. A solve has an m x m A and an m x n B. All but TW_POTRF are column-major only. */
+  TW_POTRF = 11, /* A = L L' or U' U, in place; writes `info` */
+  TW_POTRS = 12, /* B = inverse(A) B, from that factor */
+  TW_POSV = 13,  /* TW_POTRF, then TW_POTRS */
+  TW_GETRF = 14, /* P A = L U, in place; writes `pivots` and `info` */
+  TW_GETRS = 15, /* B = inverse(op(A)) B, from those factors */
+  TW_GETRI = 16, /* B = inverse(A), from those factors, apart from A; writes `info` */
+  TW_GESV = 17   /* TW_GETRF, then TW_GETRS */
 };
 
 enum tw_type {
@@ -123,6 +132,10 @@ typedef struct tw_call {
   const void* wait_list; /* OpenCL: `wait_count` cl_events to wait for */
   int64_t wait_count;
   void* event; /* OpenCL: where to store a cl_event for the call's end, which the caller releases */
+  /* For each matrix of the batch in turn: as in LAPACK, min(m, n) pivots for TW_GETRF and m for the rest. */
+  tw_buffer pivots;
+  tw_buffer info;      /* an int32_t for each matrix: 0, or the first column that failed, counted from 1 */
+  int64_t wide_pivots; /* 1: pivots are int64_t. 0: int32_t. */
 } tw_call;
 
 static inline tw_call tw_call_init(void) {

@@ -22,6 +22,8 @@ typedef long Index;
 #define block_index() ((Index)get_group_id(0))
 #define block_count() ((Index)get_num_groups(0))
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
+#define sync_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)  // also orders global memory
+#define fence_shared() mem_fence(CLK_LOCAL_MEM_FENCE)
 #define await_previous_kernel()
 
 #define MATRIX(x) \
@@ -54,6 +56,8 @@ typedef unsigned long long ulong;
 #define block_index() ((Index)blockIdx.x)
 #define block_count() ((Index)gridDim.x)
 #define sync_block() __syncthreads()
+#define sync_global() __syncthreads()
+#define fence_shared() __threadfence_block()
 #define as_float(bits) __uint_as_float(bits)
 #define as_uint(value) __float_as_uint(value)
 

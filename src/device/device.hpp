@@ -66,6 +66,9 @@ class Stream {
   virtual void copy(Address to, Address from, Index bytes) = 0;
   virtual void fill(Address to, std::uint8_t byte, Index bytes) = 0;
   virtual void finish() = 0;
+  /// Waits for what `enqueue` submits here, and returns its time in microseconds. Earlier work is not
+  /// counted.
+  virtual double time(const std::function<void()>& enqueue) = 0;
   /// Records what `enqueue` submits here. CUDA captures it as a graph; OpenCL calls it on every replay.
   virtual std::unique_ptr<Replay> record(std::function<void()> enqueue) = 0;
 };

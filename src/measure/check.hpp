@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include "measure/operands.hpp"
 
 namespace tw::check {
@@ -16,6 +18,12 @@ class Check {
   /// Fills the first copy of every operand with random data.
   virtual void fill_for_timing() = 0;
 };
+
+/// For messages.
+inline std::string number_text(std::complex<double> value, Type type) {
+  return is_complex(type) ? fmt::format("({}, {})", value.real(), value.imag())
+                          : fmt::format("{}", value.real());
+}
 
 /// How one problem is checked and timed.
 struct Method {

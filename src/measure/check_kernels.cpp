@@ -50,12 +50,14 @@ Kernels::Kernels(Handle& handle, Type type)
     : handle_(handle),
       real_(reference_type(device().info(), type)),
       stream_(device().create_stream()),
-      finding_(device().allocate(kFindingBytes)) {
+      finding_(device().allocate(kFindingBytes)) {}
+
+void Kernels::load_all(Type type) {
   Schedule all;
   for (const Step step : {Step::compare, Step::fill, Step::expand, Step::multiply, Step::scan})
     all.launches.push_back(launch_of(step, 1));
   if (is_double(type) || real_ == Type::f32) all.launches.push_back(launch_of(Step::multiply_compensated, 1));
-  preload(handle, {&all, 1});
+  preload(handle_, {&all, 1});
 }
 
 Launch Kernels::launch_of(Step step, Index work) const {

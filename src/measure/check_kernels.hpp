@@ -81,6 +81,8 @@ class Kernels {
   Stream& stream() const { return *stream_; }
   Type real() const { return real_; }
 
+  /// Compiles on all cores the kernels that a problem of this type will need.
+  void load_all(Type type);
   /// Enqueues a kernel over `work` elements, or tiles.
   void run(Step step, Index work, const Inputs& inputs);
   /// Runs a kernel whose last parameter is a Finding, and waits.

@@ -57,6 +57,7 @@ std::map<Slot, Placement> placements_of(const Problem& problem) {
 Operands::Operands(Kernels& kernels, const Problem& problem, Index copies)
     : kernels_(kernels), copies_(copies), placements_(placements_of(problem)) {
   for (const auto& [slot, placement] : placements_) {
+    if (operation_of(problem.op).operand(slot)->access == Access::updated) updated_.insert(slot);
     memory_[slot].device = kernels.device().allocate(placement.region_bytes * copies);
     if (problem.indirect && is_matrix(slot)) make_tables(slot);
   }
@@ -102,6 +103,13 @@ void Operands::replicate() {
       kernels_.stream().copy(region(slot, done), region(slot),
                              std::min(done, copies_ - done) * placement.region_bytes);
     }
+  }
+}
+
+void Operands::restore(Index copies) {
+  for (const auto& [slot, placement] : placements_) {
+    for (Index copy = 0; copy < copies && updated_.contains(slot); ++copy)
+      kernels_.stream().copy(region(slot, copy), region(slot, copies_ - 1), placement.region_bytes);
   }
 }
 

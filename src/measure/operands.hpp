@@ -34,6 +34,8 @@ class Operands {
   void fill(Slot slot, const Data& data, std::uint8_t filler);
   /// Makes the other copies equal to the first.
   void replicate();
+  /// Makes the first `copies` copies of each operand that is both read and written equal to its last.
+  void restore(Index copies);
 
   /// With alpha 1 and beta 0.
   Arguments arguments(Index copy, bool on_host) const;
@@ -55,6 +57,7 @@ class Operands {
   Index copies_;
   std::map<Slot, Placement> placements_;
   std::map<Slot, Memory> memory_;
+  Set<Slot> updated_;
 };
 
 }  // namespace tw::check

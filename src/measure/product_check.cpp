@@ -22,11 +22,6 @@ bool keeps_original(const Problem& problem, const Product& product, Slot slot) {
 
 Index eight_of(std::uint8_t byte) { return static_cast<Index>(0x0101010101010101ULL * byte); }
 
-std::string number_text(std::complex<double> value, Type type) {
-  return is_complex(type) ? fmt::format("({}, {})", value.real(), value.imag())
-                          : fmt::format("{}", value.real());
-}
-
 class ProductCheck final : public Check {
  public:
   ProductCheck(Kernels& kernels, Operands& operands, const Problem& problem, const Product& product)
@@ -36,7 +31,9 @@ class ProductCheck final : public Check {
         operation_(operation_of(problem.op)),
         product_(product),
         output_(output_of(problem)),
-        reference_(kernels.device().info(), problem) {}
+        reference_(kernels.device().info(), problem) {
+    kernels.load_all(problem.type);
+  }
 
   std::optional<std::string> check(const Run& run) override;
   void fill_for_timing() override;

@@ -103,4 +103,36 @@ std::vector<Timing> time_interleaved(const DeviceInfo& device, Stream& stream, s
   return timings;
 }
 
+std::vector<Timing> time_with_restoring(const DeviceInfo& device, Stream& stream,
+                                        std::span<const Timed> timed, Index copies,
+                                        const std::function<void(Index, bool)>& restore, Effort effort) {
+  const auto sample = [&](const Timed& one, Index calls) {
+    const auto work = [&] {
+      for (Index copy = 0; copy < calls; ++copy) one.call(copy);
+    };
+    restore(calls, one.on_host);
+    const double us = one.on_host ? HostReplay(work).time() : stream.time(work);
+    if (device.is_cpu && one.on_host) await_idle_threads();
+    return us / static_cast<double>(calls);
+  };
+
+  std::vector<Index> calls;
+  for (const Timed& one : timed) {
+    sample(one, 1);  // whatever a first call loads or allocates happens here
+    const double wanted = std::ceil(effort.sample_us / std::max(sample(one, 1), 1.0));
+    calls.push_back(static_cast<Index>(std::clamp<double>(wanted, 1, copies)));
+    if (calls.back() > 1) sample(one, calls.back());
+  }
+  std::vector<std::vector<double>> samples(timed.size());
+  for (std::size_t round = 0; round < static_cast<std::size_t>(std::max(effort.samples, 1)); ++round) {
+    for (std::size_t place = 0; place < timed.size(); ++place) {
+      const std::size_t i = (round + place) % timed.size();
+      samples[i].push_back(sample(timed[i], calls[i]));
+    }
+  }
+  std::vector<Timing> timings(timed.size());
+  std::ranges::transform(samples, timings.begin(), summarize);
+  return timings;
+}
+
 }  // namespace tw

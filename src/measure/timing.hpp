@@ -17,4 +17,11 @@ struct Timed {
 std::vector<Timing> time_interleaved(const DeviceInfo& device, Stream& stream, std::span<const Timed> timed,
                                      Index copies, Effort effort);
 
+/// The same for calls that destroy their input. `restore(copies, on_host)` renews the first copies before
+/// each sample, in which each is used once. Calls are made as a program makes them, not replayed: a graph
+/// would not show what a plan of hundreds of launches costs the host.
+std::vector<Timing> time_with_restoring(const DeviceInfo& device, Stream& stream,
+                                        std::span<const Timed> timed, Index copies,
+                                        const std::function<void(Index, bool)>& restore, Effort effort);
+
 }  // namespace tw

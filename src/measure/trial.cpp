@@ -11,7 +11,7 @@ namespace tw {
 namespace {
 
 /// Enough that a copy has left the cache before its next turn. A tiny problem stops short of that.
-Index copies_for(const DeviceInfo& device, const Problem& problem) {
+Index copies_for(const DeviceInfo& device, const Problem& problem, const check::Method& method) {
   constexpr double kMostCopies = 256;
   // OpenCL drivers report a nearer cache than the last for some GPUs.
   const Index cache = device.is_cpu ? device.cache_bytes : std::max(device.cache_bytes, 48 * kMiB);
@@ -20,6 +20,11 @@ Index copies_for(const DeviceInfo& device, const Problem& problem) {
     region_bytes += static_cast<double>(placement.region_bytes);
   const double wanted = std::ceil(2.5 * static_cast<double>(cache) / bytes_of(problem));
   const double room = static_cast<double>(std::min(device.max_allocation_bytes, device.memory_bytes / 8));
+  if (method.consumes_input) {
+    // Each call of a sample needs a copy, so many dilute the first call's wait. One more stays untouched.
+    const double calls = std::min(8.0 * cache, room) / region_bytes;
+    return 1 + static_cast<Index>(std::clamp(calls, 1.0, 16.0));
+  }
   return static_cast<Index>(std::clamp(std::min(wanted, room / region_bytes), 1.0, kMostCopies));
 }
 
@@ -28,9 +33,10 @@ Index copies_for(const DeviceInfo& device, const Problem& problem) {
 struct Trial::State {
   State(Handle& handle, const Problem& given)
       : problem(given),
+        method(check::method_for(handle.device().info(), problem)),
         kernels(handle, problem.type),
-        operands(kernels, problem, copies_for(handle.device().info(), problem)),
-        check(check::method_for(handle.device().info(), problem).make_check(kernels, operands)) {
+        operands(kernels, problem, copies_for(handle.device().info(), problem, method)),
+        check(method.make_check(kernels, operands)) {
     if (!handle.device().info().can(Capability::pointers) || handle.scratch_limit() <= 0) return;
     try {
       workspace = handle.device().allocate(handle.scratch_limit());
@@ -65,6 +71,7 @@ struct Trial::State {
   }
 
   Problem problem;
+  check::Method method;
   check::Kernels kernels;
   check::Operands operands;
   std::unique_ptr<check::Check> check;
@@ -86,9 +93,10 @@ void Trial::require_room(const DeviceInfo& device, const Problem& problem) {
   if (is_double(problem.type) && device.f64_rate == 0)
     fail(TW_UNSUPPORTED, "type {} needs double precision, which {} does not have", name(problem.type),
          device.name);
-  std::vector<double> sizes = check::method_for(device, problem).buffer_bytes;
+  const check::Method method = check::method_for(device, problem);
+  std::vector<double> sizes = method.buffer_bytes;
   for (const auto& [slot, placement] : check::placements_of(problem))
-    sizes.push_back(static_cast<double>(placement.region_bytes));
+    sizes.push_back((method.consumes_input ? 2.0 : 1.0) * placement.region_bytes);
   const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
   const double largest = std::ranges::max(sizes);
   if (total > static_cast<double>(device.memory_bytes)) {
@@ -133,6 +141,14 @@ std::vector<Timing> Trial::time(std::span<const Contestant> contestants, Effort 
       copies.push_back(state.timed_arguments(copy, contestant));
     timed.push_back({[&state, &contestant, copies](Index copy) { state.call(contestant, copies[copy]); },
                      contestant.on_host});
+  }
+  if (state.method.consumes_input) {
+    const auto restore = [&](Index copies, bool on_host) {
+      state.operands.restore(copies);
+      if (on_host) state.operands.to_host(copies);
+    };
+    return time_with_restoring(state.kernels.device().info(), state.kernels.stream(), timed,
+                               state.operands.copies() - 1, restore, effort);
   }
   return time_interleaved(state.kernels.device().info(), state.kernels.stream(), timed,
                           state.operands.copies(), effort);

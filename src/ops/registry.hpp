@@ -6,5 +6,7 @@
 #define TW_OPERATIONS(X)                              \
   X(gemm, gemm, gemmt)                                \
   X(symmetric, symm, hemm, syrk, herk, syr2k, her2k)  \
-  X(triangular, trmm, trsm, trtri)
+  X(triangular, trmm, trsm, trtri)                    \
+  X(cholesky, potrf, potrs, posv)                     \
+  X(lu, getrf, getrs, getri, gesv)
 // clang-format on

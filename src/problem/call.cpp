@@ -33,7 +33,8 @@ Problem named_problem(const tw_call& call) {
                      .batch = call.batch,
                      .bias = call.bias.data != nullptr,
                      .activation = checked_enum<Activation>(call.activation, "activation"),
-                     .math = checked_enum<Math>(call.math, "math")});
+                     .math = checked_enum<Math>(call.math, "math"),
+                     .wide_pivots = call.wide_pivots != 0});
 }
 
 class CallChecker {
@@ -80,6 +81,15 @@ class CallChecker {
     const Index available = size_of_buffer(given.data, argument).value_or(needed);
     require(needed <= available, "{} needs {} bytes, but its buffer has {}", argument, needed, available);
     return address;
+  }
+
+  /// One that the operation cannot do without, if it has it at all.
+  void vector(Slot slot, const tw_buffer& given, std::string_view argument) {
+    const Problem& problem = call_.problem;
+    const Index span = span_of(problem, slot);
+    if (span == 0 || is_empty(problem)) return;
+    require(given.data != nullptr, "{}.data is null", argument);
+    call_.arguments[slot] = memory(given, argument, size_of(type_of(problem, slot)), span);
   }
 
   Scalar scalar(const tw_scalar& given, std::string_view argument, Type type) const {
@@ -191,6 +201,8 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
   arguments[Slot::scale_b] = check.memory(given.scale_b, "scale_b", sizeof(float), 1);
   require(problem.type == Type::e4m3 || (given.scale_a.data == nullptr && given.scale_b.data == nullptr),
           "scale_a and scale_b are for e4m3 only");
+  check.vector(Slot::pivots, given.pivots, "pivots");
+  check.vector(Slot::info, given.info, "info");
   check.workspace(given);
   problem = normalized(problem);
   return call;

@@ -112,4 +112,20 @@ inline bool transpose_triangle(Problem& problem) {
   return false;
 }
 
+/// LAPACK's: for each matrix, 0, or the first column that failed, counted from 1.
+inline Operand info_operand() {
+  return {Slot::info,         "info",
+          Access::written,    [](const Problem&) { return Extent{1, 1}; },
+          Structure::general, [](const Problem&) { return Type::i32; }};
+}
+
+/// The parts of a driver that factors a square A, and then solves for B.
+inline std::vector<Problem> factor_then_solve(const Problem& driver, Op factor, Op solve) {
+  std::vector parts(2, driver);
+  parts[0].op = factor;
+  parts[0].n = driver.m;
+  parts[1].op = solve;
+  return {normalized(parts[0]), normalized(parts[1])};
+}
+
 }  // namespace tw

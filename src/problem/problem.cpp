@@ -80,7 +80,7 @@ bool can_fuse(Op op, Type type) {
 
 bool is_empty(const Problem& p) {
   return p.batch == 0 || std::ranges::none_of(operation_of(p.op).operands, [&](const Operand& operand) {
-           return operand.is_written() && is_matrix(operand.slot) && !operand.extent(p).empty();
+           return operand.is_written() && !operand.extent(p).empty();
          });
 }
 

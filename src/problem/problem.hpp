@@ -89,7 +89,7 @@ int column_alignment(const Problem& problem, Slot slot);
 Type alpha_type(const Problem& problem);
 Type beta_type(const Problem& problem);
 
-/// Whether there is no matrix to write.
+/// Whether there is nothing to write.
 bool is_empty(const Problem& problem);
 /// Real operations that the textbook algorithm takes.
 double flops_of(const Problem& problem);

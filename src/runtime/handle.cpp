@@ -7,6 +7,7 @@
 #include "problem/call.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 #include "problem/text.hpp"
 #include "runtime/profiled_call.hpp"
 
@@ -44,7 +45,14 @@ Handle::Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog,
 void Handle::run(const Problem& problem, const Arguments& arguments, const Submission& submission) {
   const ProfiledCall profiled(problem);
   const auto [prepared, compiled] = enqueue(problem, arguments, submission);
-  if (log_.enabled()) log_.write(problem, prepared->kernel, prepared->reason, compiled);
+  if (!log_.enabled()) return;
+  const auto parts = operation_of(problem.op).parts;
+  if (parts == nullptr) return log_.write(problem, prepared->kernel, prepared->reason, compiled);
+  for (const Problem& part : parts(problem)) {
+    if (is_empty(part)) continue;
+    const Selection selection = select(part);
+    log_.write(part, selection.candidate.text(), selection.reason(), compiled);
+  }
 }
 
 Receipt Handle::enqueue(const Problem& problem, const Arguments& arguments, const Submission& submission) {

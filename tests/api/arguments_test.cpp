@@ -44,7 +44,7 @@ TW_ON_EVERY_DEVICE(ApiArguments);
 TEST_P(ApiArguments, EachBadOneIsNamed) {
   expect_refused({
       {"call.size is 0", SPOIL(call.size = 0)},
-      {"op is 11", SPOIL(call.op = 11)},
+      {"op is 99", SPOIL(call.op = 99)},
       {"type is -1", SPOIL(call.type = -1)},
       {"type must be", SPOIL(call.type = TW_DEFAULT_TYPE)},
       {"type is f32, but herk", SPOIL(call.op = TW_HERK)},

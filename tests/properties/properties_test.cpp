@@ -12,10 +12,17 @@ namespace {
 /// Compiling dominates, and a machine with a GPU has more cores for it.
 int kinds_for(const DeviceInfo& device, int on_cpu) { return device.is_cpu ? on_cpu : 2 * on_cpu + 2; }
 
+bool is_level3(const Family& family) {
+  using enum Op;
+  return Set{gemm, gemmt, symm, hemm, syrk, herk, syr2k, her2k, trmm, trsm, trtri}.contains(
+      family.domain().operations);
+}
+
 class Families : public testing::TestWithParam<std::tuple<std::size_t, std::string>> {};
 
 TEST_P(Families, SlowAgreeWithTheReference) {
   const auto& [index, kind] = GetParam();
+  if (!is_level3(*all_families()[index])) GTEST_SKIP() << "the family has property tests of its own";
   const std::string id = find_device(kind);
   if (id.empty()) GTEST_SKIP() << "this machine has no " << kind << " device";
   const std::shared_ptr<Device> device = open_device(id);
@@ -65,7 +72,7 @@ TEST(Harness, ReachesEveryFamilyOnSomeDevice) {
     const auto reaches = [&](const DeviceInfo& device) {
       return !draw_experiments(device, {.family = family, .kinds = 1, .cases_of_a_kind = 1}).empty();
     };
-    EXPECT_TRUE(std::ranges::any_of(devices, reaches)) << family->name();
+    EXPECT_TRUE(!is_level3(*family) || std::ranges::any_of(devices, reaches)) << family->name();
   }
 }
 

@@ -7,24 +7,17 @@ CUdeviceptr device_pointer(const Address& address) {
   return reinterpret_cast<CUdeviceptr>(address.base) + address.offset;
 }
 
-class GraphReplay final : public Replay {
+class Stopwatch {
  public:
-  GraphReplay(CUcontext context, CUstream stream, const std::function<void()>& enqueue)
-      : context_(context), stream_(stream), start_(new_event()), stop_(new_event()) {
-    const ContextScope scope(context_);
-    const Owned<CUgraph> graph = capture(enqueue);
-    executable_ = own(context_, driver().cuGraphExecDestroy, "instantiating a graph", [&](CUgraphExec* made) {
-      return driver().cuGraphInstantiateWithFlags(made, graph.get(), 0);
-    });
-    check(driver().cuGraphUpload(executable_.get(), stream_), "uploading a graph");
-  }
+  Stopwatch(CUcontext context, CUstream stream)
+      : context_(context), stream_(stream), start_(new_event()), stop_(new_event()) {}
 
-  double time() override {
+  double time(const std::function<void()>& enqueue) const {
     const ContextScope scope(context_);
     check(driver().cuEventRecord(start_.get(), stream_), "recording an event");
-    check(driver().cuGraphLaunch(executable_.get(), stream_), "launching a graph");
+    enqueue();
     check(driver().cuEventRecord(stop_.get(), stream_), "recording an event");
-    check(driver().cuEventSynchronize(stop_.get()), "running a graph");
+    check(driver().cuEventSynchronize(stop_.get()), "running timed work");
     float milliseconds = 0;
     check(driver().cuEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "reading a time");
     return milliseconds * 1e3;
@@ -36,6 +29,30 @@ class GraphReplay final : public Replay {
                [](CUevent* event) { return driver().cuEventCreate(event, CU_EVENT_DEFAULT); });
   }
 
+  CUcontext context_;
+  CUstream stream_;
+  Owned<CUevent> start_;
+  Owned<CUevent> stop_;
+};
+
+class GraphReplay final : public Replay {
+ public:
+  GraphReplay(CUcontext context, CUstream stream, const std::function<void()>& enqueue)
+      : context_(context), stream_(stream), stopwatch_(context, stream) {
+    const ContextScope scope(context_);
+    const Owned<CUgraph> graph = capture(enqueue);
+    executable_ = own(context_, driver().cuGraphExecDestroy, "instantiating a graph", [&](CUgraphExec* made) {
+      return driver().cuGraphInstantiateWithFlags(made, graph.get(), 0);
+    });
+    check(driver().cuGraphUpload(executable_.get(), stream_), "uploading a graph");
+  }
+
+  double time() override {
+    return stopwatch_.time(
+        [&] { check(driver().cuGraphLaunch(executable_.get(), stream_), "launching a graph"); });
+  }
+
+ private:
   Owned<CUgraph> capture(const std::function<void()>& enqueue) const {
     check(driver().cuStreamBeginCapture(stream_, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL), "starting a capture");
     std::exception_ptr failure;
@@ -54,8 +71,7 @@ class GraphReplay final : public Replay {
 
   CUcontext context_;
   CUstream stream_;
-  Owned<CUevent> start_;
-  Owned<CUevent> stop_;
+  Stopwatch stopwatch_;
   Owned<CUgraphExec> executable_;
 };
 
@@ -85,6 +101,10 @@ class CudaStream final : public Stream {
   }
 
   void finish() override { enqueue("waiting for the stream", driver().cuStreamSynchronize); }
+
+  double time(const std::function<void()>& work) override {
+    return Stopwatch(context_, stream_.get()).time(work);
+  }
 
   std::unique_ptr<Replay> record(std::function<void()> work) override {
     return std::make_unique<GraphReplay>(context_, stream_.get(), work);

@@ -5,19 +5,13 @@
 namespace tw::opencl {
 namespace {
 
-/// OpenCL 1.2 cannot record commands, so the time is the host's, and includes enqueuing them.
+/// OpenCL 1.2 cannot record commands.
 class RepeatedCall final : public Replay {
  public:
   RepeatedCall(Stream& stream, std::function<void()> enqueue)
       : stream_(stream), enqueue_(std::move(enqueue)) {}
 
-  double time() override {
-    stream_.finish();
-    const auto start = std::chrono::steady_clock::now();
-    enqueue_();
-    stream_.finish();
-    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-  }
+  double time() override { return stream_.time(enqueue_); }
 
  private:
   Stream& stream_;
@@ -63,6 +57,15 @@ class Queue final : public Stream {
   }
 
   void finish() override { check(clFinish(queue_.get()), "waiting for a queue"); }
+
+  /// The time is the host's, and includes enqueuing.
+  double time(const std::function<void()>& enqueue) override {
+    finish();
+    const auto start = std::chrono::steady_clock::now();
+    enqueue();
+    finish();
+    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+  }
 
   std::unique_ptr<Replay> record(std::function<void()> enqueue) override {
     return std::make_unique<RepeatedCall>(*this, std::move(enqueue));

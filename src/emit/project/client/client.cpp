@@ -80,7 +80,10 @@ tw_call call_of(const Problem& p, const Arguments& arguments, const Submission& 
           .scale_b = buffer(Slot::scale_b),
           .workspace = {arguments[Slot::scratch].base, arguments[Slot::scratch].offset},
           .workspace_bytes = submission.workspace_bytes,
-          .stream = submission.stream};
+          .stream = submission.stream,
+          .pivots = buffer(Slot::pivots),
+          .info = buffer(Slot::info),
+          .wide_pivots = p.wide_pivots};
 }
 
 bool check_and_time(tw_handle library, Handle& checker, const std::string& key) {

@@ -1,0 +1,95 @@
+// Cholesky of any order in one launch, on Hopper's f64 tensor cores.
+//
+// A block computes one tile of the factor from start to end. It takes the products of the finished tiles to
+// its left off its own as they appear, and then factors it, or solves with the diagonal tile above. So the
+// columns further right are updated while the chain of diagonal tiles goes on, with no barrier between steps.
+//
+// Blocks draw their tiles from a ticket counter, column by column, and wait only for earlier tickets. Those
+// are already running, so the kernel ends however few of its blocks a shared GPU lets in.
+// Constants: RESIDENTS, and those of `tile.cuh`.
+#include "cuda/potrf_tiles/panels.cuh"
+
+struct Task {
+  Index entry;
+  int row, column;  // in tiles
+};
+
+// Within a column, the diagonal tiles of the whole batch come first, since the others wait for them.
+FUNCTION Task task_of(uint ticket, int tiles, uint batch) {
+  int column = 0, below = ticket / batch;
+  for (; below >= tiles - column; ++column) below -= tiles - column;
+  return {ticket % batch, column + below, column};
+}
+
+// Gives the whole block what its first thread returns.
+FUNCTION int from_first_thread(const auto& compute) {
+  __shared__ int value;
+  __syncthreads();
+  if (threadIdx.x == 0) value = compute();
+  __syncthreads();
+  return value;
+}
+
+// Waits until two rows have more than `seen` finished tiles each, and returns the lesser count.
+FUNCTION int await_tiles(const int* one, const int* other, int seen) {
+  return from_first_thread([&] {
+    int first, second;
+    do {
+      asm volatile("ld.relaxed.gpu.global.s32 %0, [%1];" : "=r"(first) : "l"(one) : "memory");
+      asm volatile("ld.relaxed.gpu.global.s32 %0, [%1];" : "=r"(second) : "l"(other) : "memory");
+    } while (min(first, second) <= seen);
+    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+    return min(first, second);
+  });
+}
+
+FUNCTION void announce_tiles(int* finished, int count) {
+  __syncthreads();
+  if (threadIdx.x == 0)
+    asm volatile("st.release.gpu.global.s32 [%0], %1;" ::"l"(finished), "r"(count) : "memory");
+}
+
+FUNCTION void fetch_diagonal_tile(const Lower& diagonal) {
+  _Pragma("unroll 1") for (int slab = 0; slab < SLABS_IN_TILE; ++slab) shared().slabs[slab].fetch(
+      diagonal.from(0, slab * DEPTH), TILE);
+  commit_copies();
+  const int i = threadIdx.x;
+  if (i < TILE) shared().reciprocals[i] = make_value(1 / real_part(diagonal(i, i)), 0);
+  await_copies<0>();
+  __syncthreads();
+}
+
+KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) potrf_tiles(POTRF_TILES_PARAMETERS) {
+  constexpr bool IS_CHAINED = STAGES > 0;
+  await_previous_kernel();
+  const int tiles = (order + TILE - 1) / TILE;
+  int* const tickets = matrix_at(int, signals, 0);
+  const Task task = IS_CHAINED
+                        ? task_of(from_first_thread([&] { return atomicAdd(tickets, 1); }), tiles, batch)
+                        : Task{block_index(), 0, 0};
+  int* const finished = tickets + 1 + task.entry * tiles;
+  const Lower matrix = {matrix_at(Value, a, task.entry), a.ld};
+  const int first_row = task.row * TILE, first_column = task.column * TILE;
+  const int rows = min((Index)TILE, order - first_row);
+  const bool is_diagonal = task.row == task.column;
+  const Lower tile = matrix.from(first_row, first_column);
+
+  Sums sums;
+  load_tile(sums, tile, rows, is_diagonal);
+  for (int done = 0; done < task.column;) {
+    const int ready = min(await_tiles(finished + task.row, finished + task.column, done), task.column);
+    subtract_product(sums, matrix.from(first_row, done * TILE), rows, matrix.from(first_column, done * TILE),
+                     is_diagonal, (ready - done) * SLABS_IN_TILE);
+    done = ready;
+  }
+
+  if (is_diagonal) {
+    const int failed = factor_tile(sums, tile, rows);
+    if (threadIdx.x == THREADS - 1) report_failure(matrix_at(int, info, task.entry), first_column, failed);
+  } else {
+    await_tiles(finished + task.column, finished + task.column, task.column);
+    fetch_diagonal_tile(matrix.from(first_column, first_column));
+    solve_tile(sums, tile, rows);
+  }
+  if (IS_CHAINED) announce_tiles(finished + task.row, task.column + 1);
+}
