@@ -43,13 +43,14 @@ FUNCTION Value activate(Value v) {
 #if ACTIVATION == ACTIVATION_RELU
   return v < 0 ? 0 : v;
 #elif ACTIVATION == ACTIVATION_GELU
-  // v (1 + tanh u) / 2, written so that nothing cancels. The bound keeps exp finite.
+  // v (1 + tanh u) / 2, written so that nothing cancels. Where exp would overflow, the factor is 0. So minus
+  // infinity gives NaN, as the plain formula does.
 #if IS_DOUBLE
-  const Real exponent = fmin(-v * (1.5957691216057308 + 0.07135481627260025 * v * v), 700.0);
+  const Real exponent = -v * (1.5957691216057308 + 0.07135481627260025 * v * v), largest = 700.0;
 #else
-  const Real exponent = fmin(-v * (1.5957691216f + 0.0713548163f * v * v), 87.0f);
+  const Real exponent = -v * (1.5957691216f + 0.0713548163f * v * v), largest = 87.0f;
 #endif
-  return v / (1 + exp(exponent));
+  return (exponent > largest ? v * 0 : v) / (1 + exp(fmin(exponent, largest)));
 #else
   return v;
 #endif
