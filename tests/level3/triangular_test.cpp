@@ -156,13 +156,24 @@ TEST_P(Triangular, AlphaOfZeroOnTheDeviceGivesZerosWhateverTheOperandsHold) {
   }
 }
 
-TEST_P(Triangular, InfinityInOneRowLeavesEarlierRowsOfASolveAlone) {
-  for (const Index order : {8, 30, 150}) {
-    HostCall call{.problem = {.op = Op::trsm, .m = order, .n = 1}, .a = identity(order), .b = {order, 1, 3}};
-    call.b(order - 2, 0) = std::numeric_limits<long double>::infinity();
-    for (const Candidate& candidate : family_favourites(call.problem)) {
-      call.candidate = candidate;
-      EXPECT_EQ(std::ranges::count(run(call).values, Number(3)), order - 2) << candidate.text();
+// As in the reference BLAS, it reaches only the rows that the triangle joins it to.
+TEST_P(Triangular, InfinityInOneRowOfBLeavesEarlierRowsAlone) {
+  for (const Op op : {Op::trsm, Op::trmm}) {
+    for (const Index order : {8, 30, 150}) {
+      for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+        HostCall call{.problem = {.op = op, .uplo = uplo, .m = order, .n = 2},
+                      .a = identity(order),
+                      .b = {order, 2, 3}};
+        const Index row = uplo == Uplo::lower ? order - 2 : 1;
+        call.b(row, 0) = std::numeric_limits<long double>::infinity();
+        for (const Candidate& candidate : family_favourites(call.problem)) {
+          call.candidate = candidate;
+          const Matrix result = run(call);
+          EXPECT_EQ(std::ranges::count(result.values, Number(3)), 2 * order - 2)
+              << name(op) << candidate.text();
+          EXPECT_EQ(result(row, 0), call.b(row, 0)) << name(op) << candidate.text();
+        }
+      }
     }
   }
 }

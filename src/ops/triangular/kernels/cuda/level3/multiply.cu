@@ -2,14 +2,40 @@
 // read its rows of B; when all have, it overwrites them. They read in step with it, so that wait is short.
 #include "cuda/level3/task.cuh"
 
+// How far an element of a stage on the diagonal lies below it.
+FUNCTION int depth_below(int i, int k, int first_column) {
+  return BACKWARDS ? first_column + k - i : i - first_column - k;
+}
+
 // Puts zeros, and a unit diagonal, in place of what was fetched from the unused triangle.
 FUNCTION void mask_stage(Value* tile, int first_column, bool unit) {
   for (int at = thread_index(); at < TILE_M * TILE_K; at += THREADS) {
     const int i = ATile::ALONG_K ? at / TILE_K : at % TILE_M, k = ATile::ALONG_K ? at % TILE_K : at / TILE_M;
-    const int below = BACKWARDS ? first_column + k - i : i - first_column - k;
+    const int below = depth_below(i, k, first_column);
     if (below < 0 || (below == 0 && unit)) tile[ATile::offset(i, k)] = below == 0 ? ONE : ZERO;
   }
-  sync_block();
+}
+
+// Whether this thread's share of a stage of B holds an infinity or a NaN.
+FUNCTION bool meets_non_finite(const Value* tile) {
+  bool found = false;
+  for (int at = thread_index(); at < BTile::RUN * BTile::LINES; at += THREADS) {
+    const Real* parts = (const Real*)(tile + at / BTile::RUN * BTile::PITCH + at % BTile::RUN);
+    found |= !isfinite(parts[0]) || !isfinite(parts[PARTS - 1]);
+  }
+  return found;
+}
+
+// The mask's zeros would turn such a value into NaN in rows that it must not reach, so this leaves them out.
+FUNCTION void add_triangle_alone(Sums& sums, const Value* a, const Value* b, int first_column) {
+#pragma unroll 1
+  for (int k = 0; k < TILE_K; ++k) {
+    sums.for_each([&](Accumulator& tile, int e, int i, int j) {
+      if (depth_below(i, k, first_column) < 0) return;
+      const Value term = times(a_value(a[ATile::offset(i, k)]), b[BTile::offset(j, k)]);
+      UNROLL for (int part = 0; part < PARTS; ++part) tile.parts[part][e] += ((const Real*)&term)[part];
+    });
+  }
 }
 
 KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) chain_multiply(CHAIN_PARAMETERS) {
@@ -33,7 +59,12 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) chain_multiply(CHAIN_PARAMETERS) {
     sync_block();
     fetch(stage + STAGES - 1);
     if (stage >= above) {
-      mask_stage(ring.a[stage % STAGES], task.stage_start(stage) - task.row, options & OPTION_UNIT);
+      const int first_column = task.stage_start(stage) - task.row;
+      mask_stage(ring.a[stage % STAGES], first_column, options & OPTION_UNIT);
+      if (__syncthreads_or(meets_non_finite(ring.b[stage % STAGES]))) {
+        add_triangle_alone(sums, ring.a[stage % STAGES], ring.b[stage % STAGES], first_column);
+        continue;
+      }
     } else if (stage % HALVES == HALVES - 1 && thread_index() == 0) {
       atomicAdd(task.flags + stage / HALVES, 1);  // no fence: the rows have already arrived here
     }
