@@ -10,22 +10,11 @@
 namespace tw {
 namespace {
 
-class BinariesOnly final : public Catalog {
- public:
-  explicit BinariesOnly(std::shared_ptr<Catalog> catalog) : catalog_(std::move(catalog)) {}
-  std::optional<Binary> binary(const std::string& key) override { return catalog_->binary(key); }
-  void keep_binary(const DeviceInfo& device, const std::string& key, const Binary& binary) override {
-    catalog_->keep_binary(device, key, binary);
-  }
-
- private:
-  std::shared_ptr<Catalog> catalog_;
-};
-
 /// A result in the making.
 struct Entry {
   BenchResult result;
   Schedule schedule;
+  std::vector<Part> parts;
 };
 
 /// Runs one step of an entry's work unless an earlier one failed, and notes a failure.
@@ -77,7 +66,11 @@ std::vector<Entry> plan_entries(Handle& handle, const Shape& shape, const BenchO
   for (const Selection& selection : chosen) {
     Entry& entry = entries.emplace_back(
         Entry{{shape, selection.candidate.text(), selection.source, selection.estimated_us}});
-    attempt(entry.result, [&] { entry.schedule = handle.schedule(shape.problem, selection.candidate); });
+    attempt(entry.result, [&] {
+      Expansion expansion = handle.expand(shape.problem, selection.candidate);
+      entry.schedule = std::move(expansion.schedule);
+      entry.parts = std::move(expansion.parts);
+    });
   }
   return entries;
 }
@@ -106,7 +99,8 @@ class Heat {
     for (Entry& entry : entries) {
       attempt(entry.result, [&] {
         const Contestant contestant = contestant_of(handle_.load(std::move(entry.schedule)));
-        const std::optional<std::string> fault = trial_.check(contestant);
+        const std::optional<std::string> fault =
+            handle_.conclude_check(entry.parts, trial_.check(contestant));
         entry.result.correct = !fault;
         entry.result.error = fault.value_or("");
         if (fault) return;
@@ -146,10 +140,6 @@ void add_once(std::vector<Value>& list, const Value& value) {
 }
 
 }  // namespace
-
-std::shared_ptr<Catalog> without_winners(std::shared_ptr<Catalog> catalog) {
-  return std::make_shared<BinariesOnly>(std::move(catalog));
-}
 
 void bench(Handle& handle, std::span<const Shape> shapes, const BenchOptions& options, const Warn& warn,
            const std::function<void(const BenchResult&)>& on_result) {

@@ -31,9 +31,6 @@ struct BenchResult {
 void bench(Handle& handle, std::span<const Shape> shapes, const BenchOptions& options, const Warn& warn,
            const std::function<void(const BenchResult&)>& on_result);
 
-/// A view of `catalog` that has its compiled kernels, but no tuned entries.
-std::shared_ptr<Catalog> without_winners(std::shared_ptr<Catalog> catalog);
-
 /// How many times faster than a peer a group of results is.
 struct Speedup {
   std::string group;

@@ -70,7 +70,8 @@ int run_bench(const BenchFlags& flags, const Common& common) {
 
   const std::vector<Shape> shapes = flags.workloads ? std::vector<Shape>() : read_shapes(flags.files, warn);
   const std::shared_ptr<Catalog> catalog = open_catalog(common.store);
-  Handle handle(open_device(common.device()), flags.untuned ? without_winners(catalog) : catalog);
+  Handle handle(open_device(common.device()),
+                flags.untuned ? std::make_shared<WithoutWinners>(catalog) : catalog);
   const DeviceInfo& device = handle.device().info();
   BenchOutcome outcome =
       flags.workloads ? bench_workloads(device, flags, common) : bench_shapes(handle, shapes, flags, common);

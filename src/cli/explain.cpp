@@ -50,7 +50,8 @@ std::string add_details(Handle& handle, const Problem& problem, const Candidate&
 int explain_shapes(const ExplainFlags& flags, const Common& common) {
   const std::vector<Shape> shapes = read_shapes(flags.files, warn);
   const std::shared_ptr<Catalog> catalog = open_catalog(common.store);
-  Handle handle(open_device(common.device()), flags.untuned ? without_winners(catalog) : catalog);
+  Handle handle(open_device(common.device()),
+                flags.untuned ? std::make_shared<WithoutWinners>(catalog) : catalog);
 
   Table table({"group", "problem", "source", "kernel", "why"});
   std::string details;

@@ -12,23 +12,23 @@ namespace tw {
 namespace {
 
 /// Notes the winners that a selection looks at, so that the library will see the same ones.
-class Recorder final : public Catalog {
+class Recorder final : public WithoutWinners {
  public:
-  Recorder(Catalog& catalog, Inventory& inventory) : catalog_(catalog), inventory_(inventory) {}
+  Recorder(std::shared_ptr<Catalog> catalog, Inventory& inventory)
+      : WithoutWinners(std::move(catalog)), inventory_(inventory) {}
 
   std::optional<Winner> winner(const DeviceInfo& device, const Problem& problem) override {
-    std::optional<Winner> found = catalog_.winner(device, problem);
+    std::optional<Winner> found = whole_->winner(device, problem);
     if (found) inventory_.winners[to_key(problem)] = *found;
     return found;
   }
   std::vector<Winner> neighbours(const DeviceInfo& device, const Problem& problem) override {
-    std::vector<Winner> found = catalog_.neighbours(device, problem);
+    std::vector<Winner> found = whole_->neighbours(device, problem);
     for (const Winner& near : found) inventory_.winners[to_key(near.problem)] = near;
     return found;
   }
 
  private:
-  Catalog& catalog_;
   Inventory& inventory_;
 };
 
@@ -39,9 +39,10 @@ struct StockOnly final : Catalog {
 
 class Stocktaker {
  public:
-  Stocktaker(const DeviceInfo& device, Catalog& catalog)
-      : tuned_(device, std::make_shared<Recorder>(catalog, inventory_)),
-        untuned_(device, std::make_shared<Catalog>()),
+  Stocktaker(const DeviceInfo& device, const std::shared_ptr<Catalog>& catalog,
+             const CompilerIdentity& compiler)
+      : tuned_(device, std::make_shared<Recorder>(catalog, inventory_), compiler),
+        untuned_(device, std::make_shared<WithoutWinners>(catalog), compiler),
         library_(device, stocked_) {}
 
   Inventory take() && { return std::move(inventory_); }
@@ -77,13 +78,8 @@ class Stocktaker {
     library_.forget();
   }
 
-  std::set<KernelSource> own_kernels(const Problem& problem, const Candidate& candidate,
-                                     Index scratch_limit) {
-    std::set<KernelSource> kernels;
-    for (const Step& step : untuned_.plan(problem, candidate, scratch_limit).steps) {
-      if (const auto* launch = std::get_if<Launch>(&step)) kernels.insert(launch->kernel);
-    }
-    return kernels;
+  KernelSet own_kernels(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
+    return kernels_of(untuned_.plan(problem, candidate, scratch_limit));
   }
 
   /// Of each family's favourite, the one whose kernels serve the most awkward sizes too.
@@ -142,8 +138,9 @@ Stock Inventory::stock() const {
 }
 
 Inventory take_inventory(const DeviceInfo& device, const std::shared_ptr<Catalog>& catalog,
-                         const std::vector<Problem>& shapes, const Scope& scope) {
-  Stocktaker stocktaker(device, *catalog);
+                         const std::vector<Problem>& shapes, const Scope& scope,
+                         const CompilerIdentity& compiler) {
+  Stocktaker stocktaker(device, catalog, compiler);
   // General kernels come first, so that no gap is hidden by a kernel made for one probe's size.
   const std::vector<Problem> kinds = kinds_in(scope, shapes);
   for (const Problem& kind : kinds) stocktaker.add_general(kind);

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "store/catalog.hpp"
+#include "runtime/failed_kernels.hpp"
 
 namespace tw {
 
@@ -31,6 +31,7 @@ struct Inventory {
 /// Chooses the kernels that `shapes` get from the catalog, a few fast ones for other sizes, and general ones
 /// for all that is left in the scope. It only plans, so the device need not be there.
 Inventory take_inventory(const DeviceInfo& device, const std::shared_ptr<Catalog>& catalog,
-                         const std::vector<Problem>& shapes, const Scope& scope);
+                         const std::vector<Problem>& shapes, const Scope& scope,
+                         const CompilerIdentity& compiler = {});
 
 }  // namespace tw

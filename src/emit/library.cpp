@@ -38,14 +38,20 @@ Library assemble_library(const std::vector<BuildTarget>& targets, const Store& s
   for (const BuildTarget& target : targets) {
     Library::Part& part = library.parts.emplace_back(Library::Part{target.device});
     part.shapes = problems_for(target.device, store, shapes, scope);
-    part.inventory = take_inventory(target.device, open_catalog(store.path()), part.shapes, scope);
+    std::string identity = target.toolchain.open()->identity();
+    part.inventory = take_inventory(target.device, open_catalog(store.path()), part.shapes, scope,
+                                    [&] { return identity; });
     require(!part.inventory.kernels.empty(), "no operation in --ops takes any of the --types");
-    const std::string identity = target.toolchain.open()->identity();
     for (const KernelSource& kernel : part.inventory.kernels) {
       const std::string key = binary_key(identity, kernel);
       part.keys[Stock::name_of(kernel)] = key;
       builds.push_back(pool.request(target.toolchain, key, kernel, [&]() -> std::optional<Binary> {
-        if (auto stored = store.binary(key); stored && stored->intact) return std::move(stored->bytes);
+        if (auto stored = store.binary(key); stored && stored->intact) {
+          library.tested.insert(key);
+          return std::move(stored->bytes);
+        }
+        if (auto stored = store.binary(untested_key(key)); stored && stored->intact)
+          return std::move(stored->bytes);
         missing[key] = target.device.kind();
         return std::nullopt;
       }));
@@ -61,7 +67,7 @@ Library assemble_library(const std::vector<BuildTarget>& targets, const Store& s
     const bool is_new = library.binaries.try_emplace(build->key, build->binary).second;
     if (!is_new || !missing.contains(build->key) || !is_writable) continue;
     try {
-      store.keep_binaries({{build->key, missing[build->key], build->binary}});
+      store.keep_binaries({{untested_key(build->key), missing[build->key], build->binary}});
     } catch (const Error& error) {
       is_writable = false;
       warn(fmt::format("{}; the next build will compile again", error.what()));

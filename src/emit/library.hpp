@@ -31,6 +31,7 @@ struct Library {
   };
   std::vector<Part> parts;
   std::map<std::string, Binary> binaries;  ///< By `binary_key`.
+  std::set<std::string> tested;            ///< The keys of those that have passed their exact test.
   Index compiled = 0;                      ///< How many of them the store lacked.
 };
 

@@ -88,7 +88,8 @@ class TableWriter {
       text += "}};\n";
     };
     table("KernelRow", "Kernels", part.keys, [&](const auto& kernel) {
-      return fmt::format("{{{}, {}}}", literal(kernel.first), place(kernel.first, kernel.second));
+      return fmt::format("{{{}, {}, {}}}", literal(kernel.first), place(kernel.first, kernel.second),
+                         library_.tested.contains(kernel.second));
     });
     table("std::string_view", "General", part.inventory.general, literal);
     table("WinnerRow", "Winners", part.inventory.winners, [](const auto& entry) {

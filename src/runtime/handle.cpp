@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <set>
+#include <cstdio>
 
 #include "problem/call.hpp"
 #include "problem/columns.hpp"
@@ -16,12 +16,6 @@ namespace {
 
 /// Bounds the memory of a program whose sizes never repeat. Its kernels stay loaded.
 constexpr std::size_t kMostPrepared = 1 << 13;
-
-std::set<KernelSource> kernels_of(const Schedule& schedule) {
-  std::set<KernelSource> sources;
-  for (const Launch& launch : schedule.launches) sources.insert(launch.kernel);
-  return sources;
-}
 
 }  // namespace
 
@@ -40,7 +34,9 @@ Handle::Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog,
     : device_(std::move(device)),
       catalog_(std::move(catalog)),
       scratch_limit_(scratch_limit),
-      selector_(device_->info(), catalog_) {}
+      kernels_(device_, catalog_),
+      selector_(device_->info(), catalog_, [this] { return device_->compiler().identity(); }),
+      exact_test_(device_) {}
 
 void Handle::run(const Problem& problem, const Arguments& arguments, const Submission& submission) {
   const ProfiledCall profiled(problem);
@@ -88,34 +84,39 @@ std::shared_ptr<const Prepared> Handle::prepare(const Problem& problem, Index sc
     const std::shared_lock lock(prepared_mutex_);
     if (const auto found = prepared_.find(key); found != prepared_.end()) return found->second;
   }
-  auto prepared = std::make_shared<Prepared>(Prepared{.kernel = "none", .reason = "nothing to compute"});
-  Schedule schedule;
-  if (!is_empty(problem)) {
-    const std::lock_guard lock(selector_mutex_);
-    const Selection selection = selector_.select(problem, scratch_limit);
-    prepared->kernel = selection.candidate.text();
-    prepared->reason = selection.reason();
-    schedule = selector_.schedule(problem, selection.candidate, scratch_limit);
-  }
+  auto prepared = std::make_shared<Prepared>(
+      is_empty(problem) ? Prepared{"none", "nothing to compute", 0, link({}, compiled)}
+                        : first_that_passes(problem, scratch_limit, compiled));
   if (const Stock* stock = catalog_->stock(device_->info()); stock != nullptr && stock->print_selection)
     fmt::print(stderr, "tilewright: {}: {} ({})\n", describe(problem), prepared->kernel, prepared->reason);
-  prepared->scratch_bytes = schedule.scratch_bytes;
-  prepared->executable = load(std::move(schedule), compiled);
 
   const std::lock_guard lock(prepared_mutex_);
   if (prepared_.size() >= kMostPrepared) prepared_.clear();
   return prepared_.try_emplace(key, std::move(prepared)).first->second;
 }
 
+Prepared Handle::first_that_passes(const Problem& problem, Index scratch_limit, bool& compiled) {
+  // Each fault takes a kernel out of the selection, which throws once there is none left.
+  for (;;) {
+    std::unique_lock lock(selector_mutex_);
+    const Selection selection = selector_.select(problem, scratch_limit);
+    auto [schedule, parts] = selector_.expand(problem, selection.candidate, scratch_limit);
+    lock.unlock();
+    if (const std::optional<std::string> fault = test(parts, compiled)) {
+      std::fprintf(stderr, "tilewright: warning: a kernel of %s is wrong, and will not be used: %s\n",
+                   selection.candidate.text().c_str(), fault->c_str());
+      continue;
+    }
+    const Index scratch_bytes = schedule.scratch_bytes;
+    return {selection.candidate.text(), selection.reason(), scratch_bytes,
+            link(std::move(schedule), compiled)};
+  }
+}
+
 bool Handle::is_compiled(const Problem& problem) {
-  if (is_empty(problem)) return true;
-  return std::ranges::all_of(kernels_of(schedule(problem, select(problem).candidate)),
-                             [&](const KernelSource& source) {
-                               std::unique_lock lock(kernels_mutex_);
-                               if (kernels_.contains(source)) return true;
-                               lock.unlock();
-                               return catalog_->binary(binary_key(device_->compiler(), source)).has_value();
-                             });
+  return is_empty(problem) ||
+         std::ranges::all_of(kernels_of(schedule(problem, select(problem).candidate)),
+                             [&](const KernelSource& kernel) { return kernels_.is_ready(kernel); });
 }
 
 std::vector<Estimate> Handle::rank(const Problem& problem) {
@@ -133,64 +134,92 @@ Plan Handle::plan(const Problem& problem, const Candidate& candidate) {
   return selector_.plan(problem, candidate, scratch_limit_);
 }
 
-Schedule Handle::schedule(const Problem& problem, const Candidate& candidate) {
+Expansion Handle::expand(const Problem& problem, const Candidate& candidate) {
   const std::lock_guard lock(selector_mutex_);
-  return selector_.schedule(problem, candidate, scratch_limit_);
+  return selector_.expand(problem, candidate, scratch_limit_);
 }
 
 std::unique_ptr<Executable> Handle::load(Schedule schedule) {
+  for (const KernelSource& kernel : kernels_of(schedule)) kernels_.keep_untested(entry_of(kernel));
   bool compiled = false;
-  return load(std::move(schedule), compiled);
+  return link(std::move(schedule), compiled);
 }
 
-std::unique_ptr<Executable> Handle::load(Schedule schedule, bool& compiled) {
+std::unique_ptr<Executable> Handle::link(Schedule schedule, bool& compiled) {
   std::vector<std::shared_ptr<Kernel>> kernels;
   kernels.reserve(schedule.launches.size());
-  for (const Launch& launch : schedule.launches) kernels.push_back(kernel(launch.kernel, compiled));
+  for (const Launch& launch : schedule.launches)
+    kernels.push_back(kernels_.load(launch.kernel, compiled).kernel);
   return device_->link(std::move(schedule), std::move(kernels));
 }
 
-std::shared_ptr<Kernel> Handle::kernel(const KernelSource& source, bool& compiled) {
-  // The first thread to ask does the work, outside the lock; the others wait for that kernel alone.
-  std::promise<std::shared_ptr<Kernel>> promise;
-  std::unique_lock lock(kernels_mutex_);
-  const auto [entry, is_first] = kernels_.try_emplace(source, promise.get_future());
-  const std::shared_future<std::shared_ptr<Kernel>> future = entry->second;
-  lock.unlock();
-  if (is_first) {
-    try {
-      promise.set_value(load_or_compile(source, compiled));
-    } catch (...) {
-      promise.set_exception(std::current_exception());
-      lock.lock();
-      kernels_.erase(source);  // the cause, such as a full device, may pass
-    }
-  }
-  return future.get();
+KernelCache::Entry& Handle::entry_of(const KernelSource& kernel) {
+  bool compiled = false;
+  return kernels_.load(kernel, compiled);
 }
 
-std::shared_ptr<Kernel> Handle::load_or_compile(const KernelSource& source, bool& compiled) {
-  // A stocked kernel needs no key, which would load the compiler to ask for its version.
-  const Stock* const stock = catalog_->stock(device_->info());
-  if (stock == nullptr && wants_source_lines()) {
-    compiled = true;
-    return device_->load(source, device_->compiler().compile(source));
-  }
-  const std::string key = stock != nullptr ? Stock::name_of(source) : binary_key(device_->compiler(), source);
-  if (const std::optional<Binary> stored =
-          stock != nullptr ? Binary(stock->binaries.at(key)) : catalog_->binary(key)) {
-    try {
-      return device_->load(source, *stored);
-    } catch (const Error& error) {
-      if (error.status() == TW_OUT_OF_MEMORY) throw;  // else the driver rejects it: build it again
+std::optional<std::string> Handle::test(std::span<const Part> parts, bool& compiled) {
+  for (const Part& part : parts) {
+    KernelSet doubtful = part.kernels;
+    const auto has_passed = [&](const KernelSource& kernel) {
+      return kernels_.load(kernel, compiled).standing == Standing::passed;
+    };
+    std::erase_if(doubtful, has_passed);
+    if (doubtful.empty()) continue;
+
+    // Another thread may be testing the same kernels.
+    const std::lock_guard lock(test_mutex_);
+    std::erase_if(doubtful, has_passed);
+    for (const KernelSource& kernel : doubtful) {
+      if (entry_of(kernel).standing == Standing::failed) return "it has a kernel that has failed a check";
     }
+    if (std::optional<std::string> fault = doubtful.empty() ? std::nullopt : test(parts, part, doubtful)) {
+      reject(part, doubtful, *fault);
+      return fault;
+    }
+    for (const KernelSource& kernel : doubtful) kernels_.approve(entry_of(kernel));
   }
-  const Binary binary = device_->compiler().compile(source);
-  compiled = true;
-  ++compilations_;
-  std::shared_ptr<Kernel> loaded = device_->load(source, binary);
-  catalog_->keep_binary(device_->info(), key, binary);
-  return loaded;
+  return std::nullopt;
+}
+
+std::optional<std::string> Handle::test(std::span<const Part> parts, const Part& part,
+                                        const KernelSet& kernels) {
+  const auto test_at = [&](MiniatureSize size) {
+    std::vector<ExactTest::Case> cases;
+    bool compiled = false;
+    for (auto& [problem, schedule] : miniatures_of(device_->info(), parts, part, kernels, size))
+      cases.push_back({problem, schedule.scratch_bytes, link(schedule, compiled)});
+    return exact_test_.run(std::move(cases));
+  };
+  try {
+    return test_at(MiniatureSize::usual);
+  } catch (const Error& error) {
+    if (error.status() != TW_OUT_OF_MEMORY) throw;
+    return test_at(MiniatureSize::least);
+  }
+}
+
+void Handle::reject(const Part& part, const KernelSet& kernels, const std::string& fault) {
+  for (const KernelSource& kernel : kernels) {
+    KernelCache::Entry& entry = entry_of(kernel);
+    if (!entry.key.empty())
+      catalog_->keep_failure(device_->info(),
+                             {part.problem, part.candidate.text(), fingerprint_of({entry.key}), fault});
+    const std::scoped_lock lock(selector_mutex_, prepared_mutex_);
+    selector_.reject(kernel);
+    prepared_.clear();
+    entry.standing = Standing::failed;
+  }
+}
+
+std::optional<std::string> Handle::conclude_check(std::span<const Part> parts,
+                                                  std::optional<std::string> fault) {
+  bool compiled = false;
+  if (std::optional<std::string> found = test(parts, compiled)) return fault ? fault : found;
+  if (!fault) return std::nullopt;
+  // The exact tests have not told which kernel it was, so none of them can be trusted.
+  for (const Part& part : parts) reject(part, part.kernels, *fault);
+  return fault;
 }
 
 void Handle::forget() {

@@ -1,20 +1,20 @@
 #pragma once
 
-#include <atomic>
-#include <future>
 #include <mutex>
 #include <shared_mutex>
 
 #include "device/device.hpp"
 #include "runtime/call_log.hpp"
-#include "runtime/selector.hpp"
+#include "runtime/exact_test.hpp"
+#include "runtime/kernel_cache.hpp"
+#include "runtime/miniature.hpp"
 
 namespace tw {
 
 /// TILEWRIGHT_SCRATCH_MB, else kDefaultScratchLimit.
 Index default_scratch_limit();
 
-/// A problem with its kernels loaded.
+/// A problem with its kernels loaded and tested.
 struct Prepared {
   std::string kernel;  ///< The candidate's text.
   std::string reason;
@@ -28,7 +28,7 @@ struct Receipt {
   bool compiled = false;
 };
 
-/// Selects, loads and launches for one context. Thread-safe. Problems are normalized.
+/// Selects, loads, tests and launches for one context. Thread-safe. Problems are normalized.
 class Handle {
  public:
   Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog,
@@ -45,21 +45,26 @@ class Handle {
   /// What `run` launches, for a caller that launches it itself. Sets `compiled` if this compiled anything.
   std::shared_ptr<const Prepared> prepare(const Problem& problem, Index scratch_limit, bool& compiled);
 
-  /// Whether `run` would find every kernel in memory or in the store.
+  /// Whether `run` would find every kernel in memory, or tested in the store.
   bool is_compiled(const Problem& problem);
 
   // The steps of that path, for the tuner, the bench and tests. See Selector.
   std::vector<Estimate> rank(const Problem& problem);
   Selection select(const Problem& problem);
   Plan plan(const Problem& problem, const Candidate& candidate);
-  Schedule schedule(const Problem& problem, const Candidate& candidate);
+  Schedule schedule(const Problem& problem, const Candidate& candidate) {
+    return expand(problem, candidate).schedule;
+  }
+  Expansion expand(const Problem& problem, const Candidate& candidate);
 
-  /// Loads each kernel from memory, else from the store, else compiles it and keeps it in the store.
-  /// Several threads compile at once.
+  /// Loads the kernels as they are, tested or not. For a caller that checks the results itself.
   std::unique_ptr<Executable> load(Schedule schedule);
+  /// Ends such a check of a schedule, whose `fault` is what the caller found. Its untested kernels get their
+  /// exact test, and those to blame for a fault are never chosen again. Returns the fault that either found.
+  std::optional<std::string> conclude_check(std::span<const Part> parts, std::optional<std::string> fault);
 
   /// How many kernels this handle has compiled.
-  Index compilations() const { return compilations_; }
+  Index compilations() const { return kernels_.compilations(); }
   /// Drops remembered choices, after the store has changed. Loaded kernels stay.
   void forget();
 
@@ -72,21 +77,25 @@ class Handle {
 
   std::shared_ptr<const Prepared> launch(const Problem& problem, const Arguments& arguments,
                                          const Submission& submission, bool& compiled);
-  std::unique_ptr<Executable> load(Schedule schedule, bool& compiled);
-  std::shared_ptr<Kernel> kernel(const KernelSource& source, bool& compiled);
-  std::shared_ptr<Kernel> load_or_compile(const KernelSource& source, bool& compiled);
+  Prepared first_that_passes(const Problem& problem, Index scratch_limit, bool& compiled);
+  std::unique_ptr<Executable> link(Schedule schedule, bool& compiled);
+  KernelCache::Entry& entry_of(const KernelSource& kernel);
+  /// Tests the untested kernels among the parts, up to the first fault.
+  std::optional<std::string> test(std::span<const Part> parts, bool& compiled);
+  std::optional<std::string> test(std::span<const Part> parts, const Part& part, const KernelSet& kernels);
+  void reject(const Part& part, const KernelSet& kernels, const std::string& fault);
 
   std::shared_ptr<Device> device_;
   std::shared_ptr<Catalog> catalog_;
   Index scratch_limit_;
   CallLog log_;
-  std::atomic<Index> compilations_ = 0;
+  KernelCache kernels_;
 
   std::mutex selector_mutex_;
   Selector selector_;
 
-  std::mutex kernels_mutex_;
-  std::map<KernelSource, std::shared_future<std::shared_ptr<Kernel>>> kernels_;
+  std::mutex test_mutex_;
+  ExactTest exact_test_;
 
   std::shared_mutex prepared_mutex_;
   std::unordered_map<PreparedKey, std::shared_ptr<const Prepared>, PreparedHash> prepared_;

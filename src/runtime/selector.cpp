@@ -1,8 +1,6 @@
 #include "runtime/selector.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <unordered_set>
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
@@ -13,6 +11,12 @@ namespace {
 /// A neighbour's winner is measured evidence, so it may look this much worse than the model's favourite.
 constexpr double kNeighbourAllowance = 1.1;
 constexpr std::size_t kMostRemembered = 1 << 14;
+
+/// The memo's entries for one scratch limit. A full memo starts afresh.
+auto& room_in(auto& memo, Index scratch_limit) {
+  if (memo.size() + memo[scratch_limit].size() > kMostRemembered) memo.clear();
+  return memo[scratch_limit];
+}
 
 }  // namespace
 
@@ -27,8 +31,11 @@ std::string Selection::reason() const {
   return fmt::format("tuned for {}, estimated here at {:.1f} us", describe(winner->problem), estimated_us);
 }
 
-Selector::Selector(DeviceInfo device, std::shared_ptr<Catalog> catalog)
-    : device_(std::move(device)), catalog_(std::move(catalog)), stock_(catalog_->stock(device_)) {}
+Selector::Selector(DeviceInfo device, std::shared_ptr<Catalog> catalog, CompilerIdentity compiler)
+    : device_(std::move(device)),
+      catalog_(std::move(catalog)),
+      stock_(catalog_->stock(device_)),
+      failed_(catalog_, std::move(compiler)) {}
 
 Target Selector::target(Index scratch_limit) {
   return {device_, scratch_limit, [this, scratch_limit](const Problem& child) {
@@ -37,6 +44,15 @@ Target Selector::target(Index scratch_limit) {
 }
 
 std::vector<Estimate> Selector::rank(const Problem& problem, Index scratch_limit) {
+  std::vector<Estimate> ranking = estimate_all(problem, scratch_limit);
+  if (failed_.empty()) return ranking;
+  std::erase_if(ranking,
+                [&](const Estimate& one) { return !is_usable(problem, one.candidate, scratch_limit); });
+  if (ranking.empty()) fail_for_want_of_kernels(problem);
+  return ranking;
+}
+
+std::vector<Estimate> Selector::estimate_all(const Problem& problem, Index scratch_limit) {
   if (is_double(problem.type) && device_.f64_rate == 0) {
     fail(TW_UNSUPPORTED, "type {} needs double precision, which {} does not have", name(problem.type),
          device_.name);
@@ -57,10 +73,8 @@ std::vector<Estimate> Selector::rank(const Problem& problem, Index scratch_limit
 Estimate Selector::favourite(const Problem& problem, Index scratch_limit) {
   const auto& known = favourites_[scratch_limit];
   if (const auto found = known.find(problem); found != known.end()) return found->second;
-  const Estimate best = rank(problem, scratch_limit).front();
-  if (favourites_.size() + favourites_[scratch_limit].size() > kMostRemembered) forget();
-  favourites_[scratch_limit].emplace(problem, best);
-  return best;
+  Estimate best = estimate_all(problem, scratch_limit).front();
+  return room_in(favourites_, scratch_limit)[problem] = std::move(best);
 }
 
 std::optional<double> Selector::estimate(const Problem& problem, const Candidate& candidate,
@@ -79,41 +93,80 @@ std::optional<Selection> Selector::from_store(const Problem& problem, const Winn
     return std::nullopt;  // from a release with other families
   }
   const std::optional<double> us = estimate(problem, candidate, scratch_limit);
-  if (!us || (stock_ != nullptr && !is_in_stock(problem, candidate, scratch_limit))) return std::nullopt;
+  if (!us || !is_usable(problem, candidate, scratch_limit)) return std::nullopt;
   return Selection{candidate, source, *us, winner};
 }
 
-bool Selector::is_in_stock(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
-  const Plan own = candidate.family->plan(problem, target(scratch_limit), candidate.parameters);
-  std::unordered_set<Problem, ProblemHash> children;
-  return std::ranges::all_of(own.steps, [&](const Step& step) {
-    if (const auto* launch = std::get_if<Launch>(&step))
-      return stock_->binaries.contains(Stock::name_of(launch->kernel));
-    const Problem& child = std::get<Child>(step).problem;
-    return !children.insert(child).second || try_select(child, scratch_limit - own.scratch_bytes).has_value();
-  });
+bool Selector::is_usable(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
+  if (may_choose_any()) return true;
+  const std::string text = candidate.text();
+  const std::map<std::string, bool>& known = room_in(usable_, scratch_limit)[problem];
+  if (const auto found = known.find(text); found != known.end()) return found->second;
+  const bool usable = has_usable_kernels(problem, candidate, scratch_limit);
+  return usable_[scratch_limit][problem][text] = usable;
 }
 
-std::optional<Estimate> Selector::favourite_in_stock(const Problem& problem, Index scratch_limit) {
-  const auto& known = stocked_favourites_[scratch_limit];
+bool Selector::has_usable_kernels(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
+  const Plan own = candidate.family->plan(problem, target(scratch_limit), candidate.parameters);
+  const KernelSet kernels = kernels_of(own);
+  const auto is_stocked = [&](const KernelSource& kernel) {
+    return stock_ == nullptr || stock_->binaries.contains(Stock::name_of(kernel));
+  };
+  if (!std::ranges::all_of(kernels, is_stocked) || failed_.culprit(kernels)) return false;
+  const std::vector<Problem> children = children_of(own);
+  const auto is_served = [&](const Problem& child) {
+    return try_select(child, scratch_limit - own.scratch_bytes).has_value();
+  };
+  if (!std::ranges::all_of(children, is_served)) return false;
+  // A hang or a crash is on record for a whole schedule, since nobody knows which kernel it was.
+  return children.empty() || failed_.empty() ||
+         !failed_.culprit(kernels_of(schedule(problem, candidate, scratch_limit)));
+}
+
+std::optional<Estimate> Selector::first_usable(const Problem& problem, std::span<const Estimate> ranking,
+                                               Index scratch_limit, std::size_t failures_in_family) {
+  std::map<const Family*, std::set<std::string>> culprits;
+  for (const Estimate& one : ranking) {
+    std::set<std::string>& in_family = culprits[one.candidate.family];
+    if (in_family.size() >= failures_in_family) continue;
+    if (is_usable(problem, one.candidate, scratch_limit)) return one;
+    if (failed_.empty()) continue;
+    if (const auto culprit = failed_.culprit(kernels_of(plan(problem, one.candidate, scratch_limit))))
+      in_family.insert(*culprit);
+  }
+  return std::nullopt;
+}
+
+std::optional<Estimate> Selector::usable_favourite(const Problem& problem, Index scratch_limit) {
+  if (may_choose_any()) return favourite(problem, scratch_limit);
+  const auto& known = usable_favourites_[scratch_limit];
   if (const auto found = known.find(problem); found != known.end()) return found->second;
-  std::vector<Estimate> ranking = rank(problem, scratch_limit);
-  for (const std::string& text : stock_->general) {
+  std::vector<Estimate> ranking = estimate_all(problem, scratch_limit);
+  for (const std::string& text : stock_ != nullptr ? stock_->general : std::vector<std::string>()) {
     const Candidate general = Candidate::parse(text);
     if (const std::optional<double> us = estimate(problem, general, scratch_limit))
       ranking.push_back({general, *us});
   }
   std::ranges::stable_sort(ranking, {}, &Estimate::us);
-  const auto stocked = std::ranges::find_if(
-      ranking, [&](const Estimate& one) { return is_in_stock(problem, one.candidate, scratch_limit); });
-  if (stocked_favourites_.size() + stocked_favourites_[scratch_limit].size() > kMostRemembered) forget();
-  return stocked_favourites_[scratch_limit][problem] =
-             stocked == ranking.end() ? std::nullopt : std::optional(*stocked);
+  // What breaks one kernel of a family is likely to break hundreds, each of which takes seconds to compile.
+  constexpr std::size_t kFailuresBeforeOtherFamilies = 2;
+  constexpr std::size_t kFailuresBeforeGivingUp = 6;
+  std::optional<Estimate> best = first_usable(problem, ranking, scratch_limit, kFailuresBeforeOtherFamilies);
+  if (!best) best = first_usable(problem, ranking, scratch_limit, kFailuresBeforeGivingUp);
+  return room_in(usable_favourites_, scratch_limit)[problem] = best;
+}
+
+void Selector::fail_for_want_of_kernels(const Problem& problem) {
+  if (failed_.empty())
+    fail(TW_UNSUPPORTED, "this library was built without kernels for {}", describe(problem));
+  fail(TW_COMPILE_FAILED,
+       "no kernel is left for {}: as they are compiled for {}, they have failed their checks",
+       describe(problem), device_.name);
 }
 
 Selection Selector::select(const Problem& problem, Index scratch_limit) {
   if (std::optional<Selection> selection = try_select(problem, scratch_limit)) return std::move(*selection);
-  fail(TW_UNSUPPORTED, "this library was built without kernels for {}", describe(problem));
+  fail_for_want_of_kernels(problem);
 }
 
 std::optional<Selection> Selector::try_select(const Problem& problem, Index scratch_limit) {
@@ -125,8 +178,7 @@ std::optional<Selection> Selector::try_select(const Problem& problem, Index scra
   if (const auto winner = problem.reads_c ? catalog_->winner(device_, without_c) : std::nullopt) {
     if (auto twin = from_store(problem, *winner, Source::nearby, scratch_limit)) return *twin;
   }
-  const std::optional<Estimate> best =
-      stock_ != nullptr ? favourite_in_stock(problem, scratch_limit) : favourite(problem, scratch_limit);
+  const std::optional<Estimate> best = usable_favourite(problem, scratch_limit);
   std::vector<Winner> neighbours = catalog_->neighbours(device_, problem);
   if (neighbours.empty() && problem.reads_c) neighbours = catalog_->neighbours(device_, without_c);
   for (const Winner& winner : neighbours) {
@@ -146,30 +198,34 @@ Plan Selector::plan(const Problem& problem, const Candidate& candidate, Index sc
 }
 
 Schedule Selector::schedule(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
+  return expand(problem, candidate, scratch_limit).schedule;
+}
+
+Expansion Selector::expand(const Problem& problem, const Candidate& candidate, Index scratch_limit) {
   Plan own = plan(problem, candidate, scratch_limit);
   const Index child_limit = scratch_limit - own.scratch_bytes;
-  Schedule whole{.scratch_bytes = own.scratch_bytes, .batch = problem.batch};
-  std::unordered_map<Problem, Schedule, ProblemHash> children;
-  for (Step& step : own.steps) {
-    if (auto* launch = std::get_if<Launch>(&step)) {
-      whole.launches.push_back(std::move(*launch));
-      continue;
-    }
-    const Child& child = std::get<Child>(step);
-    const auto [entry, is_new] = children.try_emplace(child.problem);
-    if (is_new)
-      entry->second = schedule(child.problem, select(child.problem, child_limit).candidate, child_limit);
-    whole.scratch_bytes = std::max(whole.scratch_bytes, own.scratch_bytes + entry->second.scratch_bytes);
-    for (const Launch& launch : entry->second.launches) {
-      rebase(whole.launches.emplace_back(launch), child, own.scratch_bytes);
-    }
+  Schedules children;
+  std::vector<Part> parts;
+  for (const Problem& child : children_of(own)) {
+    Expansion expansion = expand(child, select(child, child_limit).candidate, child_limit);
+    children.emplace(child, std::move(expansion.schedule));
+    std::ranges::move(expansion.parts, std::back_inserter(parts));
   }
-  return whole;
+  parts.push_back({problem, candidate, scratch_limit, kernels_of(own)});
+  return {flatten(std::move(own), problem.batch, children), std::move(parts)};
+}
+
+void Selector::reject(const KernelSource& kernel) {
+  failed_.add(kernel);
+  usable_favourites_.clear();
+  usable_.clear();
 }
 
 void Selector::forget() {
   favourites_.clear();
-  stocked_favourites_.clear();
+  usable_favourites_.clear();
+  usable_.clear();
+  failed_.reread();
 }
 
 }  // namespace tw

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "store/store.hpp"
 
@@ -46,16 +47,30 @@ class StoreCatalog final : public Catalog {
   }
 
   void keep_binary(const DeviceInfo& device, const std::string& key, const Binary& binary) override {
-    if (!readable_ || !writable_) return;
+    write([&] { store_.keep_binaries({{key, device.kind(), binary}}); });
+  }
+
+  std::set<std::string> failures() override {
+    return read([&] { return store_.failed_fingerprints(); });
+  }
+
+  void keep_failure(const DeviceInfo& device, const Failure& failure) override {
+    write([&] {
+      store_.record({device.kind(), to_key(failure.problem), failure.candidate, failure.fingerprint,
+                     std::string(outcome::kWrong), std::nullopt, failure.fault, current_timestamp()});
+    });
+  }
+
+ private:
+  void write(const std::function<void()>& change) {
     try {
-      store_.keep_binaries({{key, device.kind(), binary}});
+      if (readable_ && writable_) change();
     } catch (const std::exception& error) {
       writable_ = false;
       warn_about_store(store_.path(), fmt::format("{}; new kernels will not be kept", error.what()));
     }
   }
 
- private:
   template <class Query>
   std::invoke_result_t<Query> read(const Query& query) {
     try {

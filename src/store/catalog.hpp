@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,10 +21,29 @@ struct Winner {
   std::string fingerprint;          ///< Of the kernels that were checked; see Variant::fingerprint.
 };
 
+/// Names the kernels that were checked together, by their `binary_key`s.
+inline std::string fingerprint_of(const std::set<std::string>& keys) {
+  std::string all;
+  for (const std::string& key : keys) all += key;
+  return digest(all);
+}
+
+/// A kernel that has given a wrong result.
+struct Failure {
+  Problem problem;
+  std::string candidate;
+  std::string fingerprint;  ///< Of that kernel alone.
+  std::string fault;
+};
+
+/// Only a binary that has passed its exact test is kept under its `binary_key`. Any other goes under this.
+inline std::string untested_key(const std::string& key) { return key + "-untested"; }
+
 /// The kernels that a library from `tilewright build` carries for one device. Only these are ever chosen.
 struct Stock {
   std::map<std::string, std::string_view> binaries;  ///< By `name_of`.
-  std::vector<std::string> general;                  ///< Candidates that between them fit every size.
+  std::set<std::string> tested;      ///< Those that need no exact test before their first call.
+  std::vector<std::string> general;  ///< Candidates that between them fit every size.
   bool print_selection = false;
 
   static std::string name_of(const KernelSource& source);
@@ -45,8 +65,29 @@ class Catalog {
   virtual std::optional<Binary> binary(const std::string& /*key*/) { return {}; }
   virtual void keep_binary(const DeviceInfo& /*device*/, const std::string& /*key*/,
                            const Binary& /*binary*/) {}
+  /// The fingerprints that were wrong, hung or crashed.
+  virtual std::set<std::string> failures() { return {}; }
+  virtual void keep_failure(const DeviceInfo& /*device*/, const Failure& /*failure*/) {}
   /// Null where any kernel may be compiled. It lives as long as the catalog.
   virtual const Stock* stock(const DeviceInfo& /*device*/) { return nullptr; }
+};
+
+/// Another catalog's binaries and failures, without its winners.
+class WithoutWinners : public Catalog {
+ public:
+  explicit WithoutWinners(std::shared_ptr<Catalog> whole) : whole_(std::move(whole)) {}
+
+  std::optional<Binary> binary(const std::string& key) override { return whole_->binary(key); }
+  void keep_binary(const DeviceInfo& device, const std::string& key, const Binary& binary) override {
+    whole_->keep_binary(device, key, binary);
+  }
+  std::set<std::string> failures() override { return whole_->failures(); }
+  void keep_failure(const DeviceInfo& device, const Failure& failure) override {
+    whole_->keep_failure(device, failure);
+  }
+
+ protected:
+  std::shared_ptr<Catalog> whole_;
 };
 
 /// The store at `path`; without one, at TILEWRIGHT_STORE or the default place. An empty path means no store.

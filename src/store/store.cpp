@@ -25,6 +25,10 @@ const char* const kInsertMeasurement =
 const char* const kWinnerOrder = "ORDER BY device, kind, m, n, k, batch, problem";
 const char* const kMeasurementOrder = "ORDER BY device, problem, candidate, fingerprint";
 
+const char* const kUnlessWrong = R"(
+  WHERE NOT EXISTS (SELECT 1 FROM measurements
+    WHERE device = ?1 AND problem = ?2 AND candidate = ?3 AND fingerprint = ?4 AND outcome = 'wrong'))";
+
 // Merging keeps the least row in an order over all its columns, which is what makes it commute.
 const char* const kUnlessBetterWinner = R"(
   WHERE NOT EXISTS (SELECT 1 FROM winners WHERE device = ?1 AND problem = ?2 AND
@@ -188,9 +192,19 @@ std::vector<Measurement> Store::measurements() const {
   return file_.read([](Database& database) { return select_measurements(database, kMeasurementOrder); });
 }
 
+std::set<std::string> Store::failed_fingerprints() const {
+  return file_.read([](Database& database) {
+    std::set<std::string> fingerprints;
+    Statement row = database.query("SELECT fingerprint FROM measurements WHERE outcome IN (?1, ?2, ?3)",
+                                   outcome::kWrong, outcome::kHung, outcome::kCrashed);
+    while (row.next()) fingerprints.insert(row.text(0));
+    return fingerprints;
+  });
+}
+
 void Store::record(const Measurement& measurement) const {
   file_.write([&](Database& database) {
-    Statement insert = database.query(kInsertMeasurement);
+    Statement insert = database.query(std::string(kInsertMeasurement) + kUnlessWrong);
     insert_measurement(insert, measurement);
   });
 }

@@ -42,7 +42,9 @@ class Store {
 
   std::vector<Measurement> measurements(const std::string& device, const Problem& problem) const;
   std::vector<Measurement> measurements() const;
-  /// Replaces an earlier measurement of the same candidate and fingerprint.
+  /// As Catalog::failures. A fingerprint names binaries, so these are of every device.
+  std::set<std::string> failed_fingerprints() const;
+  /// Replaces an earlier measurement of the same candidate and fingerprint, unless that one was wrong.
   void record(const Measurement& measurement) const;
 
   std::optional<StoredBinary> binary(const std::string& key) const;

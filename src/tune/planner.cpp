@@ -5,11 +5,17 @@
 
 namespace tw {
 
-Planner::Planner(const DeviceInfo& device, std::shared_ptr<Catalog> catalog, std::string compiler_identity)
+Planner::Planner(const DeviceInfo& device, const std::shared_ptr<Catalog>& catalog,
+                 std::string compiler_identity)
     : scratch_limit_(default_scratch_limit()),
-      tuned_(device, std::move(catalog)),
-      untuned_(device, std::make_shared<Catalog>()),
+      tuned_(device, catalog, [=] { return compiler_identity; }),
+      untuned_(device, std::make_shared<WithoutWinners>(catalog), [=] { return compiler_identity; }),
       compiler_identity_(std::move(compiler_identity)) {}
+
+void Planner::forget() {
+  tuned_.forget();
+  untuned_.forget();
+}
 
 std::optional<Estimate> Planner::estimate(const Problem& problem, const Candidate& candidate) {
   const std::optional<double> us = tuned_.estimate(problem, candidate, scratch_limit_);
@@ -40,9 +46,9 @@ Variant Planner::variant(const Problem& problem, const Candidate& candidate, boo
     if (key.empty()) key = binary_key(compiler_identity_, launch.kernel);
     variant.kernels.try_emplace(key, launch.kernel);
   }
-  std::string keys;
-  for (const auto& kernel : variant.kernels) keys += kernel.first;
-  variant.fingerprint = digest(keys);
+  std::set<std::string> keys;
+  for (const auto& kernel : variant.kernels) keys.insert(kernel.first);
+  variant.fingerprint = fingerprint_of(keys);
   return variant;
 }
 

@@ -16,7 +16,7 @@ struct Variant {
 /// Selects as a Handle would, but with no context on the device, which may not even be there.
 class Planner {
  public:
-  Planner(const DeviceInfo& device, std::shared_ptr<Catalog> catalog, std::string compiler_identity);
+  Planner(const DeviceInfo& device, const std::shared_ptr<Catalog>& catalog, std::string compiler_identity);
 
   std::vector<Estimate> rank(const Problem& problem) { return tuned_.rank(problem, scratch_limit_); }
   Selection select(const Problem& problem) { return tuned_.select(problem, scratch_limit_); }
@@ -24,6 +24,12 @@ class Planner {
   std::optional<Estimate> estimate(const Problem& problem, const Candidate& candidate);
   /// The same for a stored candidate, which may be from a release with other families.
   std::optional<Estimate> estimate(const Problem& problem, const std::string& candidate);
+  /// False where it would launch a kernel that has failed a check.
+  bool is_usable(const Problem& problem, const Candidate& candidate) {
+    return tuned_.is_usable(problem, candidate, scratch_limit_);
+  }
+  /// After a failure has gone into the store.
+  void forget();
 
   /// One entry for each time that the candidate's own plan runs a child.
   std::vector<Problem> children(const Problem& problem, const Candidate& candidate);

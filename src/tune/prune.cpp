@@ -23,7 +23,7 @@ std::vector<std::string> unused_binaries(const Store& store, const std::vector<D
       const std::optional<Problem> problem = winner.device == kind ? winner.parsed_problem() : std::nullopt;
       const std::optional<Estimate> estimate =
           problem ? planner.estimate(*problem, winner.candidate) : std::nullopt;
-      if (!estimate) continue;
+      if (!estimate || !planner.is_usable(*problem, estimate->candidate)) continue;
       for (const auto& kernel : planner.variant(*problem, estimate->candidate).kernels)
         used.insert(kernel.first);
     }

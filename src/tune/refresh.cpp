@@ -12,8 +12,8 @@ class Refresher {
   RefreshResult run(const std::vector<WinnerRecord>& winners) {
     std::vector<WinnerRecord> sound;
     std::vector<Stale> stale;
-    for (const WinnerRecord& winner : winners) inspect(winner, sound, stale);
     const Index dropped_before = result_.dropped;
+    for (const WinnerRecord& winner : winners) inspect(winner, sound, stale);
     const Index current = std::ssize(sound);
     for (const Stale& one : stale) renew(one, sound);
     if (dropped_before == 0) result_.current = current;
@@ -38,6 +38,14 @@ class Refresher {
     return entry->second;
   }
 
+  /// One of its kernels may have failed for another problem, or in another store that has been merged.
+  bool drop_if_unusable(const Problem& problem, const Candidate& candidate) {
+    if (rig_.planner().is_usable(problem, candidate)) return false;
+    store_.drop_winner(rig_.kind(), problem);
+    ++result_.dropped;
+    return true;
+  }
+
   /// Starts compiling a stale winner's kernels, so that all of them compile side by side.
   void inspect(const WinnerRecord& winner, std::vector<WinnerRecord>& sound, std::vector<Stale>& stale) {
     const std::optional<Problem> problem = winner.parsed_problem();
@@ -46,6 +54,7 @@ class Refresher {
       ++result_.skipped;
       return;
     }
+    if (drop_if_unusable(*problem, estimate->candidate)) return;
     Variant variant = rig_.planner().variant(*problem, estimate->candidate);
     if (variant.fingerprint == winner.fingerprint &&
         std::ranges::all_of(variant.kernels, [&](const auto& kernel) { return is_stored(kernel.first); })) {
@@ -57,6 +66,7 @@ class Refresher {
 
   void renew(const Stale& stale, std::vector<WinnerRecord>& sound) {
     const Variant& variant = stale.contender.variant;
+    if (drop_if_unusable(stale.problem, variant.candidate)) return;
     try {
       rig_.check(stale.problem, stale.contender, [&] { return rig_.budget().is_past_grace(); });
       WinnerRecord renewed = stale.winner;

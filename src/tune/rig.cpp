@@ -89,6 +89,8 @@ RaceTimes Rig::time(const Problem& problem, const std::vector<Contender>& conten
 }
 
 void Rig::check(const Problem& problem, const Contender& contender, const GiveUp& give_up) {
+  if (!planner_.is_usable(problem, contender.variant.candidate))
+    throw Mishap(outcome::kFailed, "it has a kernel that has failed a check");
   const Entrant entrant = entrant_of(contender, give_up);
   const double limit_s = set_up_limit(problem) + time_limit(problem, contender, Effort{}.samples);
   on_device(problem, give_up, [&] { worker_.check(entrant, {limit_s, give_up}); });
@@ -106,6 +108,7 @@ Measurement Rig::record(const Problem& problem, const Variant& variant, std::str
                           detail.substr(0, kLongestDetail),
                           current_timestamp()};
   session_.store.record(measurement);
+  if (!measurement.is_timed()) planner_.forget();
   session_.observer.measured(problem, measurement);
   return measurement;
 }

@@ -6,32 +6,38 @@ namespace tw {
 
 /// The store's winners, for children, with the binaries that came with the request. It keeps nothing, so the
 /// losers' kernels stay out of the store.
-class Workbench::Delivery final : public Catalog {
+class Workbench::Delivery final : public WithoutWinners {
  public:
-  explicit Delivery(const std::string& store) : store_(open_catalog(store)) {}
+  explicit Delivery(const std::string& store) : WithoutWinners(open_catalog(store)) {}
 
   std::optional<Winner> winner(const DeviceInfo& device, const Problem& problem) override {
-    return store_->winner(device, problem);
+    return whole_->winner(device, problem);
   }
   std::vector<Winner> neighbours(const DeviceInfo& device, const Problem& problem) override {
-    return store_->neighbours(device, problem);
+    return whole_->neighbours(device, problem);
   }
   std::optional<Binary> binary(const std::string& key) override {
-    const auto found = binaries.find(key);
-    return found == binaries.end() ? store_->binary(key) : found->second;
+    const auto found = binaries_.find(key);
+    return found == binaries_.end() ? whole_->binary(key) : found->second;
+  }
+  void keep_binary(const DeviceInfo& /*device*/, const std::string& /*key*/,
+                   const Binary& /*binary*/) override {}
+
+  void deliver(const std::map<std::string, Binary>& binaries) {
+    binaries_.clear();
+    for (const auto& [key, binary] : binaries) binaries_[untested_key(key)] = binary;
   }
 
-  std::map<std::string, Binary> binaries;
-
  private:
-  std::shared_ptr<Catalog> store_;
+  std::map<std::string, Binary> binaries_;
 };
 
 Workbench::Workbench(const std::string& device, const std::string& store)
     : device_(open_device(device)),
       delivery_(std::make_shared<Delivery>(store)),
       handle_(device_, delivery_),
-      untuned_(device_->info(), std::make_shared<Catalog>()) {}
+      untuned_(device_->info(), std::make_shared<WithoutWinners>(delivery_),
+               [this] { return device_->compiler().identity(); }) {}
 
 void Workbench::prepare(const Problem& problem) {
   problem_ = problem;
@@ -40,7 +46,7 @@ void Workbench::prepare(const Problem& problem) {
 
 Contestant Workbench::load(const Entrant& entrant) {
   const Candidate candidate = Candidate::parse(entrant.candidate);
-  delivery_->binaries = entrant.binaries;
+  delivery_->deliver(entrant.binaries);
   return contestant_of(handle_.load(entrant.untuned
                                         ? untuned_.schedule(problem_, candidate, handle_.scratch_limit())
                                         : handle_.schedule(problem_, candidate)));
@@ -73,6 +79,9 @@ RaceTimes Workbench::time(const std::vector<Entrant>& entrants, bool with_vendor
   return times;
 }
 
-std::optional<std::string> Workbench::check(const Entrant& entrant) { return trial_->check(load(entrant)); }
+std::optional<std::string> Workbench::check(const Entrant& entrant) {
+  const std::optional<std::string> fault = trial_->check(load(entrant));
+  return handle_.conclude_check(handle_.expand(problem_, Candidate::parse(entrant.candidate)).parts, fault);
+}
 
 }  // namespace tw

@@ -106,6 +106,8 @@ class ProfileMatrixCalls : public DeviceTest {};
 TEST_P(ProfileMatrixCalls, AreListedByShapeWithTheirRateSlow) {
   const TemporaryFolder folder;
   const std::string log = folder.path() / "own.jsonl";
+  // So that the kernel's test at first use is not among the launches.
+  run_program({subject("library_subject"), "m=24 n=16 k=8"}, {{"TILEWRIGHT_DEVICE", device_id_}});
   const Profiled run({}, {subject("library_subject"), "m=24 n=16 k=8"},
                      {{"TILEWRIGHT_DEVICE", device_id_}, {"TILEWRIGHT_LOG", log}});
   const Json& gemm = run.row("matrix_calls", "gemm", "op");

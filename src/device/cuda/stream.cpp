@@ -114,6 +114,7 @@ class CudaStream final : public Stream {
   template <class Function, class... Args>
   void enqueue(std::string_view doing, Function* function, Args... args) {
     const ContextScope scope(context_);
+    const RelaxedCapture relaxed;  // the program may be capturing another stream
     check(function(args..., stream_.get()), doing);
   }
 

@@ -12,6 +12,20 @@ namespace {
 /// Without -w, some drivers count their warnings on the program's standard error.
 constexpr const char* kBuildOptions = "-cl-std=CL1.2 -w";
 
+/// What the environment adds to a driver's compiler behind our back. It decides a binary as options do.
+std::string hidden_options() {
+  std::string text;
+  for (const char* name :
+       {"POCL_EXTRA_BUILD_FLAGS", "POCL_KERNELLIB_NAME", "POCL_LLVM_CPU_NAME", "POCL_WORK_GROUP_METHOD",
+        "POCL_FORCE_PARALLEL_OUTER_LOOP", "POCL_FULL_REPLICATION_THRESHOLD", "POCL_WILOOPS_MAX_UNROLL_COUNT",
+        "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND", "AMD_OCL_LINK_OPTIONS",
+        "IGC_ExtraOCLOptions", "OCLGRIND_BUILD_OPTIONS"}) {
+    if (const std::optional<std::string> value = environment(name))
+      text += fmt::format("; {}={}", name, *value);
+  }
+  return text;
+}
+
 void build_program(cl_program program, cl_device_id device, const KernelSource& source,
                    const char* options = kBuildOptions) {
   const cl_int status = clBuildProgram(program, 1, &device, options, nullptr, nullptr);
@@ -41,7 +55,7 @@ ProgramCompiler::ProgramCompiler(Context context, const DeviceInfo& info, const 
     : context_(context),
       options_(further_options.empty() ? kBuildOptions
                                        : fmt::format("{} {}", kBuildOptions, further_options)),
-      identity_(fmt::format("opencl; {}; {}; {}", info.name, info.driver, options_)) {}
+      identity_(fmt::format("opencl; {}; {}; {}{}", info.name, info.driver, options_, hidden_options())) {}
 
 std::unique_ptr<Compiler> make_compiler(const Device& device, const std::string& options) {
   return std::make_unique<ProgramCompiler>(dynamic_cast<const ProgramCompiler&>(device.compiler()).context(),

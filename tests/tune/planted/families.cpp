@@ -69,6 +69,11 @@ struct PlantedConfig {
     if (letter == 'c') plan.steps.emplace_back(busy_launch(1, {Slot::scratch, Index{1} << 60}, target));
     if (letter == 'w') p.m = round_down(p.m, kTile);
     plan.steps.emplace_back(tiled_launch(p, target));
+    // A fault bars its kernel, so the sound candidates must have another.
+    for (Step& step : plan.steps) {
+      if (letter == 'w' || letter == 'h' || letter == 'c')
+        std::get<Launch>(step).kernel.define("PLANTED_FAULT", letter);
+    }
     return plan;
   }
 };

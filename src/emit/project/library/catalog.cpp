@@ -58,8 +58,10 @@ class BuiltCatalog final : public Catalog {
     std::call_once(matched_, [&] {
       tables_ = built::tables_for(device);
       if (tables_ == nullptr) return;
-      for (const built::KernelRow& row : tables_->kernels)
+      for (const built::KernelRow& row : tables_->kernels) {
         stock_.binaries.emplace(row.name, std::string_view(row.file + row.offset, row.bytes));
+        if (row.is_tested) stock_.tested.emplace(row.name);
+      }
       stock_.general = {tables_->general.begin(), tables_->general.end()};
       stock_.print_selection = built::tables().print_selection;
     });

@@ -21,6 +21,7 @@ struct KernelRow {
   const char* file;
   std::size_t offset;
   std::size_t bytes;
+  bool is_tested;
 };
 
 struct WinnerRow {

@@ -1,0 +1,209 @@
+#include "runtime/miniature.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "problem/error.hpp"
+#include "problem/operation.hpp"
+
+namespace tw {
+namespace {
+
+/// Sizes, leading dimensions and strides that leave the same remainder by this are aligned alike.
+constexpr Index kModulus = kMaxAlignment;
+constexpr Index kWidestTile = 256;
+/// The tile that is assumed where no parameter suggests a wider one.
+constexpr Index kNarrowTile = 32;
+constexpr Index kLeastTile = 8;
+/// No size is enlarged beyond this many elements in all.
+constexpr double kMostElements = 400e3;
+
+/// The least number from `least` on that is aligned as `model` is.
+Index congruent(Index least, Index model) {
+  return least + ((model - least) % kModulus + kModulus) % kModulus;
+}
+
+/// One tile of this size, and a piece of another.
+Index ragged(Index tile) { return tile + std::min<Index>(tile / 2 + 1, 21); }
+
+double elements_of(const Problem& problem) { return bytes_of(problem) / size_of(problem.type); }
+
+/// Gives `problem` the alignments of `real`, and gaps between columns and matrices where that has them.
+Problem laid_out_like(Problem problem, const Problem& real) {
+  for (const Slot slot : kMatrixSlots) problem.layout(slot) = {};
+  problem = normalized(problem);
+  for (const Slot slot : kMatrixSlots) {
+    const Extent extent = extent_of(problem, slot);
+    const Extent real_extent = extent_of(real, slot);
+    if (real_extent.empty()) continue;
+    const Layout& model = real.layout(slot);
+    const Index ld =
+        congruent(std::max<Index>(extent.rows, 1) + (model.ld != real_extent.rows ? 1 : 0), model.ld);
+    const Index gap = model.stride != model.ld * real_extent.columns ? 1 : 0;
+    const Index stride = model.stride == 0 ? 0 : congruent(ld * extent.columns + gap, model.stride);
+    problem.layout(slot) = {ld, stride, model.alignment};
+  }
+  return normalized(problem);
+}
+
+/// Sizes to try in place of `size`, the best first: from a little over `tile`, by steps towards `size`.
+std::vector<Index> sizes_to_try(Index size, Index tile) {
+  const bool shrinks = ragged(tile) < size;
+  std::vector<Index> sizes;
+  for (; tile > 0 && (shrinks ? ragged(tile) < size : ragged(tile) > size);
+       tile = shrinks ? tile * 2 : tile / 2) {
+    // Just under a power of two, K still makes as many slices as a long one.
+    const auto power = static_cast<Index>(std::bit_ceil<std::uint64_t>(tile + 1));
+    sizes.insert(sizes.end(), {ragged(tile), congruent(tile + 1, size), power - 1});
+  }
+  return sizes;
+}
+
+/// The problem under every choice of options, as each of the operations. Not normalized.
+std::vector<Problem> with_all_options(const Problem& problem, Set<Op> operations) {
+  std::vector<Problem> all;
+  for (std::size_t op = 0; op < names<Op>().size(); ++op) {
+    if (operations.contains(static_cast<Op>(op))) all.emplace_back(problem).op = static_cast<Op>(op);
+  }
+  const auto vary = [&]<class Option>(Field field, Option Problem::*member) {
+    for (const Problem& one : std::exchange(all, {})) {
+      const std::size_t count = operation_of(one.op).has(field) ? names<Option>().size() : 1;
+      for (std::size_t i = 0; i < count; ++i) all.emplace_back(one).*member = static_cast<Option>(i);
+    }
+  };
+  vary(Field::trans_a, &Problem::trans_a);
+  vary(Field::trans_b, &Problem::trans_b);
+  vary(Field::side, &Problem::side);
+  vary(Field::uplo, &Problem::uplo);
+  vary(Field::diag, &Problem::diag);
+  return all;
+}
+
+class MiniatureSearch {
+ public:
+  MiniatureSearch(const DeviceInfo& device, std::span<const Part> parts, const Part& part,
+                  const KernelSet& wanted)
+      : device_(device), part_(part), wanted_(wanted) {
+    for (const Part& one : parts) {
+      allowed_.insert(one.kernels.begin(), one.kernels.end());
+      if (std::ranges::find(candidates_, one.candidate) == candidates_.end())
+        candidates_.push_back(one.candidate);
+    }
+  }
+
+  /// Starts from a problem that has the kernels, and changes one size at a time for as long as they stay.
+  Problem resized(Problem problem, Index tile) const {
+    const Operation& operation = operation_of(problem.op);
+    std::vector<std::pair<Index Problem::*, Index>> dimensions;
+    if (problem.batch > 1) dimensions.emplace_back(&Problem::batch, 1);
+    if (operation.has(Field::m)) dimensions.emplace_back(&Problem::m, tile);
+    dimensions.emplace_back(&Problem::n, tile);
+    if (operation.has(Field::k)) dimensions.emplace_back(&Problem::k, tile + tile / 2);
+
+    // First the large sizes shrink, which makes room for the small ones to grow.
+    for (const double room : {0.0, tile > kLeastTile ? kMostElements : 0.0}) {
+      for (const auto& [member, span] : dimensions) {
+        for (const Index size : sizes_to_try(problem.*member, span)) {
+          Problem other = problem;
+          other.*member = size;
+          if (elements_of(other) > std::max(room, elements_of(problem))) continue;
+          if (const std::optional<Miniature> found = miniature(other)) {
+            problem = found->problem;
+            break;
+          }
+        }
+      }
+    }
+    return problem;
+  }
+
+  /// Nothing where the problem is not valid, or gets other kernels.
+  std::optional<Miniature> miniature(const Problem& sketch) const {
+    Problem problem;
+    try {
+      problem = laid_out_like(sketch, part_.problem);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+    // On few compute units, a small problem too has several waves of tiles, and splits K as the real one
+    // does.
+    DeviceInfo device = device_;
+    for (int units = 3;; units += units / 2 + 1) {
+      device.compute_units = std::min(units, device_.compute_units);
+      if (auto found = schedule(problem, part_.candidate, device, part_.scratch_limit, wanted_))
+        return Miniature{problem, std::move(*found)};
+      if (units >= device_.compute_units) return std::nullopt;
+    }
+  }
+
+  /// The call's own problem, with its own layouts.
+  Miniature full_size() const {
+    return {part_.problem,
+            schedule(part_.problem, part_.candidate, device_, part_.scratch_limit, wanted_).value()};
+  }
+
+ private:
+  /// Children get whichever of the call's candidates needs no other kernel.
+  std::optional<Schedule> schedule(const Problem& problem, const Candidate& candidate,
+                                   const DeviceInfo& device, Index scratch_limit,
+                                   const KernelSet& wanted) const {
+    const Target target{device, scratch_limit, [](const Problem& /*child*/) { return 0.0; }};
+    if (!candidate.family->accepts(problem, target, candidate.parameters)) return std::nullopt;
+    Plan plan = candidate.family->plan(problem, target, candidate.parameters);
+    const KernelSet own = kernels_of(plan);
+    if (!std::ranges::includes(own, wanted) || !std::ranges::includes(allowed_, own)) return std::nullopt;
+    Schedules children;
+    for (const Problem& child : children_of(plan)) {
+      std::optional<Schedule> found;
+      for (auto next = candidates_.begin(); !found && next != candidates_.end(); ++next)
+        found = schedule(child, *next, device, scratch_limit - plan.scratch_bytes, {});
+      if (!found) return std::nullopt;
+      children.emplace(child, std::move(*found));
+    }
+    return flatten(std::move(plan), problem.batch, children);
+  }
+
+  const DeviceInfo& device_;
+  const Part& part_;
+  const KernelSet& wanted_;
+  KernelSet allowed_;
+  std::vector<Candidate> candidates_;
+};
+
+/// No tile is wider than the candidate's largest parameter.
+Index tile_of(const Candidate& candidate) {
+  Index tile = kNarrowTile;
+  for (const Index parameter : candidate.parameters) {
+    while (tile < std::min(parameter, kWidestTile)) tile *= 2;
+  }
+  return tile;
+}
+
+}  // namespace
+
+std::vector<Miniature> miniatures_of(const DeviceInfo& device, std::span<const Part> parts, const Part& part,
+                                     const KernelSet& wanted, MiniatureSize size) {
+  constexpr double kSimulatorClockGhz = 0.01;
+  const bool is_least = size == MiniatureSize::least || device.clock_ghz < kSimulatorClockGhz;
+  const MiniatureSearch search(device, parts, part, wanted);
+  std::vector<Miniature> miniatures;
+  const auto add = [&](const Problem& sketch) {
+    std::optional<Miniature> found = search.miniature(sketch);
+    if (found && std::ranges::find(miniatures, found->problem, &Miniature::problem) == miniatures.end())
+      miniatures.push_back(std::move(*found));
+  };
+
+  Problem first = search.resized(part.problem, is_least ? kLeastTile : tile_of(part.candidate));
+  add(first);
+  if (miniatures.empty()) miniatures.push_back(search.full_size());
+  first.reads_c = !first.reads_c;
+  add(first);
+  const Problem small = search.resized(first, is_least ? kLeastTile : kNarrowTile);
+  for (const Problem& other : with_all_options(small, part.candidate.family->domain().operations)) {
+    if (other != small) add(other);
+  }
+  return miniatures;
+}
+
+}  // namespace tw
