@@ -4,6 +4,7 @@
 
 #include <cfenv>
 #include <csignal>
+#include <utility>
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"

@@ -19,6 +19,7 @@ FUNCTION void mask_stage(Value* tile, int first_column, bool unit) {
 // Whether this thread's share of a stage of B holds an infinity or a NaN.
 FUNCTION bool meets_non_finite(const Value* tile) {
   bool found = false;
+#pragma unroll 1
   for (int at = thread_index(); at < BTile::RUN * BTile::LINES; at += THREADS) {
     const Real* parts = (const Real*)(tile + at / BTile::RUN * BTile::PITCH + at % BTile::RUN);
     found |= !isfinite(parts[0]) || !isfinite(parts[PARTS - 1]);
@@ -52,6 +53,7 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) chain_multiply(CHAIN_PARAMETERS) {
   };
 
   Sums sums{};
+  int put_off = 0;  // the stages on the diagonal that the tensor cores must not have
 #pragma unroll 1
   for (int stage = 0; stage < STAGES - 1; ++stage) fetch(stage);
   for (int stage = 0; stage < stages; ++stage) {
@@ -59,16 +61,21 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) chain_multiply(CHAIN_PARAMETERS) {
     sync_block();
     fetch(stage + STAGES - 1);
     if (stage >= above) {
-      const int first_column = task.stage_start(stage) - task.row;
-      mask_stage(ring.a[stage % STAGES], first_column, options & OPTION_UNIT);
+      mask_stage(ring.a[stage % STAGES], task.stage_start(stage) - task.row, options & OPTION_UNIT);
       if (__syncthreads_or(meets_non_finite(ring.b[stage % STAGES]))) {
-        add_triangle_alone(sums, ring.a[stage % STAGES], ring.b[stage % STAGES], first_column);
+        put_off |= 1 << (stage - above);
         continue;
       }
     } else if (stage % HALVES == HALVES - 1 && thread_index() == 0) {
       atomicAdd(task.flags + stage / HALVES, 1);  // no fence: the rows have already arrived here
     }
     sums.add_stage(ring, stage);
+  }
+  // They are the last ones, so the ring still holds them.
+  for (int stage = above; put_off != 0; ++stage, put_off /= 2) {
+    if (put_off % 2 == 0) continue;
+    add_triangle_alone(sums, ring.a[stage % STAGES], ring.b[stage % STAGES],
+                       task.stage_start(stage) - task.row);
   }
 
   const int readers = task.blocks - 1 - task.step;
