@@ -14,7 +14,7 @@ namespace {
 struct Entry {
   BenchResult result;
   Schedule schedule;
-  std::vector<Part> parts;
+  std::vector<Subproblem> parts;
 };
 
 /// Runs one step of an entry's work unless an earlier one failed, and notes a failure.

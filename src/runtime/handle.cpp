@@ -158,8 +158,8 @@ KernelCache::Entry& Handle::entry_of(const KernelSource& kernel) {
   return kernels_.load(kernel, compiled);
 }
 
-std::optional<std::string> Handle::test(std::span<const Part> parts, bool& compiled) {
-  for (const Part& part : parts) {
+std::optional<std::string> Handle::test(std::span<const Subproblem> parts, bool& compiled) {
+  for (const Subproblem& part : parts) {
     KernelSet doubtful = part.kernels;
     const auto has_passed = [&](const KernelSource& kernel) {
       return kernels_.load(kernel, compiled).standing == Standing::passed;
@@ -182,7 +182,7 @@ std::optional<std::string> Handle::test(std::span<const Part> parts, bool& compi
   return std::nullopt;
 }
 
-std::optional<std::string> Handle::test(std::span<const Part> parts, const Part& part,
+std::optional<std::string> Handle::test(std::span<const Subproblem> parts, const Subproblem& part,
                                         const KernelSet& kernels) {
   const auto test_at = [&](MiniatureSize size) {
     std::vector<ExactTest::Case> cases;
@@ -199,7 +199,7 @@ std::optional<std::string> Handle::test(std::span<const Part> parts, const Part&
   }
 }
 
-void Handle::reject(const Part& part, const KernelSet& kernels, const std::string& fault) {
+void Handle::reject(const Subproblem& part, const KernelSet& kernels, const std::string& fault) {
   for (const KernelSource& kernel : kernels) {
     KernelCache::Entry& entry = entry_of(kernel);
     if (!entry.key.empty())
@@ -212,13 +212,13 @@ void Handle::reject(const Part& part, const KernelSet& kernels, const std::strin
   }
 }
 
-std::optional<std::string> Handle::conclude_check(std::span<const Part> parts,
+std::optional<std::string> Handle::conclude_check(std::span<const Subproblem> parts,
                                                   std::optional<std::string> fault) {
   bool compiled = false;
   if (std::optional<std::string> found = test(parts, compiled)) return fault ? fault : found;
   if (!fault) return std::nullopt;
   // The exact tests have not told which kernel it was, so none of them can be trusted.
-  for (const Part& part : parts) reject(part, part.kernels, *fault);
+  for (const Subproblem& part : parts) reject(part, part.kernels, *fault);
   return fault;
 }
 

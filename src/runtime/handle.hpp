@@ -61,7 +61,8 @@ class Handle {
   std::unique_ptr<Executable> load(Schedule schedule);
   /// Ends such a check of a schedule, whose `fault` is what the caller found. Its untested kernels get their
   /// exact test, and those to blame for a fault are never chosen again. Returns the fault that either found.
-  std::optional<std::string> conclude_check(std::span<const Part> parts, std::optional<std::string> fault);
+  std::optional<std::string> conclude_check(std::span<const Subproblem> parts,
+                                            std::optional<std::string> fault);
 
   /// How many kernels this handle has compiled.
   Index compilations() const { return kernels_.compilations(); }
@@ -81,9 +82,10 @@ class Handle {
   std::unique_ptr<Executable> link(Schedule schedule, bool& compiled);
   KernelCache::Entry& entry_of(const KernelSource& kernel);
   /// Tests the untested kernels among the parts, up to the first fault.
-  std::optional<std::string> test(std::span<const Part> parts, bool& compiled);
-  std::optional<std::string> test(std::span<const Part> parts, const Part& part, const KernelSet& kernels);
-  void reject(const Part& part, const KernelSet& kernels, const std::string& fault);
+  std::optional<std::string> test(std::span<const Subproblem> parts, bool& compiled);
+  std::optional<std::string> test(std::span<const Subproblem> parts, const Subproblem& part,
+                                  const KernelSet& kernels);
+  void reject(const Subproblem& part, const KernelSet& kernels, const std::string& fault);
 
   std::shared_ptr<Device> device_;
   std::shared_ptr<Catalog> catalog_;

@@ -82,10 +82,10 @@ std::vector<Problem> with_all_options(const Problem& problem, Set<Op> operations
 
 class MiniatureSearch {
  public:
-  MiniatureSearch(const DeviceInfo& device, std::span<const Part> parts, const Part& part,
+  MiniatureSearch(const DeviceInfo& device, std::span<const Subproblem> parts, const Subproblem& part,
                   const KernelSet& wanted)
       : device_(device), part_(part), wanted_(wanted) {
-    for (const Part& one : parts) {
+    for (const Subproblem& one : parts) {
       allowed_.insert(one.kernels.begin(), one.kernels.end());
       if (std::ranges::find(candidates_, one.candidate) == candidates_.end())
         candidates_.push_back(one.candidate);
@@ -165,7 +165,7 @@ class MiniatureSearch {
   }
 
   const DeviceInfo& device_;
-  const Part& part_;
+  const Subproblem& part_;
   const KernelSet& wanted_;
   KernelSet allowed_;
   std::vector<Candidate> candidates_;
@@ -182,8 +182,8 @@ Index tile_of(const Candidate& candidate) {
 
 }  // namespace
 
-std::vector<Miniature> miniatures_of(const DeviceInfo& device, std::span<const Part> parts, const Part& part,
-                                     const KernelSet& wanted, MiniatureSize size) {
+std::vector<Miniature> miniatures_of(const DeviceInfo& device, std::span<const Subproblem> parts,
+                                     const Subproblem& part, const KernelSet& wanted, MiniatureSize size) {
   constexpr double kSimulatorClockGhz = 0.01;
   const bool is_least = size == MiniatureSize::least || device.clock_ghz < kSimulatorClockGhz;
   const MiniatureSearch search(device, parts, part, wanted);

@@ -19,7 +19,7 @@ enum class MiniatureSize : std::uint8_t { usual, least };
 /// As far as those kernels allow, the first has a whole tile, ragged edge tiles and a K tail. A size that
 /// they depend on stays as it is, so there always is one. The rest cover what the kernels decide at run time:
 /// a beta of 0 or not, sides, triangles, transposes and operations.
-std::vector<Miniature> miniatures_of(const DeviceInfo& device, std::span<const Part> parts, const Part& part,
-                                     const KernelSet& wanted, MiniatureSize size);
+std::vector<Miniature> miniatures_of(const DeviceInfo& device, std::span<const Subproblem> parts,
+                                     const Subproblem& part, const KernelSet& wanted, MiniatureSize size);
 
 }  // namespace tw

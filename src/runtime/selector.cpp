@@ -205,7 +205,7 @@ Expansion Selector::expand(const Problem& problem, const Candidate& candidate, I
   Plan own = plan(problem, candidate, scratch_limit);
   const Index child_limit = scratch_limit - own.scratch_bytes;
   Schedules children;
-  std::vector<Part> parts;
+  std::vector<Subproblem> parts;
   for (const Problem& child : children_of(own)) {
     Expansion expansion = expand(child, select(child, child_limit).candidate, child_limit);
     children.emplace(child, std::move(expansion.schedule));

@@ -32,7 +32,7 @@ struct Selection {
 };
 
 /// A call's problem or one of the children that it comes down to, with the candidate that serves it.
-struct Part {
+struct Subproblem {
   Problem problem;
   Candidate candidate;
   Index scratch_limit = 0;
@@ -41,7 +41,7 @@ struct Part {
 
 struct Expansion {
   Schedule schedule;
-  std::vector<Part> parts;  ///< Children come before their parents.
+  std::vector<Subproblem> parts;  ///< Children come before their parents.
 };
 
 /// Chooses candidates and expands their plans. It needs no device, only a description. Not thread-safe.

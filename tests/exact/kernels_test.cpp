@@ -19,7 +19,7 @@ class SoundKernels : public DeviceTest {
   void expect_to_pass(const std::vector<Problem>& problems, std::mt19937* random, bool every_family) const {
     Handle handle(device_, std::make_shared<Catalog>());
     std::vector<Schedule> schedules;
-    std::vector<std::vector<Part>> calls;
+    std::vector<std::vector<Subproblem>> calls;
     for (const Problem& problem : problems) {
       for (const Candidate& candidate : one_of_each_family(handle.rank(problem), random)) {
         Expansion expansion = handle.expand(problem, candidate);
@@ -29,7 +29,7 @@ class SoundKernels : public DeviceTest {
       }
     }
     preload(handle, schedules);
-    for (const std::vector<Part>& parts : calls) {
+    for (const std::vector<Subproblem>& parts : calls) {
       EXPECT_EQ(handle.conclude_check(parts, std::nullopt), std::nullopt)
           << describe(parts.back().problem) << " on " << parts.back().candidate.text();
     }

@@ -24,7 +24,7 @@ std::set<const Family*> expect_small_tests(const std::vector<Problem>& problems,
         const auto [schedule, parts] = selector.expand(problem, candidate, kDefaultScratchLimit);
         const KernelSet real = kernels_of(schedule);
         KernelSet tested;
-        for (const Part& part : parts) {
+        for (const Subproblem& part : parts) {
           families.insert(part.candidate.family);
           if (std::ranges::includes(tested, part.kernels)) continue;
           for (const Miniature& one :
@@ -67,9 +67,10 @@ TEST(Miniatures, ThoroughReachEveryKernelOfEveryFamily) {
 
 std::vector<Miniature> miniatures_for(const DeviceInfo& device, const std::string& key,
                                       const std::string& kernel) {
-  const std::vector<Part> parts = Selector(device, std::make_shared<Catalog>())
-                                      .expand(from_key(key), Candidate::parse(kernel), kDefaultScratchLimit)
-                                      .parts;
+  const std::vector<Subproblem> parts =
+      Selector(device, std::make_shared<Catalog>())
+          .expand(from_key(key), Candidate::parse(kernel), kDefaultScratchLimit)
+          .parts;
   return miniatures_of(device, parts, parts.back(), parts.back().kernels, MiniatureSize::usual);
 }
 
