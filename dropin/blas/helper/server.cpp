@@ -12,6 +12,7 @@ void Server::serve(Mailbox& mailbox) {
   LaneState lane;
   for (std::uint32_t answered = 0;; mailbox.answered.set(++answered)) {
     while (mailbox.posted.value() == answered) mailbox.posted.wait_while(answered, std::chrono::hours(1));
+    ++turns_;
     mailbox.status = TW_SUCCESS;
     try {
       carry_out(mailbox, lane);
@@ -29,6 +30,7 @@ void Server::serve(Mailbox& mailbox) {
         if (command.kind == Command::Kind::release) release(command.buffer);
       }
     }
+    ++turns_;
   }
 }
 

@@ -32,6 +32,9 @@ class Server {
   Switchboard& switchboard_;
   HelperOptions options_;
   std::optional<Handle> handle_;
+  /// Counted before and after each batch. Batches of different lanes are ordered by the program, and this
+  /// repeats that order in our own process, where ThreadSanitizer can see it.
+  std::atomic<Index> turns_ = 0;
   std::mutex buffers_mutex_;
   std::map<Index, Buffer> buffers_;
 };
