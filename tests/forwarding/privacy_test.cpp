@@ -45,7 +45,7 @@ TEST_F(Privacy, WhatIsPreloadedNeedsOnlyLibc) {
 TEST_F(Privacy, WhatIsLoadedLaterNeedsOnlyTheCLibrarysParts) {
   const std::string glibc = "lib(c|m|dl|pthread)\\.so.*|ld-linux.*";
   expect_only("libtilewright_engine.so", glibc, "tw_engine_.*");
-  expect_only("libtilewright_python.so", glibc, "tw_python_.*|tilewright_driver_owner");
+  expect_only("libtilewright_python.so", glibc, "tw_python_.*");
   expect_only("libtilewright_profile.so", glibc,
               "cl(GetLayerInfo|InitLayer)|InitializeInjection.*|ompt_start_tool|__itt_.*|tw_profile_.*");
 }

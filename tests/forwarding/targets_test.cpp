@@ -1,5 +1,6 @@
 // A forwarded call reaches exactly the function that its caller would have reached.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "forwarding/workshop.hpp"
@@ -105,9 +106,11 @@ TEST_F(Forwarding, ReachesTheNewCodeOfALibraryThatIsLoadedAgain) {
   };
   rebuild();
   user("b", "-lone");
-  for (const std::string scope : {"local", "global"}) {
-    const std::string use = scope + " libb.so call libb.so ";
-    expect_reached(use + "close libb.so mapped libone.so replace libone.so " + use, "one two", rebuild);
+  for (const char* scope : {"local", "global"}) {
+    expect_reached(fmt::format("{0} libb.so call libb.so close libb.so mapped libone.so replace libone.so "
+                               "{0} libb.so call libb.so",
+                               scope),
+                   "one two", rebuild);
   }
   const std::string use = "global libone.so local liba.so call liba.so ";
   expect_reached(use + "close liba.so close libone.so replace libone.so " + use, "one two", rebuild);

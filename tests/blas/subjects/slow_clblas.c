@@ -12,7 +12,7 @@ clblasStatus clblasSetup(void) { return clblasSuccess; }
 
 void clblasTeardown(void) {}
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,misc-unused-parameters)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 clblasStatus clblasSgemm(clblasOrder order, clblasTranspose trans_a, clblasTranspose trans_b, size_t m,
@@ -56,4 +56,4 @@ clblasStatus clblasStrsm(clblasOrder order, clblasSide side, clblasUplo uplo, cl
   clEnqueueUnmapMemObject(*queues, a, l, 0, NULL, NULL);
   return clEnqueueUnmapMemObject(*queues, b, x, 0, NULL, NULL);
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,misc-unused-parameters)

@@ -10,7 +10,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <random>
-#include <source_location>
 #include <string_view>
 #include <vector>
 
@@ -22,9 +21,9 @@ constexpr std::size_t kWorkspaceBytes = std::size_t{32} << 20;
 constexpr float kAlpha = 1;
 constexpr float kBeta = 0;
 
-void check(int status, std::source_location place = std::source_location::current()) {
+void check(int status, int line = __builtin_LINE()) {
   if (status == 0) return;
-  std::fprintf(stderr, "status %d at line %u\n", status, place.line());
+  std::fprintf(stderr, "status %d at line %d\n", status, line);
   std::exit(1);
 }
 
