@@ -80,11 +80,12 @@ std::vector<Problem> with_all_options(const Problem& problem, Set<Op> operations
   return all;
 }
 
+/// Looks for small problems that launch one of a subproblem's own kernels.
 class MiniatureSearch {
  public:
   MiniatureSearch(const DeviceInfo& device, std::span<const Subproblem> parts, const Subproblem& part,
-                  const KernelSet& wanted)
-      : device_(device), part_(part), wanted_(wanted) {
+                  const KernelSource& wanted)
+      : device_(device), part_(part), wanted_{wanted} {
     for (const Subproblem& one : parts) {
       allowed_.insert(one.kernels.begin(), one.kernels.end());
       if (std::ranges::find(candidates_, one.candidate) == candidates_.end())
@@ -92,7 +93,7 @@ class MiniatureSearch {
     }
   }
 
-  /// Starts from a problem that has the kernels, and changes one size at a time for as long as they stay.
+  /// Starts from a problem that has the kernel, and changes one size at a time for as long as that stays.
   Problem resized(Problem problem, Index tile) const {
     const Operation& operation = operation_of(problem.op);
     std::vector<std::pair<Index Problem::*, Index>> dimensions;
@@ -166,7 +167,7 @@ class MiniatureSearch {
 
   const DeviceInfo& device_;
   const Subproblem& part_;
-  const KernelSet& wanted_;
+  KernelSet wanted_;
   KernelSet allowed_;
   std::vector<Candidate> candidates_;
 };
@@ -180,13 +181,8 @@ Index tile_of(const Candidate& candidate) {
   return tile;
 }
 
-}  // namespace
-
-std::vector<Miniature> miniatures_of(const DeviceInfo& device, std::span<const Subproblem> parts,
-                                     const Subproblem& part, const KernelSet& wanted, MiniatureSize size) {
-  constexpr double kSimulatorClockGhz = 0.01;
-  const bool is_least = size == MiniatureSize::least || device.clock_ghz < kSimulatorClockGhz;
-  const MiniatureSearch search(device, parts, part, wanted);
+/// The largest comes first.
+std::vector<Miniature> miniatures_with(const MiniatureSearch& search, const Subproblem& part, Index tile) {
   std::vector<Miniature> miniatures;
   const auto add = [&](const Problem& sketch) {
     std::optional<Miniature> found = search.miniature(sketch);
@@ -194,16 +190,36 @@ std::vector<Miniature> miniatures_of(const DeviceInfo& device, std::span<const S
       miniatures.push_back(std::move(*found));
   };
 
-  Problem first = search.resized(part.problem, is_least ? kLeastTile : tile_of(part.candidate));
+  // Where the kernel needs one size to be large, the others make up for it.
+  Problem first = search.resized(part.problem, tile);
+  while (elements_of(first) > 2 * kMostElements && tile > kLeastTile)
+    first = search.resized(first, tile /= 2);
   add(first);
   if (miniatures.empty()) miniatures.push_back(search.full_size());
   first.reads_c = !first.reads_c;
   add(first);
-  const Problem small = search.resized(first, is_least ? kLeastTile : kNarrowTile);
+  const Problem small = search.resized(first, std::min(tile, kNarrowTile));
   for (const Problem& other : with_all_options(small, part.candidate.family->domain().operations)) {
     if (other != small) add(other);
   }
   return miniatures;
+}
+
+}  // namespace
+
+std::vector<Miniature> miniatures_of(const DeviceInfo& device, std::span<const Subproblem> parts,
+                                     const Subproblem& part, KernelSet wanted, MiniatureSize size) {
+  constexpr double kSimulatorClockGhz = 0.01;
+  const bool is_least = size == MiniatureSize::least || device.clock_ghz < kSimulatorClockGhz;
+  std::vector<Miniature> all;
+  while (!wanted.empty()) {
+    const MiniatureSearch search(device, parts, part, *wanted.begin());
+    std::vector<Miniature> some =
+        miniatures_with(search, part, is_least ? kLeastTile : tile_of(part.candidate));
+    for (const KernelSource& kernel : kernels_of(some.front().schedule)) wanted.erase(kernel);
+    std::ranges::move(some, std::back_inserter(all));
+  }
+  return all;
 }
 
 }  // namespace tw

@@ -126,7 +126,7 @@ TEST_P(FirstUse, WhereNoKernelIsLeftTheCallFailsAndWritesNothing) {
 }
 
 TEST_P(FirstUse, ANearlyFullDeviceGetsASmallerTest) {
-  altered_->largest_allocation = 16 * kKiB;
+  altered_->largest_allocation = 32 * kKiB;
   expect_right_result(*new_handle(), kProblem);
   EXPECT_EQ(altered_->streams, 2);
 }

@@ -39,9 +39,9 @@ TW_ON_EVERY_DEVICE(SoundKernels);
 
 TEST_P(SoundKernels, SlowPassTheExamplesOfEachKind) {
   std::vector<Problem> problems;
-  for (const char* key :
-       {"type=e4m3 trans_a=T m=512 n=512 k=512 bias=1 activation=gelu", "op=her2k type=c32 n=500 k=300",
-        "op=hemm type=c32 m=20 n=10 batch=5 indirect=1", "op=trtri type=c32 n=16"})
+  for (const char* key : {"type=e4m3 trans_a=T m=512 n=512 k=512 bias=1 activation=gelu",
+                          "op=her2k type=c32 n=500 k=300", "op=hemm type=c32 m=20 n=10 batch=5 indirect=1",
+                          "op=trtri type=c32 n=16", "op=gesv m=60 n=3", "op=potrf n=30"})
     problems.push_back(from_key(key));
   expect_to_pass(problems, nullptr, false);
 }
@@ -51,6 +51,20 @@ TEST_P(SoundKernels, ThoroughPassTheExamplesOfRandomCalls) {
   std::vector<Problem> problems(40);
   std::ranges::generate(problems, [&] { return random_problem(random, 10'000); });
   expect_to_pass(problems, &random, !device_->info().is_cpu);
+}
+
+TEST_P(SoundKernels, ThoroughPassTheExamplesOfTinyBatches) {
+  expect_to_pass(tiny_batches(), nullptr, !device_->info().is_cpu);
+}
+
+TEST_P(SoundKernels, ThoroughPassTheExamplesOfLargeCalls) {
+  std::vector<Problem> problems;
+  for (const char* key :
+       {"type=bf16 m=4096 n=4096 k=4096", "type=f16 trans_a=T m=64 n=64 k=262144",
+        "type=i8 m=1001 n=1001 k=1001", "math=split m=2048 n=2048 k=2048", "op=trmm type=c64 m=900 n=900",
+        "op=getrf type=f64 m=4096 n=4096", "op=potrf type=c32 n=2000"})
+    problems.push_back(from_key(key));
+  expect_to_pass(problems, nullptr, !device_->info().is_cpu);
 }
 
 /// The activations of these values, which come in through an f32 C.

@@ -46,6 +46,17 @@ inline Problem random_problem(std::mt19937& random, double largest) {
   }
 }
 
+/// A large batch of tiny matrices for each operation that takes f32, since those have families of their own.
+inline std::vector<Problem> tiny_batches() {
+  std::vector<Problem> problems;
+  for (std::size_t i = 0; i < names<Op>().size(); ++i) {
+    const auto op = static_cast<Op>(i);
+    if (operation_of(op).types.contains(Type::f32))
+      problems.push_back(normalized({.op = op, .m = 6, .n = 6, .k = 6, .batch = 5000}));
+  }
+  return problems;
+}
+
 /// Each family's favourite, or with `random` any one of its candidates.
 inline std::vector<Candidate> one_of_each_family(std::vector<Estimate> ranking,
                                                  std::mt19937* random = nullptr) {
