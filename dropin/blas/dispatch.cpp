@@ -14,19 +14,6 @@
 namespace tw::dropin {
 namespace {
 
-[[noreturn]] void give_up(std::string_view cause) {
-  warn_once(fmt::format("cannot compute a BLAS call: {}, and there is no host BLAS to forward it to", cause));
-  std::abort();
-}
-
-void forward(const HostCall& call, const HostBlas& host, const Original& original, Verdict verdict) {
-  const InsideHostBlas inside;
-  const bool could_be_taken = verdict == Verdict::told_to && call.alpha != 0.0 && has_default_arithmetic();
-  if (could_be_taken && !is_too_small(call.problem) && records_host_times())
-    return time_host_call(call.problem, host.target.function, original);
-  original();
-}
-
 /// A library with CBLAS's names alone cannot be given single tiles, so it starts again from the old output.
 class OutputBackup {
  public:
@@ -65,7 +52,8 @@ void compute(const HostCall& call, const HostBlas& host, const Original& origina
   if (!original) give_up(refusal->detail);
   note_forwarded(Api::blas, call.problem, refusal->verdict, refusal->detail);
   if (backup) backup->restore();
-  if (backup || !done || !done->has_written()) return forward(call, host, original, refusal->verdict);
+  if (backup || !done || !done->has_written())
+    return forward(call.problem, host, original, refusal->verdict == Verdict::told_to && call.alpha != 0.0);
   host.finish(call, done->tiling, done->tiles_written);
 }
 
@@ -77,6 +65,19 @@ bool leaves_errors_to(const HostBlas& host, const Routine& routine) {
 }
 
 }  // namespace
+
+void give_up(std::string_view cause) {
+  warn_once(
+      fmt::format("cannot compute a call: {}, and there is no host BLAS or LAPACK to forward it to", cause));
+  std::abort();
+}
+
+void forward(const Problem& problem, const HostBlas& host, const Original& original, bool could_be_taken) {
+  const InsideHostBlas inside;
+  if (could_be_taken && has_default_arithmetic() && !is_too_small(problem) && records_host_times())
+    return time_host_call(problem, host.target.function, original);
+  original();
+}
 
 void dispatch(const Routine& routine, std::span<const Word> words, const HostBlas& host,
               const Original& original) {

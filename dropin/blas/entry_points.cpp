@@ -13,24 +13,6 @@ template <Type type>
 using CblasScalar =
     std::conditional_t<is_complex(type), const void*, std::conditional_t<is_double(type), double, float>>;
 
-/// A sum over this many elements has one term where 32 bits of the count are read, and none where 64 are.
-bool sums_with_wide_count(const Target& target) {
-  const Index count = 1 - (Index{1} << 32);
-  const Index step = 1;
-  const double term = 1;
-  if (auto* const sum = target.sibling<double(const Index*, const double*, const Index*)>("dasum_"))
-    return sum(&count, &term, &step) == 0;
-  auto* const sum = target.sibling<double(Index, const double*, Index)>("cblas_dasum");
-  return sum != nullptr && sum(count, &term, step) == 0;
-}
-
-/// Libraries with either width of integer have the plain names, so those are asked.
-bool has_wide_integers(Naming naming, const Target& target) {
-  if (naming != Naming::plain) return naming != Naming::scipy;
-  if (target.memo == 0) target.memo = sums_with_wide_count(target) ? 64 : 32;
-  return target.memo == 64;
-}
-
 template <class... Args>
 void enter(Op op, Type type, Naming naming, bool is_cblas, Args... args) {
   const Target& target = current_target();
@@ -45,7 +27,8 @@ void enter(Op op, Type type, Naming naming, bool is_cblas, Args... args) {
   };
   if (real != nullptr && InsideHostBlas::now()) return original();
   const Word words[] = {args...};
-  dispatch({op, type, naming, is_cblas, has_wide_integers(naming, target)}, words, {naming, target},
+  const HostBlas host{naming, target};
+  dispatch({op, type, naming, is_cblas, host.has_wide_integers()}, words, host,
            real != nullptr ? Original(std::ref(original)) : nullptr);
   errno = programs_errno;
 }

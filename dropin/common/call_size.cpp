@@ -3,12 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/operation.hpp"
+
 namespace tw::dropin {
 namespace {
 
 double products_of(const Problem& problem) { return flops_of(problem) / (is_complex(problem.type) ? 8 : 2); }
 
 }  // namespace
+
+std::vector<Problem> parts_of(const Problem& problem) {
+  const auto split = operation_of(problem.op).parts;
+  std::vector<Problem> parts = split != nullptr ? split(problem) : std::vector{problem};
+  std::erase_if(parts, [](const Problem& part) { return extent_of(part, output_of(part)).empty(); });
+  return parts;
+}
 
 double equivalent_order(const Problem& problem) {
   const double products = products_of(problem);

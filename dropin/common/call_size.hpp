@@ -1,9 +1,14 @@
 #pragma once
 
+#include <vector>
+
 #include "problem/problem.hpp"
 
 // How much a call on host memory has to repay its transfers with.
 namespace tw::dropin {
+
+/// What a driver such as GESV runs in turn, or else the problem itself. Empty ones are left out.
+std::vector<Problem> parts_of(const Problem& problem);
 
 /// No device wins below this equivalent order.
 constexpr Index kLeastOrder = 64;

@@ -20,13 +20,13 @@ class Engine {
 
   void* own_stream() const { return stream_->native(); }
 
-  void run(const Request& request) {
-    const Call call = checked_call(call_for(request), Addressing{});
+  void run(const tw_call& given) {
+    const Call call = checked_call(given, Addressing{});
     const ProfiledCall profiled(call.problem);
     dropin::note_problem(dropin::Api::python, call.problem, tag_);
     const auto [prepared, compiled] = handle_.enqueue(call.problem, call.arguments, call.submission);
     dropin::note_taken(dropin::Api::python, call.problem, prepared->kernel, prepared->reason, compiled);
-    if (request.stream == own_stream()) stream_->finish();
+    if (given.stream == own_stream()) stream_->finish();
   }
 
  private:
@@ -67,7 +67,15 @@ tw_status status_after(const Body& body) noexcept {
 TW_EXPORT tw_status tw_python_run(const Request* request, bool* is_done) {
   return status_after([&] {
     *is_done = request->gpu != kHost || run_from_host(*request);
-    if (request->gpu != kHost) engine_for(request->gpu).run(*request);
+    if (request->gpu != kHost) engine_for(request->gpu).run(call_for(*request));
+  });
+}
+
+TW_EXPORT tw_status tw_python_run_lapack(const LapackRequest* request, bool* is_done) {
+  return status_after([&] {
+    *is_done = request->gpu != kHost || run_from_host(*request);
+    if (request->gpu == kHost) return;
+    for (const tw_call& call : calls_for(*request)) engine_for(request->gpu).run(call);
   });
 }
 

@@ -26,15 +26,20 @@ Matrices densely_packed(Matrices matrices, std::byte* data) {
   return matrices;
 }
 
+HostArray by_columns(const Matrices& matrices) {
+  return {.data = matrices.data,
+          .type = static_cast<Type>(matrices.type),
+          .extent = {matrices.rows, matrices.columns},
+          .ld = matrices.column_stride,
+          .row_step = matrices.row_stride,
+          .batch = matrices.batch,
+          .stride = matrices.batch_stride};
+}
+
 /// Packing the result gives the elements of `matrices` in the order of `packed`.
 HostArray array_of(const Matrices& matrices, const Matrices& packed) {
-  HostArray array{.data = matrices.data,
-                  .type = static_cast<Type>(matrices.type),
-                  .extent = {matrices.rows, matrices.columns},
-                  .ld = matrices.column_stride,
-                  .row_step = matrices.row_stride,
-                  .batch = packed.batch_stride == 0 ? 1 : matrices.batch,
-                  .stride = matrices.batch_stride};
+  HostArray array = by_columns(matrices);
+  if (packed.batch_stride == 0) array.batch = 1;
   if (packed.layout() == TW_ROW_MAJOR) {
     std::swap(array.extent.rows, array.extent.columns);
     std::swap(array.ld, array.row_step);
@@ -72,21 +77,39 @@ struct PackedCall {
   std::vector<WholeOperand> operands;
 };
 
-}  // namespace
+/// The factors come back only where no solve follows.
+std::vector<WholeOperand> operands_of(const LapackRequest& request) {
+  const bool factors = request.factor != kNoStep;
+  const bool solves = request.solve != kNoStep;
+  std::vector<WholeOperand> operands;
+  const auto add = [&](Slot slot, const Matrices& matrices, bool is_read, bool is_written) {
+    const std::optional array = by_columns(matrices);
+    if (matrices.data != nullptr)
+      operands.push_back({{slot}, is_read ? array : std::nullopt, is_written ? array : std::nullopt});
+  };
+  const auto integers = [&](std::byte* data, Index count) {
+    return Matrices{data, request.a.batch, count, 1, count, 1, count, TW_I32};
+  };
+  add(Slot::a, request.a, true, !solves);
+  add(Slot::b, request.b, request.solve != TW_GETRI, true);
+  add(Slot::pivots, integers(request.pivots, std::min(request.a.rows, request.a.columns)), !factors, factors);
+  add(Slot::info, integers(request.info, 1), false, true);
+  return operands;
+}
 
-bool run_from_host(const Request& request) {
+bool offload(std::span<const dropin::RemoteCall> steps, std::span<const WholeOperand> operands) {
   const bool can_compute = dropin::has_default_arithmetic();
   const dropin::Unnoticed unnoticed;
-  const PackedCall call(request);
-  const ProfiledCall profiled(call.problem, /*on_host=*/true);
-  dropin::note_problem(Api::python, call.problem);
+  const ProfiledCall profiled(steps.front().problem, /*on_host=*/true);
+  for (const dropin::RemoteCall& step : steps) dropin::note_problem(Api::python, step.problem);
   dropin::Refusal refusal{dropin::Verdict::other_arithmetic};
   try {
     if (can_compute) {
       const int threads = dropin::thread_limit();
       dropin::with_offloader(threads, [&](dropin::Offloader& offloader) {
-        const dropin::RemoteReceipt receipt = offloader.run_whole({call.problem}, call.operands, threads);
-        dropin::note_taken(Api::python, call.problem, receipt.kernel, receipt.reason, receipt.compiled);
+        const dropin::RemoteCall* step = steps.data();
+        for (const auto& [kernel, reason, compiled] : offloader.run_whole(steps, operands, threads))
+          dropin::note_taken(Api::python, step++->problem, kernel, reason, compiled);
       });
       return true;
     }
@@ -94,8 +117,23 @@ bool run_from_host(const Request& request) {
     if (error.status() == TW_INVALID_ARGUMENT || error.status() == TW_NO_DEVICE) throw;
     refusal = dropin::refusal_after(error);
   }
-  dropin::note_forwarded(Api::python, call.problem, refusal.verdict, refusal.detail);
+  for (const dropin::RemoteCall& step : steps)
+    dropin::note_forwarded(Api::python, step.problem, refusal.verdict, refusal.detail);
   return false;
+}
+
+}  // namespace
+
+bool run_from_host(const Request& request) {
+  const PackedCall call(request);
+  return offload(std::array{dropin::RemoteCall{call.problem}}, call.operands);
+}
+
+bool run_from_host(const LapackRequest& request) {
+  std::vector<dropin::RemoteCall> steps;
+  for (const tw_call& call : calls_for(request))
+    steps.push_back({dropin::densely_laid_out(checked_call(call, Addressing{}).problem)});
+  return offload(steps, operands_of(request));
 }
 
 }  // namespace tw::python

@@ -60,4 +60,28 @@ tw_call call_for(const Request& request) {
   return call;
 }
 
+std::vector<tw_call> calls_for(const LapackRequest& request) {
+  const auto dense = [](const Matrices& matrices) {
+    return tw_matrix{.data = matrices.data, .ld = matrices.rows, .stride = matrices.rows * matrices.columns};
+  };
+  std::vector<tw_call> calls;
+  for (const std::int32_t op : {request.factor, request.solve}) {
+    if (op == kNoStep) continue;
+    tw_call& call = calls.emplace_back(TW_CALL_INIT);
+    call.op = op;
+    call.type = request.a.type;
+    call.uplo = request.uplo;
+    call.trans_a = request.trans;
+    call.m = request.a.rows;
+    call.n = (op == request.factor ? request.a : request.b).columns;
+    call.batch = request.a.batch;
+    call.a = dense(request.a);
+    call.b = dense(request.b);
+    call.pivots.data = request.pivots;
+    call.info.data = request.info;
+    call.stream = request.stream;
+  }
+  return calls;
+}
+
 }  // namespace tw::python

@@ -3,10 +3,11 @@
 #include <tilewright/tilewright.h>
 
 #include <optional>
+#include <vector>
 
 #include "problem/problem.hpp"
 
-// What the Python package asks for. `_native.py` has the same two structs.
+// What the Python package asks for. `_native.py` has the same structs.
 namespace tw::python {
 
 /// A batch of matrices with any strides, in elements.
@@ -34,7 +35,22 @@ struct Request {
 };
 constexpr std::int32_t kHost = -1;
 
+/// A factorization, a solve or an inverse, or a factorization and then one of those, in place. All is dense
+/// and column-major. But on the host, where the factors are not wanted, `a` is only read and may have any
+/// strides.
+struct LapackRequest {
+  Matrices a, b;
+  std::byte* pivots;  ///< Of 32 bits, as `info` is.
+  std::byte* info;
+  std::int32_t factor, solve;  ///< Operations, or kNoStep.
+  std::int32_t uplo, trans, gpu;
+  void* stream;
+};
+constexpr std::int32_t kNoStep = -1;
+
 /// Throws an Error for strides that BLAS cannot describe.
 tw_call call_for(const Request& request);
+/// One for each step, with dense matrices.
+std::vector<tw_call> calls_for(const LapackRequest& request);
 
 }  // namespace tw::python

@@ -2,10 +2,12 @@
 
 import ctypes
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import POINTER, Structure, c_char_p, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
 from typing import Any, Protocol
+
+import numpy as np
 
 from ._libraries import is_immutable, is_numpy
 from ._native import HOST
@@ -81,6 +83,15 @@ class View:
             else:
                 high += (size - 1) * stride * self.itemsize
         return range(low, high + self.itemsize)
+
+
+def strided_array(address: int, dtype: Any, shape: Sequence[int], strides: Sequence[int]) -> Any:
+    """A NumPy array on host memory that something else keeps alive. `strides` are in elements."""
+    if 0 in shape:
+        return np.empty(shape, dtype)
+    size = np.dtype(dtype).itemsize
+    first = np.frombuffer((ctypes.c_char * size).from_address(address), dtype)
+    return np.lib.stride_tricks.as_strided(first, shape, [stride * size for stride in strides])
 
 
 def gpu_of(array: Array, name: str) -> int:

@@ -1,11 +1,11 @@
 """NumPy computes on host arrays where the helper process cannot."""
 
-import ctypes
 from typing import Any
 
 import numpy as np
 
-from ._native import GEMM, TYPES, Matrices, Request
+from ._dlpack import strided_array
+from ._native import GEMM, GETRF, GETRI, NO_STEP, POTRF, TYPES, LapackRequest, Matrices, Request
 
 _DTYPES = {code: name for name, code in TYPES.items()}
 _BFLOAT16 = TYPES["bfloat16"]
@@ -15,11 +15,8 @@ def _view(matrices: Matrices) -> Any:
     """NumPy has no bfloat16, so those come as their bits."""
     dtype = np.dtype("uint16" if matrices.type == _BFLOAT16 else _DTYPES[matrices.type])
     shape = (matrices.batch, matrices.rows, matrices.columns)
-    if 0 in shape:
-        return np.empty(shape, dtype)
-    first = np.frombuffer((ctypes.c_char * dtype.itemsize).from_address(matrices.data), dtype)
     steps = (matrices.batch_stride, matrices.row_stride, matrices.column_stride)
-    return np.lib.stride_tricks.as_strided(first, shape, [step * dtype.itemsize for step in steps])
+    return strided_array(matrices.data, dtype, shape, steps)
 
 
 def _read(matrices: Matrices) -> Any:
@@ -65,3 +62,61 @@ def run(request: Request) -> None:
             else:
                 _substitute(a, result, not request.uplo, bool(request.diag))
         _write(request.out, result)
+
+
+def _note_failures(info: Any, has_failed: Any, column: int) -> None:
+    info[has_failed & (info == 0)] = column + 1
+
+
+def _cholesky(a: Any, info: Any) -> None:
+    """On the lower triangle."""
+    for j in range(a.shape[-1]):
+        a[:, j:, j, None] -= a[:, j:, :j] @ a[:, j, :j, None].conj()
+        pivot = a[:, j, j].real.copy()
+        _note_failures(info, ~(pivot > 0), j)
+        a[:, j, j] = np.sqrt(pivot)
+        a[:, j + 1 :, j] /= np.sqrt(pivot)[:, None]
+
+
+def _swap_rows(matrices: Any, row: int, partners: Any) -> None:
+    each = np.arange(len(matrices))
+    matrices[:, row], matrices[each, partners] = matrices[each, partners], matrices[:, row].copy()
+
+
+def _lu(a: Any, pivots: Any, info: Any) -> None:
+    """Crout's order, in which all the work is in products."""
+    for j in range(pivots.shape[-1]):
+        a[:, j:, j, None] -= a[:, j:, :j] @ a[:, :j, j, None]
+        pivots[:, j] = j + 1 + (abs(a[:, j:, j].real) + abs(a[:, j:, j].imag)).argmax(axis=1)
+        _swap_rows(a, j, pivots[:, j] - 1)
+        _note_failures(info, a[:, j, j] == 0, j)
+        a[:, j + 1 :, j] /= np.where(a[:, j, j] == 0, 1, a[:, j, j])[:, None]
+        a[:, j, None, j + 1 :] -= a[:, j, None, :j] @ a[:, :j, j + 1 :]
+
+
+def _lu_solve(lu: Any, pivots: Any, x: Any, trans: int) -> None:
+    rows = range(lu.shape[-1])
+    if trans:
+        lu = (lu.conj() if trans == 2 else lu).swapaxes(1, 2)
+    for row in () if trans else rows:
+        _swap_rows(x, row, pivots[:, row] - 1)
+    _substitute(lu, x, lower=True, unit_diagonal=not trans)
+    _substitute(lu, x, lower=False, unit_diagonal=bool(trans))
+    for row in reversed(rows) if trans else ():
+        _swap_rows(x, row, pivots[:, row] - 1)
+
+
+def run_lapack(request: LapackRequest, pivots: Any, info: Any) -> None:
+    a = _view(request.a)
+    with np.errstate(all="ignore"):
+        if request.factor != NO_STEP:
+            info[...] = 0
+        if request.factor == POTRF:
+            _cholesky(a.swapaxes(1, 2) if request.uplo else a, info)
+        if request.factor == GETRF:
+            a = a if request.solve == NO_STEP else a.copy()
+            _lu(a, pivots, info)
+        if request.solve == GETRI:
+            _view(request.b)[...] = np.eye(request.b.rows)
+        if request.solve != NO_STEP:
+            _lu_solve(a, pivots, _view(request.b), request.trans)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any
 
+import numpy as np
+
 from . import _native
 from ._native import HOST
 
@@ -56,9 +58,7 @@ def empty_like(array: Any, gpu: int, shape: Sequence[int], dtype: str) -> Any:
         return sys.modules["cupy"].empty(shape, array.dtype)
     if gpu != HOST:
         raise TypeError(f"cannot make a {type(array).__name__} on a GPU; pass a PyTorch or CuPy array as out")
-    import numpy  # only here, so that the command starts without it
-
-    return numpy.empty(shape, dtype)
+    return np.empty(shape, dtype)
 
 
 def note_write(array: Any) -> None:

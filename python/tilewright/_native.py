@@ -6,6 +6,7 @@ from pathlib import Path
 
 HOST = -1
 GEMM, TRSM = 0, 9
+NO_STEP, POTRF, GETRF, GETRS, GETRI = -1, 11, 14, 15, 16
 TYPES = {"float16": 1, "bfloat16": 2, "float32": 4, "float64": 5, "complex64": 6, "complex128": 7}
 _EXCEPTIONS: dict[int, type[Exception]] = {1: ValueError, 2: NotImplementedError, 4: MemoryError}
 
@@ -26,8 +27,18 @@ class Request(Structure):
     )
 
 
+class LapackRequest(Structure):
+    _fields_ = (
+        *((name, Matrices) for name in ("a", "b")),
+        *((name, c_void_p) for name in ("pivots", "info")),
+        *((name, c_int32) for name in ("factor", "solve", "uplo", "trans", "gpu")),
+        ("stream", c_void_p),
+    )
+
+
 _library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libtilewright_python.so"))
 _library.tw_python_run.argtypes = (POINTER(Request), POINTER(c_bool))
+_library.tw_python_run_lapack.argtypes = (POINTER(LapackRequest), POINTER(c_bool))
 _library.tw_python_own_stream.argtypes = (c_int32, POINTER(c_void_p))
 _library.tw_python_last_error.restype = c_char_p
 _library.tw_python_version.restype = c_char_p
@@ -40,10 +51,11 @@ def _check(status: int) -> None:
         raise _EXCEPTIONS.get(status, RuntimeError)(_library.tw_python_last_error().decode(errors="replace"))
 
 
-def run(request: Request) -> bool:
+def run(request: Request | LapackRequest) -> bool:
     """Returns False, with nothing written, for host arrays that the helper process cannot compute on."""
     is_done = c_bool()
-    _check(_library.tw_python_run(request, is_done))
+    function = _library.tw_python_run if isinstance(request, Request) else _library.tw_python_run_lapack
+    _check(function(request, is_done))
     return is_done.value
 
 

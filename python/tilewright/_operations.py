@@ -1,4 +1,4 @@
-"""The two operations, and their checks."""
+"""The product and the triangular solve, and the checks that all functions share."""
 
 from typing import Any, TypeVar, overload
 
@@ -12,9 +12,10 @@ Input = TypeVar("Input", bound=Array)
 Output = TypeVar("Output", bound=Array)
 
 
-def _gpu_and_stream(a: Array, b: Array, out: Array | None, stream: Stream | None) -> tuple[int, int | None]:
-    gpu = gpu_of(a, "a")
-    if gpu_of(b, "b") != gpu or (out is not None and gpu_of(out, "out") != gpu):
+def gpu_and_stream(arrays: dict[str, Any], stream: Stream | None) -> tuple[int, int | None]:
+    """`arrays` are by their arguments' names. The first stands for `out` where there is none."""
+    gpu, *others = (gpu_of(array, name) for name, array in arrays.items())
+    if any(other != gpu for other in others):
         raise ValueError("the arrays are on different devices")
     if gpu == HOST:
         if stream is not None:
@@ -22,7 +23,8 @@ def _gpu_and_stream(a: Array, b: Array, out: Array | None, stream: Stream | None
         return gpu, None
     if stream is not None:
         return gpu, _streams.handle_of(stream)
-    return gpu, _libraries.current_stream(a if out is None else out, gpu)  # the one that the result is read on
+    reader = arrays.get("out", next(iter(arrays.values())))  # the result is read on its library's stream
+    return gpu, _libraries.current_stream(reader, gpu)
 
 
 def _inputs(a: Array, b: Array, stream: int | None) -> tuple[View, View]:
@@ -34,7 +36,7 @@ def _inputs(a: Array, b: Array, stream: int | None) -> tuple[View, View]:
     return first, second
 
 
-def _check_output(out: View, shape: list[int], dtypes: list[str], **inputs: View) -> None:
+def check_output(out: View, shape: list[int], dtypes: list[str], **inputs: View) -> None:
     if out.shape != shape:
         raise ValueError(f"out has the shape {tuple(out.shape)}, but the result has {tuple(shape)}")
     if out.dtype not in dtypes:
@@ -74,7 +76,7 @@ def matmul(a: Array, b: Array, *, out: Array | None = None, stream: Stream | Non
     On a GPU the work is enqueued on `stream`, or else on the current stream of the result's library.
     With 16-bit inputs, `out` may be float32.
     """
-    gpu, stream = _gpu_and_stream(a, b, out, stream)
+    gpu, stream = gpu_and_stream({"a": a, "b": b} | ({} if out is None else {"out": out}), stream)
     with _libraries.on_gpu((a, b, out), gpu):
         left, right = _inputs(a, b, stream)
         rows = left.shape[-2:-1]
@@ -86,7 +88,7 @@ def matmul(a: Array, b: Array, *, out: Array | None = None, stream: Stream | Non
         array = _libraries.empty_like(a, gpu, shape, left.dtype) if out is None else out
         result = view_of(array, stream)
         if out is not None:
-            _check_output(result, shape, [left.dtype] + ["float32"] * (left.itemsize == 2), a=left, b=right)
+            check_output(result, shape, [left.dtype] + ["float32"] * (left.itemsize == 2), a=left, b=right)
             _libraries.note_write(out)
     if not rows:
         left.insert_axis(0)
@@ -135,7 +137,7 @@ def solve_triangular(
 
     Only one triangle of a is read, and with `unit_diagonal` not its diagonal. The rest is as for `matmul`.
     """
-    gpu, stream = _gpu_and_stream(a, b, out, stream)
+    gpu, stream = gpu_and_stream({"a": a, "b": b} | ({} if out is None else {"out": out}), stream)
     with _libraries.on_gpu((a, b, out), gpu):
         triangle, sides = _inputs(a, b, stream)
         if triangle.itemsize == 2:
@@ -149,7 +151,7 @@ def solve_triangular(
         result = view_of(array, stream)
         in_place = (result.address, result.shape, result.strides) == (sides.address, sides.shape, sides.strides)
         if out is not None:
-            _check_output(result, shape, [triangle.dtype], a=triangle, **({} if in_place else {"b": sides}))
+            check_output(result, shape, [triangle.dtype], a=triangle, **({} if in_place else {"b": sides}))
             _libraries.note_write(out)
         if stream is not None and not in_place:
             _streams.copy(b, array, gpu, stream)

@@ -22,7 +22,7 @@ def handle_of(stream: Any) -> int:
     return handle
 
 
-def _made_current(array: object, gpu: int, stream: int) -> AbstractContextManager[object]:
+def made_current(array: object, gpu: int, stream: int) -> AbstractContextManager[object]:
     """For a PyTorch or CuPy array."""
     if stream == current_stream(array, gpu):
         return nullcontext()
@@ -32,19 +32,23 @@ def _made_current(array: object, gpu: int, stream: int) -> AbstractContextManage
     return cuda.stream(cuda.default_stream(gpu) if stream in (0, 1) else cuda.ExternalStream(stream, gpu))
 
 
+def synchronize(stream: int) -> None:
+    if status := ctypes.CDLL("libcuda.so.1").cuStreamSynchronize(ctypes.c_void_p(stream)):
+        raise RuntimeError(f"waiting for the stream gave CUDA error {status}")
+
+
 def copy(source: Any, target: Any, gpu: int, stream: int) -> None:
     """Copies after what `stream` has under way. Exporting `target` then makes `stream` wait for the copy."""
     if is_torch(target) or is_cupy(target):
         library = sys.modules["torch" if is_torch(target) else "cupy"]
-        with _made_current(target, gpu, stream):
+        with made_current(target, gpu, stream):
             target[...] = source if isinstance(source, type(target)) else library.from_dlpack(source)
         return
-    if status := ctypes.CDLL("libcuda.so.1").cuStreamSynchronize(ctypes.c_void_p(stream)):
-        raise RuntimeError(f"waiting for the stream gave CUDA error {status}")
+    synchronize(stream)
     target[...] = source
 
 
-def _is_capturing(array: object) -> bool:
+def is_capturing(array: object) -> bool:
     if is_torch(array):
         return bool(sys.modules["torch"].cuda.is_current_stream_capturing())
     return bool(sys.modules["cupy"].cuda.get_current_stream().is_capturing())
@@ -71,8 +75,8 @@ def keep_alive(arrays: Sequence[object], gpu: int, stream: int) -> None:
     known = next((array for array in arrays if is_torch(array) or is_cupy(array)), None)
     if known is None or not (is_at_risk or _in_use):
         return
-    with on_gpu(arrays, gpu), _made_current(known, gpu, stream), _in_use_lock:
-        if _is_capturing(known):  # no event may be asked then, and a graph's arrays outlive it anyway
+    with on_gpu(arrays, gpu), made_current(known, gpu, stream), _in_use_lock:
+        if is_capturing(known):  # no event may be asked then, and a graph's arrays outlive it anyway
             return
         _in_use[:] = [(is_done, held) for is_done, held in _in_use if not is_done()]
         if is_at_risk:

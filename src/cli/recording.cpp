@@ -5,6 +5,7 @@
 #include <csignal>
 #include <unordered_map>
 
+#include "blas/core/lapack_call.hpp"
 #include "blas/core/thread_limit.hpp"
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
@@ -47,19 +48,23 @@ std::vector<std::string> devices_for(dropin::DeviceTag tag, dropin::Api api, con
   return common.devices;
 }
 
-/// Adds up the calls of equal problems.
+/// Adds up the calls of equal problems. A driver on host memory counts as its parts.
 std::vector<Shape> distinct_shapes(const std::vector<dropin::TalliedProblem>& problems) {
   std::vector<Shape> shapes;
   std::unordered_map<Problem, std::size_t, ProblemHash> places;
   for (const dropin::TalliedProblem& tallied : problems) {
-    const auto [place, is_new] = places.try_emplace(tallied.problem, shapes.size());
-    if (is_new) shapes.push_back({tallied.problem, std::string(name(tallied.api)), 0});
-    shapes[place->second].calls += tallied.calls;
+    const bool is_host_call = tallied.api == dropin::Api::blas;
+    for (const Problem& part :
+         is_host_call ? dropin::parts_of(tallied.problem) : std::vector{tallied.problem}) {
+      const auto [place, is_new] = places.try_emplace(part, shapes.size());
+      if (is_new) shapes.push_back({part, std::string(name(tallied.api)), 0});
+      shapes[place->second].calls += tallied.calls;
+    }
   }
   return shapes;
 }
 
-/// A call on host memory reaches the device as dense tiles, so those are what to tune.
+/// A call on host memory reaches the device densely packed, and BLAS's in tiles, so those are what to tune.
 std::vector<dropin::TalliedProblem> as_seen_by(const std::vector<std::string>& devices,
                                                const std::vector<dropin::TalliedProblem>& problems) {
   const DeviceInfo device = resolve_device(devices.empty() ? "" : devices.front()).info;
@@ -67,10 +72,12 @@ std::vector<dropin::TalliedProblem> as_seen_by(const std::vector<std::string>& d
   for (const dropin::TalliedProblem& tallied : problems) {
     if (tallied.api != dropin::Api::blas) {
       seen.push_back(tallied);
-      continue;
+    } else if (dropin::is_lapack(tallied.problem.op)) {
+      seen.push_back({dropin::densely_laid_out(tallied.problem), tallied.device, tallied.api, tallied.calls});
+    } else {
+      for (const auto& [piece, count] : dropin::device_problems(tallied.problem, device))
+        seen.push_back({piece, tallied.device, tallied.api, tallied.calls * count});
     }
-    for (const auto& [piece, count] : dropin::device_problems(tallied.problem, device))
-      seen.push_back({piece, tallied.device, tallied.api, tallied.calls * count});
   }
   return seen;
 }

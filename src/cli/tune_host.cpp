@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <random>
 #include <set>
 
-#include "blas/core/offloader.hpp"
+#include "blas/core/lapack_call.hpp"
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
 #include "cli/tune_progress.hpp"
@@ -13,6 +14,7 @@
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "problem/json.hpp"
+#include "problem/operation.hpp"
 #include "store/store.hpp"
 
 namespace tw::cli {
@@ -25,24 +27,45 @@ double microseconds_of(const Work& work) {
   return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// A dense call on random matrices. They are small beside A's diagonal of ones, so that solving or
-/// multiplying in place again and again stays finite.
+/// A dense call on random matrices. They are small beside A's ones, so that solving or multiplying in place
+/// again and again stays finite. The ones lie on the diagonal, or where the call is to find pivots, in random
+/// rows.
 class SampleCall {
  public:
   explicit SampleCall(const Problem& problem) : call_{problem, {}, 1, problem.reads_c ? 1 : 0} {
-    for (const Slot slot : {Slot::a, Slot::b, Slot::c})
-      is_double(problem.type) ? fill<double>(slot) : fill<float>(slot);
+    for (const Slot slot : {Slot::a, Slot::b, Slot::c}) {
+      const auto [rows, columns] = extent_of(problem, slot);
+      auto& memory = memory_[static_cast<int>(slot)];
+      memory = std::make_unique_for_overwrite<std::byte[]>(rows * columns * size_of(problem.type));
+      call_.matrices[static_cast<int>(slot)] = memory.get();
+      fill(slot);
+    }
+    if (operation_of(problem.op).has(Slot::pivots)) draw_pivots();
   }
 
-  double run_us(dropin::Offloader& offloader, int threads) const {
-    return microseconds_of([&] {
-      const dropin::Offloaded done = offloader.run(call_, threads, dropin::NonFinite::held_back);
-      if (done.failure) std::rethrow_exception(done.failure);
-      if (!done.is_finite) fail(TW_DEVICE_ERROR, "the device's result is not finite");
-    });
+  double run_us(dropin::Offloader& offloader, int threads) {
+    bool is_finite = false;
+    double us = 0;
+    if (dropin::is_lapack(call_.problem.op)) {
+      const dropin::LapackCall call{call_.problem, call_.matrices[0], call_.matrices[1], pivots_.data()};
+      us = microseconds_of([&] { is_finite = run_lapack(offloader, call, threads, kHeldBack).is_written; });
+      fill(Slot::a);  // its factors would need no interchanges
+    } else {
+      us = microseconds_of([&] {
+        const dropin::Offloaded done = offloader.run(call_, threads, kHeldBack);
+        if (done.failure) std::rethrow_exception(done.failure);
+        is_finite = done.is_finite;
+      });
+    }
+    if (!is_finite) fail(TW_DEVICE_ERROR, "the device's result is not finite");
+    return us;
   }
 
  private:
+  static constexpr auto kHeldBack = dropin::NonFinite::held_back;
+
+  void fill(Slot slot) { is_double(call_.problem.type) ? fill<double>(slot) : fill<float>(slot); }
+
   template <class Real>
   void fill(Slot slot) {
     constexpr Index kShifts = 1021;  // each column is another stretch of one random sequence
@@ -53,18 +76,32 @@ class SampleCall {
     std::vector<Real> numbers(2 * rows + kShifts);
     for (Real& number : numbers) number = uniform(random) / static_cast<Real>(4 * rows);
 
-    auto& memory = memory_[static_cast<int>(slot)];
-    memory = std::make_unique_for_overwrite<std::byte[]>(rows * columns * element);
-    call_.matrices[static_cast<int>(slot)] = memory.get();
+    std::vector<Index> row_of_one(rows);
+    std::iota(row_of_one.begin(), row_of_one.end(), 0);
+    const Operand* const pivots = operation_of(call_.problem.op).operand(Slot::pivots);
+    if (pivots != nullptr && pivots->is_written()) std::ranges::shuffle(row_of_one, random);
     const std::array<Real, 2> one = {1, 0};
     for (Index column = 0; column < columns; ++column) {
       std::memcpy(call_.address({slot, 0, column}), &numbers[column % kShifts], rows * element);
-      if (slot == Slot::a && column < rows) std::memcpy(call_.address({slot, column, column}), &one, element);
+      if (slot == Slot::a && column < rows)
+        std::memcpy(call_.address({slot, row_of_one[column], column}), &one, element);
+    }
+  }
+
+  void draw_pivots() {
+    const Index rows = call_.problem.m;
+    const Index element = size_of(type_of(call_.problem, Slot::pivots));
+    std::minstd_rand random(1);
+    pivots_.resize(rows * element);
+    for (Index row = 0; row < rows; ++row) {
+      const Index partner = std::uniform_int_distribution<Index>(row + 1, rows)(random);
+      std::memcpy(&pivots_[row * element], &partner, element);
     }
   }
 
   dropin::HostCall call_;
   std::array<std::unique_ptr<std::byte[]>, 3> memory_;
+  std::vector<std::byte> pivots_;
 };
 
 /// The median of a few calls, after one that compiles.
@@ -72,7 +109,7 @@ double steady_us(const dropin::HostTime& host, dropin::Offloader& offloader) {
   constexpr std::size_t kMostRuns = 9;
   constexpr std::size_t kLeastRuns = 3;
   constexpr double kEnoughUs = 3e5;
-  const SampleCall call(host.problem);
+  SampleCall call(host.problem);
   call.run_us(offloader, host.threads);
   std::vector<double> times;
   for (double spent = 0; times.size() < kMostRuns && (times.size() < kLeastRuns || spent < kEnoughUs);) {

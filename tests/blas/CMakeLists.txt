@@ -4,8 +4,11 @@ tw_test(blas LINKS tw_blas_core clBLAS tilewright_opencl GTest::gmock nlohmann_j
 add_executable(blas_subject subjects/subject.cpp)
 target_link_libraries(blas_subject PRIVATE tilewright_blas ${CMAKE_DL_LIBS})
 set_target_properties(blas_subject PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
+add_executable(lapack_subject subjects/lapack_subject.cpp)
+target_link_libraries(lapack_subject PRIVATE tilewright_blas)
+set_target_properties(lapack_subject PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
 add_library(blas_renamed MODULE subjects/renamed_blas.c)
-add_dependencies(test_blas blas_subject blas_renamed test_command)
+add_dependencies(test_blas blas_subject lapack_subject blas_renamed test_command)
 
 find_library(TILEWRIGHT_SYSTEM_BLAS NAMES libblas.so.3 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS subjects/undisturbed/*.cpp)

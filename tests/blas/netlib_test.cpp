@@ -12,16 +12,14 @@ namespace {
 const std::filesystem::path kBlasFolder = SYSTEM_LIBRARIES "/blas";
 const std::filesystem::path kLapackFolder = SYSTEM_LIBRARIES "/lapack";
 
-/// On the reference libraries, in `folder`. No call may be forwarded.
+/// Under `run`, on the reference libraries, in `folder`. No call is forwarded by choice.
 LoggedRun run_preloaded(const std::string& program, const std::string& input, const TemporaryFolder& folder) {
-  LoggedRun run =
-      run_logged({"sh", "-c", R"(cd "$1" && exec "$2" <"$3")", "sh", folder.path(), program, input},
-                 {{"LD_PRELOAD", build_folder() / "lib" / "libtilewright_blas.so"},
-                  {"LD_LIBRARY_PATH", kBlasFolder.string() + ":" + kLapackFolder.string()},
-                  {"TILEWRIGHT_FORWARD", "never"},
-                  {"TILEWRIGHT_DEVICE", find_device("opencl_cpu")}});
+  LoggedRun run = run_logged({build_folder() / "bin" / "tilewright", "run", "--", "sh", "-c",
+                              R"(cd "$1" && exec "$2" <"$3")", "sh", folder.path(), program, input},
+                             {{"LD_LIBRARY_PATH", kBlasFolder.string() + ":" + kLapackFolder.string()},
+                              {"TILEWRIGHT_FORWARD", "never"},
+                              {"TILEWRIGHT_DEVICE", find_device("opencl_cpu")}});
   EXPECT_EQ(run.status, 0) << run.out << run.err;
-  EXPECT_EQ(run.forwarded.size(), 0) << run.forwarded.front();
   return run;
 }
 
@@ -41,6 +39,7 @@ void expect_all_passed(const std::string& report, const LoggedRun& run, std::siz
   std::size_t calls = 0;
   for (const std::smatch& pass : passes) calls += std::stoul(pass[1]);
   EXPECT_EQ(run.taken.size(), calls);
+  EXPECT_THAT(run.forwarded, testing::IsEmpty());
 }
 
 class NetlibSlow : public testing::TestWithParam<std::string> {};
@@ -62,22 +61,59 @@ TEST_P(NetlibSlow, FortranAndCblasTestersPass) {
 INSTANTIATE_TEST_SUITE_P(, NetlibSlow, testing::Values("s", "d", "c", "z"),
                          [](const auto& test) { return test.param; });
 
-TEST(LapackThorough, PassesItsGeneralPositiveAndTriangularPaths) {
-  if (!exists(kLapackFolder / "xlintstd")) GTEST_SKIP() << "liblapack-test is not installed";
+/// netlib's own input for `xlintst`, with only the paths that match `paths`.
+std::string lapack_input(const std::string& type, const std::string& paths) {
   std::string input;
-  std::ifstream every_path(kLapackFolder / "dtest.in");
-  const std::regex other_path("^D(?!GE |PO |TR )[A-Z0-9]{2}");
+  std::ifstream every_path(kLapackFolder / (type + "test.in"));
+  const std::regex other_path("^[SDCZ](?!(" + paths + ") )[A-Z0-9]{2}");
   for (std::string line; std::getline(every_path, line);) {
     if (!std::regex_search(line, other_path)) input += line + '\n';
   }
+  return input;
+}
+
+/// A report has a part for each path's routines, and one for its drivers. All of LAPACK's calls that we serve
+/// must have been taken. The tester's own products overflow at times, and those are the host's to compute.
+void expect_lapack_passes(const std::string& type, const std::string& input, std::size_t parts) {
   const TemporaryFolder folder;
-  const LoggedRun run = run_preloaded(kLapackFolder / "xlintstd", folder.write("input", input), folder);
+  const LoggedRun run =
+      run_preloaded(kLapackFolder / ("xlintst" + type), folder.write("input", input), folder);
   SCOPED_TRACE(run.out);
   EXPECT_THAT(run.out, testing::Not(testing::HasSubstr("failed")));
-  EXPECT_EQ(matches_in(run.out, "passed the threshold").size(), 5);  // TR has no drivers
-  EXPECT_EQ(matches_in(run.out, "passed the tests of the error exits").size(), 5);
-  EXPECT_GT(run.taken.size(), 50000);
+  EXPECT_EQ(matches_in(run.out, "passed the threshold").size(), parts);
+  EXPECT_EQ(matches_in(run.out, "passed the tests of the error exits").size(), parts);
+  for (const std::string op : {"potrf", "potrs", "getrf", "getrs", "getri"}) {
+    const auto is_its_line = [&](const std::string& line) { return line.find(op) != std::string::npos; };
+    EXPECT_GT(std::ranges::count_if(run.taken, is_its_line), 0) << op;
+    EXPECT_EQ(std::ranges::count_if(run.forwarded, is_its_line), 0) << op;
+  }
+  EXPECT_THAT(run.forwarded, testing::Each(testing::HasSubstr("not finite")));
 }
+
+class Lapack : public testing::TestWithParam<std::string> {
+  void SetUp() override {
+    if (!exists(kLapackFolder / "xlintstd")) GTEST_SKIP() << "liblapack-test is not installed";
+  }
+};
+using LapackSlow = Lapack;
+using LapackThorough = Lapack;
+
+// Every kind of matrix, at one order for the small kernels and one for the blocked ones.
+TEST_F(LapackSlow, PassesItsGeneralAndPositivePathsAtFewerSizes) {
+  expect_lapack_passes("d",
+                       "Sizes, right sides, block sizes, crossovers and ranks\n"
+                       "3\n0 5 50\n3\n0 5 50\n1\n2\n1\n1\n1\n1\n50\n30.0\nT\nT\nT\nDGE   11\nDPO    9\n",
+                       4);
+}
+
+TEST_P(LapackThorough, PassesItsGeneralAndPositivePaths) {
+  const bool with_triangles = GetParam() == "d";  // which have no drivers
+  expect_lapack_passes(GetParam(), lapack_input(GetParam(), with_triangles ? "GE|PO|TR" : "GE|PO"),
+                       with_triangles ? 5 : 4);
+}
+
+INSTANTIATE_TEST_SUITE_P(, LapackThorough, testing::Values("s", "d", "c", "z"),
+                         [](const auto& test) { return test.param; });
 
 TEST(NumpySlow, SolvesAndFactorsOnTheReferenceLapack) {
   constexpr const char* kPython = "/usr/bin/python3";
@@ -93,7 +129,8 @@ assert np.allclose(np.linalg.cholesky(a), lower)
 assert np.allclose(np.linalg.solve(a, a[:, :3]), np.eye(12, 3))
 )"),
                                       folder);
-  for (const char* op : {"\"gemm\"", "\"trsm\"", "\"syrk\""})
+  EXPECT_THAT(run.forwarded, testing::IsEmpty());
+  for (const char* op : {"\"gemm\"", "\"potrf\"", "\"getrf\"", "\"getrs\""})
     EXPECT_THAT(run.taken, testing::Contains(testing::HasSubstr(op)));
 }
 

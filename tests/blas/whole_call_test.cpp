@@ -27,15 +27,15 @@ TEST_P(WholeCalls, ReadAndWriteStridedOperandsOrLeaveThemAlone) {
   const HostArray result{bytes_of(c.data()), Type::f32, {kOrder, kOrder}, kLd};
   const WholeOperand operands[] = {
       {{Slot::a}, column}, {{Slot::b}, row}, {{Slot::c, Slot::d}, result, result}};
-  const RemoteCall call{.problem = normalized({.m = kOrder, .n = kOrder, .k = 1}), .beta = 1};
+  const RemoteCall steps[] = {{.problem = normalized({.m = kOrder, .n = kOrder, .k = 1}), .beta = 1}};
 
   Offloader offloader({test::build_folder() / "lib", kMostLanes, device_id_});
   std::vector<WholeOperand> too_large(std::begin(operands), std::end(operands));
   too_large.push_back({{Slot::bias}, {}, HostArray{.type = Type::f32, .extent = {1 << 23, 1 << 23}}});
-  EXPECT_THROW(offloader.run_whole(call, too_large, kMostLanes), Error);
+  EXPECT_THROW(offloader.run_whole(steps, too_large, kMostLanes), Error);
   EXPECT_EQ(std::ranges::count(c, 7), std::ssize(c));
 
-  offloader.run_whole(call, operands, kMostLanes);
+  offloader.run_whole(steps, operands, kMostLanes);
   Index wrong = 0;
   for (Index j = 0; j < kOrder; ++j) {
     for (Index i = 0; i < kLd; ++i)

@@ -1,4 +1,4 @@
-"""The package on PyTorch's and CuPy's CUDA arrays. Small integers make every result exact."""
+"""The package on PyTorch's and CuPy's CUDA arrays. Small integers make every product exact."""
 
 import sys
 import unittest
@@ -10,7 +10,9 @@ import tilewright
 SKIPPED = 77
 try:
     import cupy
+    import numpy as np
     import torch
+    from factorization_cases import Factorizations, definite
 except ImportError:
     sys.exit(SKIPPED)
 if not torch.cuda.is_available():
@@ -148,6 +150,57 @@ class Cuda(unittest.TestCase):
         self.assertTrue(torch.equal(tilewright.solve_triangular(a, b, lower=True), x))
         solved = tilewright.solve_triangular(cupy.from_dlpack(a), cupy.from_dlpack(b), lower=True)
         self.assertTrue(torch.equal(torch.from_dlpack(solved), x))
+
+
+class PyTorchFactorizations(Factorizations, unittest.TestCase):
+    types = (np.float32, np.float64, np.complex64, np.complex128)
+    shapes = ((100, 3, 5, 5), (4, 50, 50), (300, 300))
+    put = staticmethod(lambda array: torch.tensor(array, device="cuda"))
+    get = staticmethod(lambda tensor: tensor.cpu().numpy())
+
+
+class CupyFactorizations(PyTorchFactorizations):
+    put = staticmethod(cupy.array)
+    get = staticmethod(cupy.asnumpy)
+
+
+class FactorizationStreams(unittest.TestCase):
+    def setUp(self) -> None:
+        self.a = torch.tensor(definite(3, 50, 50), device="cuda")
+        self.inverse = tilewright.inv(self.a)
+        torch.cuda.synchronize()
+
+    def test_without_the_check_the_host_does_not_wait(self) -> None:
+        for library in (lambda x: x, cupy.from_dlpack):
+            late, stream = torch.zeros_like(self.a), torch.cuda.Stream()
+            given = library(late)
+            tilewright.inv(given, check=False, stream=stream)  # compiles, and fills the memory pools
+            torch.cuda.synchronize()
+            with torch.cuda.stream(stream):
+                torch.cuda._sleep(BUSY_CYCLES)
+                late.copy_(self.a)
+            inverse = tilewright.inv(given, check=False, stream=stream)
+            has_waited = stream.query()
+            stream.synchronize()
+            self.assertTrue(torch.equal(torch.from_dlpack(inverse), self.inverse))
+            self.assertFalse(has_waited)
+
+    def test_a_graph_captures_a_call_without_the_check(self) -> None:
+        with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+            with self.assertRaisesRegex(ValueError, "check=False"):
+                tilewright.inv(self.a)
+            inverse = tilewright.inv(self.a, check=False)
+        self.a *= 2
+        graph.replay()
+        self.assertTrue(torch.equal(2 * inverse, self.inverse))
+
+    def test_libraries_mix(self) -> None:
+        for given, taking in ((Foreign, Foreign), (cupy.from_dlpack, lambda x: x), (lambda x: x, cupy.from_dlpack)):
+            out = torch.zeros_like(self.a)
+            tilewright.inv(given(self.a), out=taking(out))
+            self.assertTrue(torch.equal(out, self.inverse))
+        with self.assertRaisesRegex(TypeError, "pass a PyTorch or CuPy array as out"):
+            tilewright.inv(Foreign(self.a))
 
 
 if __name__ == "__main__":

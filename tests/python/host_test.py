@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import tilewright
 SKIPPED = 77
 try:
     import numpy as np
+    from factorization_cases import Factorizations, definite
 except ImportError:
     sys.exit(SKIPPED)
 
@@ -157,12 +159,37 @@ class SolveTriangular(Case):
             tilewright.solve_triangular(*[integers(4, 4, dtype=np.float16)] * 2)
 
 
+class NumpyFactorizations(Factorizations, Case):
+    put = get = staticmethod(np.array)
+
+    def test_a_complex_batch(self) -> None:
+        self.types, self.shapes = (np.complex64,), ((2, 5, 5),)
+        self.test_cholesky_reads_one_triangle_and_clears_the_other()
+        self.test_solves_and_inverses()
+
+    def test_any_strides_byte_order_and_library(self) -> None:
+        a = definite(5, 5)
+        for function in (tilewright.cholesky, tilewright.inv):
+            for same in (a[::-1, ::-1].copy()[::-1, ::-1], a.astype(">f8"), Foreign(a)):
+                self.assert_same(function(same), function(a))
+            out = np.zeros((5, 5), ">f8")
+            np.testing.assert_array_equal(function(a, out=out), function(a))
+        with self.assertRaisesRegex(ValueError, "read-only"):
+            tilewright.inv(a, out=np.broadcast_to(a, (5, 5)))
+
+
+@unittest.skipUnless(find_spec("torch"), "PyTorch is not installed")
+class PyTorchFactorizations(Factorizations, Case):
+    get = staticmethod(lambda tensor: tensor.numpy())
+    put = staticmethod(lambda array: import_module("torch").tensor(array))
+
+
 @unittest.skipUnless(find_spec("torch"), "PyTorch is not installed")
 class PyTorch(unittest.TestCase):
     def test_autograd_learns_of_a_write(self) -> None:
         import torch
 
-        for write in (tilewright.matmul, tilewright.solve_triangular):
+        for write in (tilewright.matmul, tilewright.solve_triangular, tilewright.solve):
             w, x = torch.ones(3, 3, requires_grad=True), torch.ones(3, 3)
             loss = (w * x).sum()
             write(torch.eye(3), torch.full((3, 3), 2.0), out=x)
@@ -235,7 +262,8 @@ class Process(unittest.TestCase):
             log = Path(folder) / "log"
             faults = {"OPENCL_LAYERS": str(layer), "LAUNCHES_LEFT": "0", "TILEWRIGHT_DEVICE": "opencl:0"}
             variables = {**os.environ, **faults, "TILEWRIGHT_LOG": str(log)}
-            subprocess.run([sys.executable, __file__, "-q", "Matmul", "SolveTriangular"], env=variables, check=True)
+            suites = ["Matmul", "SolveTriangular", "NumpyFactorizations"]
+            subprocess.run([sys.executable, __file__, "-q", *suites], env=variables, check=True)
             self.assertEqual({json.loads(line)["kernel"] for line in log.read_text().splitlines()}, {None})
 
     def test_the_command_records_the_packages_calls(self) -> None:

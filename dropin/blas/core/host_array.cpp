@@ -4,6 +4,7 @@
 #include <emmintrin.h>
 #endif
 
+#include <algorithm>
 #include <cstring>
 
 namespace tw::dropin {
@@ -15,9 +16,11 @@ void for_each_run(const HostArray& array, Index first, Index end, const Visit& v
   const Index element = size_of(array.type);
   for (Index number = first; number < end; ++number) {
     const Index column = number % array.extent.columns;
+    if (column >= array.corner.columns) continue;
     const Index start = number / array.extent.columns * array.stride + column * array.ld;
     const Index top = array.triangle == Uplo::lower ? column : 0;
-    const Index bottom = array.triangle == Uplo::upper ? column + 1 : array.extent.rows;
+    const Index bottom =
+        std::min(array.triangle == Uplo::upper ? column + 1 : array.extent.rows, array.corner.rows);
     const Index length = array.row_step == 1 ? bottom - top : 1;
     for (Index row = top; row < bottom; row += length) {
       visit(array.data + (start + row * array.row_step) * element,

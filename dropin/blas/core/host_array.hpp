@@ -16,6 +16,7 @@ struct HostArray {
   Index row_step = 1;
   Index batch = 1;
   Index stride = 0;
+  Extent corner = {kMaxSize, kMaxSize};  ///< Only so many leading rows and columns may be touched.
 
   /// Columns count through the whole batch.
   Index columns() const { return extent.columns * batch; }

@@ -30,16 +30,16 @@ const char* fortran_symbol(Op op, Type type, Naming naming) {
       ->by_naming[static_cast<int>(naming)];
 }
 
-/// A scalar as a routine of either precision reads it.
-struct FortranScalar {
-  explicit FortranScalar(std::complex<double> value, Type type)
-      : wide(value), narrow(is_double(type) ? 0.0 : value), is_wide(is_double(type)) {}
-  const void* address() const { return is_wide ? static_cast<const void*>(&wide) : &narrow; }
-
-  std::complex<double> wide;
-  std::complex<float> narrow;
-  bool is_wide;
-};
+/// A sum over this many elements has one term where 32 bits of the count are read, and none where 64 are.
+bool sums_with_wide_count(const Target& target) {
+  const Index count = 1 - (Index{1} << 32);
+  const Index step = 1;
+  const double term = 1;
+  if (auto* const sum = target.sibling<double(const Index*, const double*, const Index*)>("dasum_"))
+    return sum(&count, &term, &step) == 0;
+  auto* const sum = target.sibling<double(Index, const double*, Index)>("cblas_dasum");
+  return sum != nullptr && sum(count, &term, step) == 0;
+}
 
 HostCall in_place(const HostCall& call, const Tile& tile, const Piece& piece) {
   HostCall part{piece.problem, {}, piece.alpha, piece.beta};
@@ -70,6 +70,12 @@ const void* base_of(const void* address) {
 const char* xerbla_of(const Routine& routine) { return routine.is_cblas ? "cblas_xerbla" : "xerbla_"; }
 
 }  // namespace
+
+bool HostBlas::has_wide_integers() const {
+  if (naming != Naming::plain) return naming != Naming::scipy;
+  if (target.memo == 0) target.memo = sums_with_wide_count(target) ? 64 : 32;
+  return target.memo == 64;
+}
 
 void HostBlas::run(const HostCall& call) const {
   const Problem& p = call.problem;

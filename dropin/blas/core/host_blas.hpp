@@ -5,11 +5,24 @@
 
 namespace tw::dropin {
 
+/// A scalar as a routine of either precision reads it.
+struct FortranScalar {
+  explicit FortranScalar(std::complex<double> value, Type type)
+      : wide(value), narrow(is_double(type) ? 0.0 : value), is_wide(is_double(type)) {}
+  const void* address() const { return is_wide ? static_cast<const void*>(&wide) : &narrow; }
+
+  std::complex<double> wide;
+  std::complex<float> narrow;
+  bool is_wide;
+};
+
 /// The BLAS that one caller would have used, for calls that we make up ourselves.
 struct HostBlas {
   Naming naming;
   const Target& target;
 
+  /// Libraries with either width of integer have the plain names, so those are asked.
+  bool has_wide_integers() const;
   /// Throws an Error where it lacks the routine.
   void run(const HostCall& call) const;
   /// Whether it has the Fortran routines that `finish` needs.

@@ -75,8 +75,7 @@ class ArgumentReader {
   Index size(Index least) {
     const Word& word = next();
     Index value = routine_.is_wide ? word.integer : static_cast<std::int32_t>(word.integer);
-    if (!routine_.is_cblas)
-      value = routine_.is_wide ? value_at<Index>(word.pointer) : value_at<std::int32_t>(word.pointer);
+    if (!routine_.is_cblas) value = integer_at(word.pointer, routine_.is_wide);
     check(value >= least);
     reading_.unsupported |= value > kMaxSize;
     return value;
@@ -124,6 +123,10 @@ HostArray HostCall::array(const Block& block, const Problem& piece, Slot slot) c
       slot == (has_argument(piece.op, Argument::k) ? Slot::d : Slot::a))
     part.triangle = piece.uplo;
   return part;
+}
+
+Index integer_at(const void* address, bool is_wide) {
+  return is_wide ? value_at<Index>(address) : value_at<std::int32_t>(address);
 }
 
 Reading read_host_call(const Routine& routine, std::span<const Word> words) {

@@ -47,6 +47,9 @@ struct Reading {
   bool unsupported = false;  ///< The host's library may well take it.
 };
 
+/// A Fortran integer of either width.
+Index integer_at(const void* address, bool is_wide);
+
 /// `words` are the routine's arguments, without Fortran's hidden lengths.
 Reading read_host_call(const Routine& routine, std::span<const Word> words);
 

@@ -45,18 +45,23 @@ LoadedObject object_holding(const void* function) {
 
 using ThreadCount = int();
 
-/// It also knows of limits that the program sets as it runs, as threadpoolctl does.
-ThreadCount* thread_count_in(const char* path) {
+/// The first of `symbols` in a loaded library or those that it is linked to.
+void* first_symbol_in(const char* path, std::initializer_list<const char*> symbols) {
   const std::unique_ptr<void, int (*)(void*)> library(dlopen(path, RTLD_LAZY | RTLD_NOLOAD), dlclose);
   void* function = nullptr;
-  for (const char* symbol :
-       {"openblas_get_num_threads", "openblas_get_num_threads64_", "scipy_openblas_get_num_threads",
-        "scipy_openblas_get_num_threads64_", "MKL_Get_Max_Threads", "bli_thread_get_num_threads",
-        "flexiblas_get_num_threads"}) {
+  for (const char* symbol : symbols) {
     if (library && function == nullptr) function = dlsym(library.get(), symbol);
   }
   dlerror();  // the program must not find our misses there
-  return reinterpret_cast<ThreadCount*>(function);
+  return function;
+}
+
+/// It also knows of limits that the program sets as it runs, as threadpoolctl does.
+ThreadCount* thread_count_in(const char* path) {
+  return reinterpret_cast<ThreadCount*>(first_symbol_in(
+      path, {"openblas_get_num_threads", "openblas_get_num_threads64_", "scipy_openblas_get_num_threads",
+             "scipy_openblas_get_num_threads64_", "MKL_Get_Max_Threads", "bli_thread_get_num_threads",
+             "flexiblas_get_num_threads"}));
 }
 
 /// Without its folder, so that every Python environment with the same NumPy shares its wins.
@@ -65,6 +70,12 @@ std::string file_and_size(const char* path) {
   const std::filesystem::path file =
       std::filesystem::canonical(*path != 0 ? path : "/proc/self/exe", unknown);
   return fmt::format("{} {}", file.filename().string(), file_size(file, unknown));
+}
+
+/// A LAPACK is only as fast as the BLAS that it is linked to.
+std::string library_with_its_blas(const char* path) {
+  const char* const blas = object_holding(first_symbol_in(path, {"dgemm_", "dgemm_64_"})).path;
+  return file_and_size(path) + (blas != nullptr && blas != path ? " on " + file_and_size(blas) : "");
 }
 
 struct Processor {
@@ -89,7 +100,7 @@ HostSetting::HostSetting(const void* function) {
   } last{};
   if (const LoadedObject object = object_holding(function); object != last.object) {
     last = {object, {}, object.path != nullptr ? thread_count_in(object.path) : nullptr};
-    if (object.path != nullptr) last.library.set(file_and_size(object.path));
+    if (object.path != nullptr) last.library.set(library_with_its_blas(object.path));
   }
   library = last.library.get();
   const int own_count = last.thread_count != nullptr ? last.thread_count() : 0;

@@ -13,7 +13,8 @@ struct HostSetting {
   explicit HostSetting(const void* function);
 
   /// `host/AMD EPYC 9654/libopenblasp-r0.3.21.so 35148136/16`: the processor, the library's file with its
-  /// size, and the threads. The file settles the names of its symbols and the width of its integers.
+  /// size, and the threads. The file settles the names of its symbols and the width of its integers. A
+  /// library that has its products from another is `FILE SIZE on FILE SIZE`.
   std::string kind() const;
 
   std::string library;

@@ -29,6 +29,17 @@ struct WholeOperand {
   std::optional<HostArray> to;    ///< Where it is written. With both, the two have the same extent.
 };
 
+/// The outputs of a whole call, once all of them are in shared memory. Each function takes the call's
+/// operands, whose `to` may have been dropped or cut down to a corner.
+class Arrivals {
+ public:
+  virtual ~Arrivals() = default;
+  virtual bool are_finite(std::span<const WholeOperand> wanted) const = 0;
+  virtual void unpack(std::span<const WholeOperand> wanted) const = 0;
+};
+/// Chooses what to unpack.
+using Delivery = std::function<void(const Arrivals&)>;
+
 /// Computes calls on host memory on a device in a helper process, one call at a time.
 ///
 /// A lane is a thread here and one in the helper. It packs inputs into shared memory, has them uploaded, has
@@ -44,9 +55,12 @@ class Offloader {
 
   /// A level-3 call of any size, in tiles, keeping at most `threads` cores busy.
   Offloaded run(const HostCall& call, int threads, NonFinite non_finite);
-  /// Any problem that fits the device; its layouts are those of the packed operands. Every output has arrived
-  /// in shared memory before the first is unpacked, so where this throws, nothing has been written.
-  RemoteReceipt run_whole(RemoteCall call, std::span<const WholeOperand> operands, int threads);
+  /// Any problems that fit the device, in turn on the same operands; their layouts are those of the packed
+  /// operands. Every output has arrived in shared memory before the first is unpacked, so where this throws,
+  /// nothing has been written. Without a `delivery`, all are unpacked. Returns a receipt for each step.
+  std::vector<RemoteReceipt> run_whole(std::span<const RemoteCall> steps,
+                                       std::span<const WholeOperand> operands, int threads,
+                                       const Delivery& delivery = {});
 
  private:
   class TiledCall;

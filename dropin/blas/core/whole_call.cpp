@@ -10,7 +10,7 @@ Index packed_bytes(const WholeOperand& operand) {
 }  // namespace
 
 /// The steps of one call. Each lane moves an equal share of every operand's columns.
-class Offloader::WholeCall {
+class Offloader::WholeCall : public Arrivals {
  public:
   WholeCall(Offloader& owner, std::span<const WholeOperand> operands, int lanes)
       : owner_(owner), operands_(operands), lanes_(lanes), arrivals_(lanes) {
@@ -18,19 +18,39 @@ class Offloader::WholeCall {
       buffers_.push_back(owner.pool_.take(owner.lanes_.front(), packed_bytes(operand), owner.memory_));
   }
 
-  void run(RemoteCall call) {
-    for (std::size_t i = 0; i < operands_.size(); ++i) {
-      for (const Slot slot : operands_[i].slots) call[slot] = *buffers_[i];
-    }
+  /// Returns the receipts of all steps but the last, which its lane still has.
+  std::vector<RemoteReceipt> run(std::span<const RemoteCall> steps) {
     on_lanes(lanes_, [this](int lane) { upload(lane); });
-    owner_.lanes_.front().run(call);
-    settle(owner_.lanes_.front());
+    Lane& first_lane = owner_.lanes_.front();
+    std::vector<RemoteReceipt> receipts;
+    for (const RemoteCall& step : steps) {
+      first_lane.run(bound(step));
+      if (&step == &steps.back()) break;
+      first_lane.flush();
+      receipts.push_back(first_lane.take_receipt().value_or(RemoteReceipt{}));
+    }
+    settle(first_lane);
     on_lanes(lanes_, [this](int lane) { download(lane); });
-    on_lanes(lanes_, [this](int lane) { unpack(lane); });
+    return receipts;
+  }
+
+  bool are_finite(std::span<const WholeOperand> wanted) const override {
+    std::atomic<bool> all = true;
+    for_each_arrival(wanted, [&](const HostArray& array, const Share& share) {
+      if (is_blas_type(array.type) && !array.is_finite(share.packed, share.first, share.end)) all = false;
+    });
+    return all;
+  }
+
+  void unpack(std::span<const WholeOperand> wanted) const override {
+    for_each_arrival(wanted, [](const HostArray& array, const Share& share) {
+      array.unpack(share.packed, share.first, share.end);
+    });
   }
 
  private:
   struct Share {
+    std::size_t operand;
     const HostArray* array;
     Index first;
     Index end;
@@ -41,12 +61,19 @@ class Offloader::WholeCall {
     Index bytes() const { return (end - first) * array->column_bytes(); }
   };
 
+  RemoteCall bound(RemoteCall call) const {
+    for (std::size_t i = 0; i < operands_.size(); ++i) {
+      for (const Slot slot : operands_[i].slots) call[slot] = *buffers_[i];
+    }
+    return call;
+  }
+
   std::vector<Share> shares_of(int lane, std::optional<HostArray> WholeOperand::*side) const {
     std::vector<Share> shares;
     for (std::size_t i = 0; i < operands_.size(); ++i) {
       const std::optional<HostArray>& array = operands_[i].*side;
       if (!array) continue;
-      const Share share{&*array, array->columns() * lane / lanes_, array->columns() * (lane + 1) / lanes_,
+      const Share share{i, &*array, array->columns() * lane / lanes_, array->columns() * (lane + 1) / lanes_,
                         *buffers_[i]};
       if (share.bytes() > 0) shares.push_back(share);
     }
@@ -81,8 +108,13 @@ class Offloader::WholeCall {
     lane.flush();
   }
 
-  void unpack(int number) const {
-    for (const Share& share : arrivals_[number]) share.array->unpack(share.packed, share.first, share.end);
+  void for_each_arrival(std::span<const WholeOperand> wanted,
+                        const std::function<void(const HostArray&, const Share&)>& visit) const {
+    on_lanes(lanes_, [&](int lane) {
+      for (const Share& share : arrivals_[lane]) {
+        if (const std::optional<HostArray>& array = wanted[share.operand].to) visit(*array, share);
+      }
+    });
   }
 
   Offloader& owner_;
@@ -92,18 +124,24 @@ class Offloader::WholeCall {
   std::vector<std::vector<Share>> arrivals_;  ///< By lane.
 };
 
-RemoteReceipt Offloader::run_whole(RemoteCall call, std::span<const WholeOperand> operands, int threads) {
+std::vector<RemoteReceipt> Offloader::run_whole(std::span<const RemoteCall> steps,
+                                                std::span<const WholeOperand> operands, int threads,
+                                                const Delivery& delivery) {
   constexpr Index kLeastLaneBytes = 4 * kMiB;
   Index bytes = 0;
   for (const WholeOperand& operand : operands) bytes += packed_bytes(operand);
+  std::vector<RemoteReceipt> receipts;
   try {
     const Index lanes = std::clamp<Index>(bytes / kLeastLaneBytes, 1, most_lanes(threads));
-    WholeCall(*this, operands, static_cast<int>(lanes)).run(call);
+    WholeCall call(*this, operands, static_cast<int>(lanes));
+    receipts = call.run(steps);
+    delivery ? delivery(call) : call.unpack(operands);
   } catch (const std::exception&) {
     tidy_up(true);
     throw;
   }
-  return tidy_up(false);
+  receipts.push_back(tidy_up(false));
+  return receipts;
 }
 
 }  // namespace tw::dropin
