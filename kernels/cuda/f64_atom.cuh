@@ -15,7 +15,10 @@ struct Fragment {
 #endif
   }
 
-  // Sums hold minus their matrix, since the instruction can only add. Subtracting from 0 never gives -0.
+  FUNCTION Value value(int i) const { return make_value(re[i], IS_COMPLEX ? im[i] : 0); }
+
+  // For sums that hold minus their matrix, since the instruction can only add. Subtracting from 0 never gives
+  // -0.
   FUNCTION Value negated(int i) const {
     return make_value(0 - (Real)re[i], IS_COMPLEX ? 0 - (Real)im[i] : 0);
   }

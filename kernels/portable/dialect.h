@@ -16,7 +16,8 @@ typedef long Index;
 #define WHOLE_TASK static __attribute__((noinline))
 #define GLOBAL __global
 #define SHARED __local  // declares an array that a block shares
-#define LOCAL __local   // points into one
+#define LARGE_SHARED(Type, name) __local Type name
+#define LOCAL __local  // points into one
 
 #define thread_index() ((int)get_local_id(0))
 #define block_index() ((Index)get_group_id(0))
@@ -50,6 +51,10 @@ typedef unsigned long long ulong;
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define SHARED __shared__
+// More than 48 KiB cannot be declared, so the launch brings the bytes.
+#define LARGE_SHARED(Type, name)                       \
+  extern __shared__ __align__(16) char name##_bytes[]; \
+  Type& name = *reinterpret_cast<Type*>(name##_bytes)
 #define LOCAL
 
 #define thread_index() ((int)threadIdx.x)

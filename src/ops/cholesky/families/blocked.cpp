@@ -31,7 +31,7 @@ struct BlockedConfig {
     const DeviceInfo& device = target.device;
     const double order = std::min<double>(p.n, block);
     const double block_us = device.is_cpu ? order * order * (order + 30) / scalar_rate(device, p.type)
-                                          : 2 + 0.004 * order * (order + 50);
+                                          : 2 + 0.007 * order * (order + 50);
     const double waves = ceil_div(p.batch, Index{device.compute_units} * (device.is_cpu ? 1 : 4));
     return std::max<Index>(ceil_div(p.n, block), 1) * (launch_us(device) + waves * block_us) +
            estimate_children(plan(p, target), target);

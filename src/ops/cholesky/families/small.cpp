@@ -62,7 +62,9 @@ struct WarpConfig {
     const double warp_cycles = shuffles + 32 * products * cycles_of_multiply_add(target.device, p.type);
     // A team reads a run of a column, and short runs waste requests.
     const double requests = 2.0 * held(p) * std::max(1.0, 32.0 / team) * (p.uplo == Uplo::upper ? 2 : 1);
-    return small_batch_us(p, target.device, (warp_cycles + requests) * team / 32);
+    // Registers limit the warps that hide the chain of columns.
+    const double crowding = 0.8 * (1 + held(p) * size_of(p.type) / 800.0) * (1 + 1.5 / team);
+    return crowding * small_batch_us(p, target.device, (warp_cycles + requests) * team / 32);
   }
 
   Plan plan(const Problem& p, const Target& /*target*/) const {

@@ -52,7 +52,7 @@ struct RegistersConfig {
   bool fits(const Problem& p, const Target& /*target*/) const {
     const bool is_whole = p.n <= width && p.m >= p.n && p.n > width / 2 && outer == 0;
     return width >= 4 && std::has_single_bit(unsigned(width)) &&
-           (width <= kMostSolvedRows || (width == 64 && is_whole && p.m <= threads)) && threads >= 32 &&
+           (width <= kMostSolvedRows || (width == 64 && is_whole && p.m <= threads)) && threads >= 64 &&
            threads <= 512 && threads % 32 == 0 && rows >= 1 && rows <= 8 && holds(p, rows, width);
   }
 
@@ -71,6 +71,9 @@ class RegisterSteps final : public RightLooking {
       : RightLooking(p, target, config.outer), config_(config) {}
 
  private:
+  /// Of a panel that is too tall for a cluster.
+  static constexpr Index kTallWidth = 8;
+
   struct Spread {
     Index width, rows, blocks;
   };
@@ -91,7 +94,6 @@ class RegisterSteps final : public RightLooking {
   }
 
   Index add_panel(Index first, Index most) override {
-    constexpr Index kTallWidth = 8;
     const Index height = p_.m - first;
     const std::optional<Spread> spread = spread_of(height);
     if (!spread) return RightLooking::add_panel(first, std::min(most, kTallWidth));
@@ -103,7 +105,8 @@ class RegisterSteps final : public RightLooking {
     launch.kernel.define("CLUSTERED", spread->blocks > 1);
     launch.blocks *= spread->blocks;
     launch.cluster = static_cast<int>(spread->blocks);
-    launch.threads = static_cast<int>(round_up(ceil_div(height, spread->rows * spread->blocks), 32));
+    launch.threads = static_cast<int>(
+        round_up(std::max(ceil_div(height, spread->rows * spread->blocks), spread->width), 32));
     launch.shared_bytes =
         GETRF_PANEL_SHARED_BYTES(spread->rows * launch.threads, spread->width, size_of(p_.type));
     add_launch(launch, panel_us(launch, *spread, columns));
@@ -113,7 +116,8 @@ class RegisterSteps final : public RightLooking {
   double panel_us(const Launch& launch, const Spread& spread, Index columns) const {
     const DeviceInfo& device = target_.device;
     // In cycles for a column: the chain of waits, and what each warp issues.
-    const double chain = (is_double(p_.type) ? 420 : 340) + (spread.blocks > 1 ? 450 : 0);
+    const double chain =
+        (is_double(p_.type) ? 300 : 220) + 60.0 * spread.rows + (spread.blocks > 1 ? 450 : 0);
     const double live = 0.5 * spread.width + 4;
     const double products = spread.rows * live * 32 * device.clock_ghz * 1e3 / scalar_rate(device, p_.type);
     const double issue =
@@ -127,20 +131,39 @@ class RegisterSteps final : public RightLooking {
            memory_us(device, 2.0 * launch.blocks * launch.threads * spread.rows * columns * size_of(p_.type));
   }
 
+  /// The depth that the two kernels after a panel are compiled for. A last, narrower panel shares its
+  /// kernels.
+  Index compiled_depth(Index first) const {
+    static_assert(GETRF_DEPTH >= kMostSolvedRows);
+    const std::optional<Spread> spread = spread_of(p_.m - first);
+    return std::clamp<Index>(spread ? spread->width : 0, kTallWidth, GETRF_DEPTH);
+  }
+
+  void add_solve(const Swap& swap) override {
+    const DeviceInfo& device = target_.device;
+    const bool is_busy = swap.columns() * p_.batch > 32 * device.compute_units;
+    const Index columns = GETRF_SOLVE_COLUMNS(is_busy);
+    Launch launch{{"cuda/getrf_solve.cu", "getrf_solve"},
+                  ceil_div(swap.groups_of(columns), GETRF_SOLVE_THREADS / 32) * p_.batch,
+                  GETRF_SOLVE_THREADS,
+                  swap.arguments(p_)};
+    launch.kernel.define("IN_TYPE", p_.type).define("WIDE_PIVOTS", p_.wide_pivots);
+    launch.kernel.define("DEPTH", compiled_depth(swap.first)).define("COLUMNS", columns);
+    add_launch(launch, 0.55 * (swap.estimate(p_, device) - launch_us(device)));
+  }
+
   void add_update(Index first, Index depth, Index end) override {
-    static_assert(GETRF_UPDATE_DEPTH >= kMostSolvedRows);
     const Index next = first + depth;
     const Index rows = p_.m - next;
     const Index columns = end - next;
     Launch launch{{"cuda/getrf_update.cu", "getrf_update"},
-                  ceil_div(rows, GETRF_UPDATE_ROWS(is_complex(p_.type))) *
-                      ceil_div(columns, GETRF_UPDATE_COLUMNS) * p_.batch,
+                  ceil_div(rows, GETRF_UPDATE_ROWS) * ceil_div(columns, GETRF_UPDATE_COLUMNS) * p_.batch,
                   GETRF_UPDATE_THREADS,
                   KernelArguments<void(GETRF_UPDATE_PARAMETERS)>::of(
                       matrix_argument(p_, Slot::a, next, first), matrix_argument(p_, Slot::a, first, next),
                       matrix_argument(p_, Slot::a, next, next), rows, columns, depth)};
-    launch.kernel.define("IN_TYPE", p_.type);
-    add_launch(launch, 1.5 + memory_us(target_.device, 3.0 * rows * columns * p_.batch * size_of(p_.type)));
+    launch.kernel.define("IN_TYPE", p_.type).define("DEPTH", compiled_depth(first));
+    add_launch(launch, 1.2 + memory_us(target_.device, 2.2 * rows * columns * p_.batch * size_of(p_.type)));
   }
 
   const RegistersConfig& config_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "ops/lu/families/swap.hpp"
 #include "ops/lu/kernels/lu_layout.h"
 #include "plan/children.hpp"
 #include "plan/parameters.hpp"
@@ -30,12 +29,18 @@ void RightLooking::add_steps() {
     const Index end = outer >= steps ? p_.n : done;
     for (Index first = begin, width = 0; first < done; first += width) {
       width = add_panel(first, done - first);
-      add_swap(first, width, begin, end, true);
+      if (width < end - begin)
+        add_solve({.first = first,
+                   .count = width,
+                   .begin = begin,
+                   .end = end,
+                   .skips_panel = true,
+                   .solves = true});
       if (first + width < std::min(end, p_.m)) add_update(first, width, end);
     }
     if (outer >= steps) break;
 
-    add_swap(begin, done - begin, 0, p_.n, false);
+    add_swap({.first = begin, .count = done - begin, .end = p_.n, .skips_panel = true});
     plan_.add_child(p_, {.problem = {.op = Op::trsm,
                                      .type = p_.type,
                                      .diag = Diag::unit,
@@ -51,9 +56,7 @@ void RightLooking::add_steps() {
   }
 }
 
-void RightLooking::add_swap(Index first, Index count, Index begin, Index end, bool solves) {
-  const Swap swap{
-      .first = first, .count = count, .begin = begin, .end = end, .skips_panel = true, .solves = solves};
+void RightLooking::add_swap(const Swap& swap) {
   swap.add_to(plan_, p_, target_.device);
   launches_us_ += swap.estimate(p_, target_.device);
 }
@@ -103,7 +106,7 @@ Index RightLooking::add_panel(Index first, Index most) {
   launch.kernel.define("THREADS", launch.threads);
 
   const double products = rows * width * (width / 2.0 + 4);
-  const double panel_us = 8 * products / scalar_rate(device, p_.type) + (device.is_cpu ? 0 : 3.0 * width);
+  const double panel_us = 8 * products / scalar_rate(device, p_.type) + (device.is_cpu ? 0 : 4.0 * width);
   add_launch(launch, panel_us * ceil_div(p_.batch, Index{device.compute_units} * (device.is_cpu ? 1 : 4)));
   return width;
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "plan/family.hpp"
+#include "ops/lu/families/swap.hpp"
 
 namespace tw::lu {
 
 /// LAPACK's blocked LU, on two levels and with no scratch. Each panel updates the rest of its outer block of
 /// columns. Then the whole block updates the rest of the matrix, with one TRSM and one deep GEMM.
-/// A family says how a panel is factored, and may replace the shallow update.
+/// A family says how a panel is factored, and may replace the steps that follow it.
 class RightLooking {
  public:
   /// With an `outer` of 0 there is one block.
@@ -20,6 +20,8 @@ class RightLooking {
  protected:
   /// Adds the launch for the panel at A(first, first), of at most `most` columns. Returns its width.
   virtual Index add_panel(Index first, Index most);
+  /// The interchanges of one panel, with the solve for its rows of U.
+  virtual void add_solve(const Swap& swap) { add_swap(swap); }
   /// Updates the rows under `depth` columns at `first`, from there to column `end`.
   virtual void add_update(Index first, Index depth, Index end) { add_gemm(first, depth, end); }
 
@@ -33,7 +35,7 @@ class RightLooking {
 
  private:
   void add_steps();
-  void add_swap(Index first, Index count, Index begin, Index end, bool solves);
+  void add_swap(const Swap& swap);
   void add_gemm(Index first, Index depth, Index end);
 
   Index outer_;

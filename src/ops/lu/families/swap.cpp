@@ -24,13 +24,14 @@ void Swap::add_to(Plan& plan, const Problem& p, const DeviceInfo& device) const 
   kernel.define("IN_TYPE", p.type).define("WIDE_PIVOTS", p.wide_pivots).define("THREADS", threads);
   kernel.define("CHUNK", solves ? kMostSolvedRows : kSwapChunk).define("COLUMNS", group);
   kernel.define("SOLVES", solves).define("BY_ROWS", swaps_columns);
-  const Index left = skips_panel ? first - begin : 0;
-  const Index right = columns() - left;
-  plan.steps.emplace_back(Launch{kernel, (ceil_div(left, group) + ceil_div(right, group)) * p.batch, threads,
-                                 KernelArguments<void(LU_SWAP_PARAMETERS)>::of(
-                                     matrix_argument(p, Slot::a, first, first),
-                                     matrix_argument(p, slot, 0, begin), matrix_argument(p, Slot::pivots),
-                                     first, count, p.m, left, skips_panel ? count : 0, right, undoes)});
+  plan.steps.emplace_back(Launch{kernel, groups_of(group) * p.batch, threads, arguments(p)});
+}
+
+std::vector<Argument> Swap::arguments(const Problem& p) const {
+  return KernelArguments<void(LU_SWAP_PARAMETERS)>::of(
+      matrix_argument(p, Slot::a, first, first), matrix_argument(p, slot, 0, begin),
+      matrix_argument(p, Slot::pivots), first, count, p.m, left(), skips_panel ? count : 0,
+      columns() - left(), undoes);
 }
 
 double Swap::estimate(const Problem& p, const DeviceInfo& device) const {

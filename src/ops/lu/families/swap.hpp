@@ -23,8 +23,14 @@ struct Swap {
   void add_to(Plan& plan, const Problem& p, const DeviceInfo& device) const;
   double estimate(const Problem& p, const DeviceInfo& device) const;
 
- private:
   Index columns() const { return end - begin - (skips_panel ? count : 0); }
+  /// The groups of so many columns in one matrix. None lies on both sides of the panel.
+  Index groups_of(Index size) const { return ceil_div(left(), size) + ceil_div(columns() - left(), size); }
+  /// For LU_SWAP_PARAMETERS.
+  std::vector<Argument> arguments(const Problem& p) const;
+
+ private:
+  Index left() const { return skips_panel ? first - begin : 0; }
 };
 
 }  // namespace tw::lu

@@ -17,11 +17,17 @@
   MATRIX(a), MATRIX(b), MATRIX(pivots), Index first, Index count, Index rows, Index left, Index gap, \
       Index right, Index undoes
 
-// C -= L U, where C has these rows and columns, and `depth` is at most GETRF_UPDATE_DEPTH.
+// The two kernels that follow a panel of `depth` columns, at most GETRF_DEPTH, on CUDA.
+#define GETRF_DEPTH 32
+
+// `getrf_solve.cu` takes LU_SWAP_PARAMETERS. A warp has so many columns.
+#define GETRF_SOLVE_THREADS 128
+#define GETRF_SOLVE_COLUMNS(is_busy) ((is_busy) ? 8 : 2)
+
+// C -= L U, where C has these rows and columns.
 #define GETRF_UPDATE_PARAMETERS MATRIX(l), MATRIX(u), MATRIX(c), Index rows, Index columns, Index depth
-#define GETRF_UPDATE_DEPTH 32
 #define GETRF_UPDATE_THREADS 128
-#define GETRF_UPDATE_ROWS(is_complex) ((is_complex) ? 64 : 128)
+#define GETRF_UPDATE_ROWS (GETRF_UPDATE_THREADS / 2)
 #define GETRF_UPDATE_COLUMNS 32
 
 // B becomes the identity, and `info` the first zero on A's diagonal. A work-group fills one column.

@@ -25,12 +25,13 @@ Child solve_child(const Problem& p, const TrianglePair::Factor& factor) {
 }
 
 bool SmallPairSolve::serves(const Problem& p, const DeviceInfo& device) {
-  const Index largest = device.is_cpu ? 6 : 32;  // larger kernels build too slowly on a CPU
+  // A right-hand side must fit a thread's registers. Larger kernels build too slowly on a CPU.
+  const Index largest = device.is_cpu ? 6 : p.type == Type::c64 ? 48 : 64;
   return p.batch >= kSmallestBatch && p.m > 0 && p.m <= largest;
 }
 
 std::vector<SmallPairSolve> SmallPairSolve::settings(const Problem& p) {
-  const auto columns = static_cast<int>(p.n <= 32 ? p.n : 32);
+  const auto columns = static_cast<int>(p.n <= 64 ? p.n : 32);
   std::vector<SmallPairSolve> list;
   for (const int threads : {128, 64, 256, 32}) {
     // Where shared memory runs out first, the further threads only help to load.
@@ -53,10 +54,17 @@ double SmallPairSolve::estimate(const Problem& p, const Target& target) const {
   const double lanes = device.is_cpu ? columns : 1.0 * round_up(matrices * columns, 32) / matrices;
   const double solving = 2.0 * p.m * (p.m + 8) * lanes * ceil_div(p.n, columns);
   const double moving = 12.0 * p.m * (p.m + 2 * p.n);
-  // Too few threads on a compute unit leave memory idle.
-  const double resident = 1.0 * threads * std::min<Index>(device.unit_shared_bytes / shared_bytes(p), 32);
-  const double starved = device.is_cpu ? 1 : std::max(1.0, std::sqrt(1024 / resident));
-  return starved * small_batch_us(p, device, (solving + moving) * cycle);
+  const double busy_us = small_batch_us(p, device, (solving + moving) * cycle);
+  if (device.is_cpu) return busy_us;
+
+  // A block loads, solves and stores in turn, so only other blocks hide its waits.
+  const Index registers = std::min<Index>(p.m * size_of(p.type) / 4 + 40, 255);
+  const Index residents = std::clamp<Index>(
+      std::min(device.unit_shared_bytes / (shared_bytes(p) + kKiB), 65536 / (registers * threads)), 1, 32);
+  const double loads = 1.0 * matrices * p.m * (p.m + 2 * columns) / threads;
+  const double block_cycles = 2500 + 50 * loads + p.m * (p.m + 8.0) * (is_complex(p.type) ? 10 : 3);
+  const double waves = 1.0 * blocks(p) / (residents * device.compute_units);
+  return smooth_maximum<2>({busy_us, std::max(waves, 1.0) * block_cycles / (device.clock_ghz * 1e3)});
 }
 
 Plan SmallPairSolve::plan(const Problem& p, const TrianglePair& pair) const {
@@ -75,7 +83,8 @@ Plan SmallPairSolve::plan(const Problem& p, const TrianglePair& pair) const {
   return {{Launch{kernel, blocks(p), threads,
                   KernelArguments<void(TRIANGLE_PAIR_PARAMETERS)>::of(
                       matrix_argument(p, Slot::a), matrix_argument(p, Slot::b),
-                      matrix_argument(p, Slot::pivots), matrix_argument(p, Slot::info), p.n, p.batch)}}};
+                      matrix_argument(p, Slot::pivots), matrix_argument(p, Slot::info), p.n, p.batch),
+                  shared_bytes(p)}}};
 }
 
 Index SmallPairSolve::blocks(const Problem& p) const {
@@ -83,7 +92,7 @@ Index SmallPairSolve::blocks(const Problem& p) const {
 }
 
 Index SmallPairSolve::shared_bytes(const Problem& p) const {
-  return matrices * PAIR_SHARED_BYTES(p.m, columns, size_of(p.type));
+  return round_up(matrices * PAIR_SHARED_BYTES(p.m, columns, size_of(p.type)), 16);
 }
 
 }  // namespace tw

@@ -27,7 +27,7 @@ KERNEL(THREADS) getrf_warp(GETRF_BATCH_PARAMETERS) {
     if (is_zero(pivot) && failed == 0) failed = j + 1;
     position = after_interchange(position, j, partner);
 
-    const Value multiplier = divided(row[j], divisor_of(is_zero(pivot) ? ONE : pivot));
+    const Value multiplier = divided(row[j], quick_divisor_of(is_zero(pivot) ? ONE : pivot));
     if (position > j) row[j] = multiplier;
     UNROLL for (int k = j + 1; k < COLUMNS; ++k) {
       const Value upper = from_lane<TEAM>(row[k], winner);

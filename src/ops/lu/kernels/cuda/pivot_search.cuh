@@ -2,31 +2,35 @@
 //
 // Rows never move between lanes. Each remembers its `position`, the row that it would be in after the
 // interchanges so far, and is written there at the end.
+#include "cuda/reciprocals.cuh"
 #include "cuda/warp.cuh"
-#include "portable/factor.h"
 
 // A row's claim to be the pivot. The larger magnitude wins, and of equal ones the lower position.
 struct alignas(16) Bid {
-  uint high = 0, low = 0;  // the magnitude's bits, which order as it does; `high` is 0 for no bid
+  uint high = 0,
+       low = 0;  // the magnitude's bits, which order as it does, with 1 added to `high`: 0 is no bid
   int position = 0x7fffffff;
   int owner = -1;  // for the caller to find the row by
 
+  FUNCTION bool is_zero() const { return high == 1 && low == 0; }
+
   FUNCTION bool beats(const Bid& other) const {
     const ulong own = (ulong)high << 32 | low, theirs = (ulong)other.high << 32 | other.low;
-    return own > theirs || (own == theirs && position < other.position);
+    return (own > theirs) | ((own == theirs) & (position < other.position));  // with no branch
   }
 };
 
 // Rows above the diagonal are finished, and make no bid. As in LAPACK, NaN wins only on the diagonal.
 FUNCTION Bid bid_of(Value element, int position, int diagonal, int owner) {
-  Real size = magnitude(element);
-  if (size != size && position != diagonal) size = 0;
-  if (position < diagonal) return {};
+  constexpr uint SIGN = 1u << 31;
+  const Real size = IS_COMPLEX ? magnitude(element) : real_part(element);
 #if IS_DOUBLE
-  return {(__double2hiint(size) & 0x7fffffffu) + 1, (uint)__double2loint(size), position, owner};
+  const uint high = __double2hiint(size) & ~SIGN, low = __double2loint(size);
 #else
-  return {(as_uint(size) & 0x7fffffffu) + 1, 0, position, owner};
+  const uint high = as_uint(size) & ~SIGN, low = 0;
 #endif
+  const bool counts = position >= diagonal && (size == size || position == diagonal);
+  return {counts ? high + 1 : position >= diagonal, counts ? low : 0, position, owner};
 }
 
 template <int LANES>
@@ -50,20 +54,25 @@ FUNCTION uint team_ballot(bool vote) {
 template <int LANES>
 __device__ __noinline__ uint break_tie(bool leads, uint low, int position) {
   if (IS_DOUBLE) leads &= low == team_maximum<LANES>(leads ? low : 0);
-  const uint earliness = leads ? ~position : 0;
-  return team_ballot<LANES>(earliness == team_maximum<LANES>(earliness));
+  const uint earliness = leads ? ~position | 1u << 31 : 0;
+  const uint leaders = team_ballot<LANES>(earliness == team_maximum<LANES>(earliness));
+  return leaders & -leaders;
 }
 
-// The lane of this lane's team that holds the best bid, or its first where none bids. The whole warp must
-// call it.
+// One bit, for the lane of this lane's team that holds the best bid. The whole warp must call it.
 template <int LANES = 32>
-FUNCTION int winning_lane(const Bid& bid) {
+FUNCTION uint winner_bit(const Bid& bid) {
   const bool leads = bid.high == team_maximum<LANES>(bid.high);
-  uint leaders = team_ballot<LANES>(leads);
+  const uint leaders = team_ballot<LANES>(leads);
   const bool is_tied = (leaders & (leaders - 1)) != 0;
   if (LANES == 32 ? is_tied : __any_sync(WHOLE_WARP, is_tied))
-    leaders = break_tie<LANES>(leads, bid.low, bid.position);
-  return __ffs(leaders) - 1;
+    return break_tie<LANES>(leads, bid.low, bid.position);
+  return leaders;
+}
+
+template <int LANES = 32>
+FUNCTION int winning_lane(const Bid& bid) {
+  return 31 - __clz(winner_bit<LANES>(bid));
 }
 
 // A row's position after the rows at `diagonal` and `partner` trade places.

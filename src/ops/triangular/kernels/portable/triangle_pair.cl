@@ -60,11 +60,18 @@ FUNCTION void solve(LOCAL Value* vector, int column, LOCAL const Value* matrix, 
   if (PIVOTED && FORWARD_TRANSPOSED) interchange(vector, partners, true);
 }
 
+typedef struct {
+  Value factors[MATRICES * STRIDE] __attribute__((aligned(16)));
+  Divisor divisors[MATRICES * VECTOR_PITCH];
+  Value vectors[MATRICES * COLUMNS * VECTOR_PITCH];
+  int partners[MATRICES * VECTOR_PITCH];
+} Staged;
+
 KERNEL(THREADS) triangle_pair(TRIANGLE_PAIR_PARAMETERS) {
-  SHARED Value factors[MATRICES * STRIDE] __attribute__((aligned(16)));
-  SHARED Value vectors[MATRICES * COLUMNS * VECTOR_PITCH];
-  SHARED Divisor divisors[MATRICES * VECTOR_PITCH];
-  SHARED int partners[MATRICES * VECTOR_PITCH];
+  LARGE_SHARED(Staged, staged);
+  LOCAL Value *factors = staged.factors, *vectors = staged.vectors;
+  LOCAL Divisor* divisors = staged.divisors;
+  LOCAL int* partners = staged.partners;
   const uint groups = DENSE_B ? 1 : (count + COLUMNS - 1) / COLUMNS;
   const Index first = (Index)((uint)block_index() / groups) * MATRICES;
   const Index left = (Index)((uint)block_index() % groups) * COLUMNS;

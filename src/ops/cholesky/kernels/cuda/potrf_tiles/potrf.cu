@@ -21,25 +21,28 @@ FUNCTION Task task_of(uint ticket, int tiles, uint batch) {
   return {ticket % batch, column + below, column};
 }
 
-// Gives the whole block what its first thread returns.
-FUNCTION int from_first_thread(const auto& compute) {
+// Gives the whole block the value that its first LANES threads agree on.
+template <int LANES>
+FUNCTION int from_first(const auto& compute) {
   __shared__ int value;
   __syncthreads();
-  if (threadIdx.x == 0) value = compute();
+  if (threadIdx.x < LANES) value = compute();
   __syncthreads();
-  return value;
+  return pinned(value);
 }
 
 // Waits until two rows have more than `seen` finished tiles each, and returns the lesser count.
 FUNCTION int await_tiles(const int* one, const int* other, int seen) {
-  return from_first_thread([&] {
-    int first, second;
+  return from_first<2>([&] {
+    int count;
     do {
-      asm volatile("ld.relaxed.gpu.global.s32 %0, [%1];" : "=r"(first) : "l"(one) : "memory");
-      asm volatile("ld.relaxed.gpu.global.s32 %0, [%1];" : "=r"(second) : "l"(other) : "memory");
-    } while (min(first, second) <= seen);
-    asm volatile("fence.acq_rel.gpu;" ::: "memory");
-    return min(first, second);
+      asm volatile("ld.acquire.gpu.global.s32 %0, [%1];"
+                   : "=r"(count)
+                   : "l"(threadIdx.x == 0 ? one : other)
+                   : "memory");
+      count = __reduce_min_sync(0b11, count);
+    } while (count <= seen);
+    return count;
   });
 }
 
@@ -49,12 +52,12 @@ FUNCTION void announce_tiles(int* finished, int count) {
     asm volatile("st.release.gpu.global.s32 [%0], %1;" ::"l"(finished), "r"(count) : "memory");
 }
 
-FUNCTION void fetch_diagonal_tile(const Lower& diagonal) {
-  _Pragma("unroll 1") for (int slab = 0; slab < SLABS_IN_TILE; ++slab) shared().slabs[slab].fetch(
+FUNCTION void fetch_diagonal_tile(Shared& shared, const Lower& diagonal) {
+  _Pragma("unroll 1") for (int slab = 0; slab < SLABS_IN_TILE; ++slab) shared.slabs[slab].fetch(
       diagonal.from(0, slab * DEPTH), TILE);
   commit_copies();
   const int i = threadIdx.x;
-  if (i < TILE) shared().reciprocals[i] = make_value(1 / real_part(diagonal(i, i)), 0);
+  if (i < TILE) shared.reciprocals[i] = make_value(1 / real_part(diagonal(i, i)), 0);
   await_copies<0>();
   __syncthreads();
 }
@@ -64,9 +67,8 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) potrf_tiles(POTRF_TILES_PARAMETERS) {
   await_previous_kernel();
   const int tiles = (order + TILE - 1) / TILE;
   int* const tickets = matrix_at(int, signals, 0);
-  const Task task = IS_CHAINED
-                        ? task_of(from_first_thread([&] { return atomicAdd(tickets, 1); }), tiles, batch)
-                        : Task{block_index(), 0, 0};
+  const Task task = IS_CHAINED ? task_of(from_first<1>([&] { return atomicAdd(tickets, 1); }), tiles, batch)
+                               : Task{block_index(), 0, 0};
   int* const finished = tickets + 1 + task.entry * tiles;
   const Lower matrix = {matrix_at(Value, a, task.entry), a.ld};
   const int first_row = task.row * TILE, first_column = task.column * TILE;
@@ -74,22 +76,22 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) potrf_tiles(POTRF_TILES_PARAMETERS) {
   const bool is_diagonal = task.row == task.column;
   const Lower tile = matrix.from(first_row, first_column);
 
-  Sums sums;
-  load_tile(sums, tile, rows, is_diagonal);
+  Strip strip;
+  load_tile(strip, tile, rows, is_diagonal);
   for (int done = 0; done < task.column;) {
     const int ready = min(await_tiles(finished + task.row, finished + task.column, done), task.column);
-    subtract_product(sums, matrix.from(first_row, done * TILE), rows, matrix.from(first_column, done * TILE),
+    subtract_product(strip, matrix.from(first_row, done * TILE), rows, matrix.from(first_column, done * TILE),
                      is_diagonal, (ready - done) * SLABS_IN_TILE);
     done = ready;
   }
 
   if (is_diagonal) {
-    const int failed = factor_tile(sums, tile, rows);
+    const int failed = factor_tile(strip, tile, rows);
     if (threadIdx.x == THREADS - 1) report_failure(matrix_at(int, info, task.entry), first_column, failed);
   } else {
     await_tiles(finished + task.column, finished + task.column, task.column);
-    fetch_diagonal_tile(matrix.from(first_column, first_column));
-    solve_tile(sums, tile, rows);
+    fetch_diagonal_tile(strip.shared, matrix.from(first_column, first_column));
+    solve_tile(strip, tile, rows);
   }
   if (IS_CHAINED) announce_tiles(finished + task.row, task.column + 1);
 }

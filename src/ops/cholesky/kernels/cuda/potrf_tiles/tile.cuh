@@ -3,17 +3,13 @@
 #include "cholesky_layout.h"
 #include "cuda/f64_atom.cuh"
 #include "cuda/ptx/shared.cuh"
-#include "portable/factor.h"
+#include "cuda/reciprocals.cuh"
 
 constexpr int THREADS = 2 * TILE, ATOMS = TILE / 8;
 constexpr int DEPTH = POTRF_SLAB_COLUMNS, SLABS_IN_TILE = TILE / DEPTH;
 constexpr int COLUMN_PITCH = POTRF_COLUMN_PITCH(TILE, sizeof(Value));
 static_assert(TILE % 16 == 0, "a warp has 16 rows");
 static_assert(STAGES == 0 || 2 * STAGES >= SLABS_IN_TILE, "the stages also hold a whole diagonal tile");
-
-using Sums = Sum[ATOMS];
-
-FUNCTION int warp_row() { return threadIdx.x / 32 * 16; }
 
 // The lower triangle in global memory.
 struct Lower {
@@ -29,20 +25,23 @@ struct Lower {
 struct Slab {
   Value elements[POTRF_SLAB_ELEMENTS(TILE, sizeof(Value), BY_ROWS)];
 
-  FUNCTION Value& operator()(int row, int column) {
-    return elements[BY_ROWS ? row * POTRF_ROW_PITCH + column : row + column * COLUMN_PITCH];
+  FUNCTION static int offset_of(int row, int column) {
+    return BY_ROWS ? row * POTRF_ROW_PITCH + column : row + column * COLUMN_PITCH;
   }
+  FUNCTION Value& operator()(int row, int column) { return elements[offset_of(row, column)]; }
 
   // Starts to copy DEPTH columns, with zeros after the first `rows` rows.
   FUNCTION void fetch(const Lower& from, int rows) {
     constexpr int RUN = (BY_ROWS ? DEPTH : TILE) / VECTOR;  // copies along the contiguous dimension
     const int along = threadIdx.x % RUN * VECTOR;
-    UNROLL for (int turn = 0; turn < TILE * DEPTH / VECTOR / THREADS; ++turn) {
+    const Value* source = from.first + along + threadIdx.x / RUN * from.ld;
+    UNROLL for (int turn = 0; turn < TILE * DEPTH / VECTOR / THREADS;
+                ++turn, source += THREADS / RUN * from.ld) {
       const int across = threadIdx.x / RUN + turn * (THREADS / RUN);
       const int row = BY_ROWS ? across : along, column = BY_ROWS ? along : across;
       const int valid = row >= rows ? 0 : BY_ROWS ? VECTOR : min(rows - row, VECTOR);
-      copy_async<VECTOR * sizeof(Value)>(shared_address(&(*this)(row, column)),
-                                         &from(row < rows ? row : 0, column), valid * sizeof(Value));
+      copy_async<VECTOR * sizeof(Value)>(shared_address(&(*this)(row, column)), source,
+                                         valid * sizeof(Value));
     }
   }
 };
@@ -56,26 +55,32 @@ struct Shared {
 static_assert(STAGES == 0 ||
               sizeof(Shared) == POTRF_TILES_SHARED_BYTES(TILE, sizeof(Value), BY_ROWS, STAGES));
 
-FUNCTION Shared& shared() { return *reinterpret_cast<Shared*>(dynamic_shared); }
+// A warp's part of the tile.
+struct Strip {
+  Sum sums[ATOMS];
+  int top = pinned(threadIdx.x / 32 * 16);
+  Shared& shared = *pinned_shared<Shared>(dynamic_shared);
+};
 
 // Rows past the matrix's end continue it as an identity, and the upper triangle counts as 0.
-FUNCTION void load_tile(Sums& sums, const Lower& tile, int rows, bool is_diagonal) {
-  UNROLL for (int atom = 0; atom < ATOMS; ++atom) {
-    for_sum([&](int i, int r, int c) {
-      const int row = warp_row() + r, column = 8 * atom + c;
-      Value element = is_diagonal && row == column ? ONE : ZERO;
-      if (row < rows && (!is_diagonal || row >= column)) element = tile(row, column);
-      sums[atom].set(i, negate(element));
-    });
-  }
+FUNCTION void load_tile(Strip& strip, const Lower& tile, int rows, bool is_diagonal) {
+  for_sum([&](int i, int r, int c) {
+    const int row = strip.top + r;
+    const int last = row >= rows ? -1 : is_diagonal ? row : TILE;
+    const Value* element = &tile(row, c);
+    UNROLL for (int atom = 0; atom < ATOMS; ++atom, element = stepped(element, BY_ROWS ? 8 : 8 * tile.ld)) {
+      const int column = 8 * atom + c;
+      strip.sums[atom].set(i, negate(column <= last ? *element : is_diagonal && row == column ? ONE : ZERO));
+    }
+  });
 }
 
 // Takes `own` times the conjugate transpose of `other` off the tile, over `steps` slabs of their columns.
-FUNCTION void subtract_product(Sums& sums, const Lower& own, int rows, const Lower& other, bool is_diagonal,
+FUNCTION void subtract_product(Strip& strip, const Lower& own, int rows, const Lower& other, bool is_diagonal,
                                int steps) {
   constexpr int RING = STAGES > 0 ? STAGES : 2;
   const auto fetch = [&](int step) {
-    Slab* const stage = shared().slabs + step % RING * 2;
+    Slab* const stage = strip.shared.slabs + step % RING * 2;
     if (step < steps) stage[0].fetch(own.from(0, step * DEPTH), rows);
     if (step < steps && !is_diagonal) stage[1].fetch(other.from(0, step * DEPTH), TILE);
     commit_copies();
@@ -84,13 +89,13 @@ FUNCTION void subtract_product(Sums& sums, const Lower& own, int rows, const Low
   _Pragma("unroll 1") for (int step = 0; step < steps; ++step) {
     await_copies<RING - 2>();
     __syncthreads();
-    Slab& left = shared().slabs[step % RING * 2];
+    Slab& left = strip.shared.slabs[step % RING * 2];
     Slab& right = (&left)[is_diagonal ? 0 : 1];
     UNROLL for (int k = 0; k < DEPTH; k += 8) {
-      const Left rows_of_warp = left_of([&](int r, int c) { return left(warp_row() + r, k + c); });
+      const Left rows_of_warp = left_of([&](int r, int c) { return left(strip.top + r, k + c); });
       UNROLL for (int atom = 0; atom < ATOMS; ++atom) {
         const Right columns = right_of([&](int r, int c) { return conjugate(right(8 * atom + c, k + r)); });
-        sums[atom] = plus_product(sums[atom], rows_of_warp, columns);
+        strip.sums[atom] = plus_product(strip.sums[atom], rows_of_warp, columns);
       }
       // Behind the first products, so that the tensor cores work while addresses are computed.
       if (k == 0) fetch(step + RING - 1);
