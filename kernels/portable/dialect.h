@@ -24,7 +24,6 @@ typedef long Index;
 #define block_count() ((Index)get_num_groups(0))
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 #define sync_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)  // also orders global memory
-#define fence_shared() mem_fence(CLK_LOCAL_MEM_FENCE)
 #define await_previous_kernel()
 
 #define MATRIX(x) \
@@ -62,7 +61,6 @@ typedef unsigned long long ulong;
 #define block_count() ((Index)gridDim.x)
 #define sync_block() __syncthreads()
 #define sync_global() __syncthreads()
-#define fence_shared() __threadfence_block()
 #define as_float(bits) __uint_as_float(bits)
 #define as_uint(value) __float_as_uint(value)
 

@@ -203,6 +203,12 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
           "scale_a and scale_b are for e4m3 only");
   check.vector(Slot::pivots, given.pivots, "pivots");
   check.vector(Slot::info, given.info, "info");
+  // LAPACK's own inverse works in place, so this slip is an easy one.
+  const Address& a = arguments[Slot::a];
+  const Address& b = arguments[Slot::b];
+  require(!operation.has(Slot::info) || !b.present() || a.base != b.base || a.offset != b.offset ||
+              a.table != b.table,
+          "b must lie apart from a");
   check.workspace(given);
   problem = normalized(problem);
   return call;

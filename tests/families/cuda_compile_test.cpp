@@ -70,6 +70,15 @@ INSTANTIATE_TEST_SUITE_P(
         CompileSample{"symm_mirror", 90, "op=hemm type=c32 m=200 n=20", "symm_mirror"},
         CompileSample{"symm_direct", 80, "op=symm type=f64 m=9 n=20", "symm_direct"},
         CompileSample{"rank_update", 90, "op=herk type=c32 n=20 k=0", "rank_update"},
+        CompileSample{"potrf_thread", 80, "op=potrf type=c32 uplo=U n=4 batch=999", "potrf_thread"},
+        CompileSample{"potrf_warp", 80, "op=potrf type=f64 uplo=U n=13 batch=999", "potrf_warp"},
+        CompileSample{"potrf_tiles", 90, "op=potrf type=c32 n=333", "potrf_tiles"},
+        CompileSample{"potrf_blocked", 80, "op=potrf n=9", "potrf_blocked"},
+        CompileSample{"getrf_thread", 80, "op=getrf type=f64 m=3 n=4 batch=999", "getrf_thread"},
+        CompileSample{"getrf_warp", 80, "op=getrf type=c64 m=7 n=9 batch=999", "getrf_warp"},
+        CompileSample{"getrf_registers", 90, "op=getrf type=f64 m=1900 n=40", "getrf_registers"},
+        CompileSample{"getrf_blocked", 80, "op=getrf m=9 n=20", "getrf_blocked"},
+        CompileSample{"getrs_small", 80, "op=getri n=11 batch=999", "getrs_small"},
         CompileSample{"scale", 80, "type=f16 m=10 n=10 k=0", "scale"}),
     [](const auto& test) { return test.param.name; });
 

@@ -24,10 +24,8 @@ Child solve_child(const Problem& p, const TrianglePair::Factor& factor) {
           .alpha = constant_argument(p, 1)};
 }
 
-bool SmallPairSolve::serves(const Problem& p, const DeviceInfo& device) {
-  // A right-hand side must fit a thread's registers. Larger kernels build too slowly on a CPU.
-  const Index largest = device.is_cpu ? 6 : p.type == Type::c64 ? 48 : 64;
-  return p.batch >= kSmallestBatch && p.m > 0 && p.m <= largest;
+bool SmallPairSolve::serves(const Problem& p, const DeviceInfo& /*device*/) {
+  return p.batch >= kSmallestBatch && p.m > 0 && p.m <= 64;
 }
 
 std::vector<SmallPairSolve> SmallPairSolve::settings(const Problem& p) {
@@ -44,8 +42,8 @@ std::vector<SmallPairSolve> SmallPairSolve::settings(const Problem& p) {
 
 bool SmallPairSolve::fits(const Problem& p, const Target& target) const {
   return matrices >= 1 && columns >= 1 && Index{matrices} * columns <= threads &&
-         (!inverts(p) || columns == p.n) && fits_block(target.device, threads, shared_bytes(p)) &&
-         blocks(p) <= kMaxSize;
+         (!inverts(p) || columns == p.n) && threads <= std::min(target.device.max_block_threads, 256) &&
+         shared_bytes(p) <= target.device.shared_bytes && blocks(p) <= kMaxSize;
 }
 
 double SmallPairSolve::estimate(const Problem& p, const Target& target) const {
@@ -58,7 +56,7 @@ double SmallPairSolve::estimate(const Problem& p, const Target& target) const {
   if (device.is_cpu) return busy_us;
 
   // A block loads, solves and stores in turn, so only other blocks hide its waits.
-  const Index registers = std::min<Index>(p.m * size_of(p.type) / 4 + 40, 255);
+  const Index registers = 56 + 4 * size_of(p.type);
   const Index residents = std::clamp<Index>(
       std::min(device.unit_shared_bytes / (shared_bytes(p) + kKiB), 65536 / (registers * threads)), 1, 32);
   const double loads = 1.0 * matrices * p.m * (p.m + 2 * columns) / threads;

@@ -1,5 +1,5 @@
 // Solves with the factors of many small matrices: forward substitution with one triangle of A, and back
-// substitution with another. A thread keeps one right-hand side in its registers.
+// substitution with another. Each right-hand side has a thread.
 //
 // Constants: ORDER, COLUMNS (of B, for each matrix of a block), DENSE_A, DENSE_B, those of `staged_batch.h`,
 // and
@@ -17,24 +17,59 @@
 #define READS_LOWER (!FORWARD_TRANSPOSED || BACKWARD_TRANSPOSED)
 #define READS_UPPER (FORWARD_TRANSPOSED || !BACKWARD_TRANSPOSED)
 
-// Either way the inner loop runs down a stored column, so that its loads combine.
-FUNCTION void sweep(Value* x, LOCAL const Value* matrix, LOCAL const Divisor* divisors, const bool backward,
-                    const bool transposed, const bool unit) {
-  UNROLL for (int step = 0; step < ORDER; ++step) {
-    const int j = backward ? ORDER - 1 - step : step;
-    UNROLL for (int earlier = 0; earlier < ORDER; ++earlier) {
-      const int i = backward ? ORDER - 1 - earlier : earlier;
-      if (!transposed || earlier >= step) continue;
-      const Value element = matrix[i + j * PITCH];
-      x[j] = minus_product(x[j], CONJUGATE ? conjugate(element) : element, x[i]);
+// A sweep goes through the rows in bands, each of which is finished in registers. The last band may be short.
+#define BAND 8
+#define WHOLE_BANDS (ORDER / BAND)
+#define LAST_ROWS (ORDER % BAND)
+
+typedef struct {
+  LOCAL const Value* matrix;
+  LOCAL const Divisor* divisors;
+  bool is_backward, is_transposed, is_unit;
+} Sweep;
+
+FUNCTION Value element_of(const Sweep s, LOCAL const Value* block, int row, int column) {
+  if (!s.is_transposed) return block[row + column * PITCH];
+  return CONJUGATE ? conjugate(block[column + row * PITCH]) : block[column + row * PITCH];
+}
+
+FUNCTION LOCAL const Value* block_at(const Sweep s, int band, int other) {
+  return s.matrix + BAND * (s.is_transposed ? other + band * PITCH : band + other * PITCH);
+}
+
+// Takes the `depth` solved rows of band `other` off `x`.
+FUNCTION void subtract_band(Value* x, const Sweep s, LOCAL const Value* vector, int band, const int rows,
+                            int other, const int depth) {
+  UNROLL for (int j = 0; j < BAND; ++j) {
+    const Value solved = j < depth ? (vector + other * BAND)[j] : ZERO;
+    UNROLL for (int i = 0; i < BAND; ++i) {
+      if (i < rows && j < depth)
+        x[i] = minus_product(x[i], element_of(s, block_at(s, band, other), i, j), solved);
     }
+  }
+}
+
+FUNCTION void solve_band(const Sweep s, LOCAL Value* vector, int band, const int rows) {
+  LOCAL Value* own = vector + band * BAND;
+  Value x[BAND];
+  UNROLL for (int i = 0; i < BAND; ++i) x[i] = i < rows ? own[i] : ZERO;
+  if (s.is_backward && rows == BAND) subtract_band(x, s, vector, band, rows, WHOLE_BANDS, LAST_ROWS);
+  _Pragma("unroll 1") for (int other = s.is_backward ? band + 1 : 0;
+                           other < (s.is_backward ? WHOLE_BANDS : band); ++other)
+      subtract_band(x, s, vector, band, rows, other, BAND);
+
+  UNROLL for (int step = 0; step < BAND; ++step) {
+    const int j = s.is_backward ? BAND - 1 - step : step;
+    if (j >= rows) continue;
     // Dividing by a conjugate is conjugating, dividing, and conjugating again.
-    if (!unit)
-      x[j] = transposed && CONJUGATE ? conjugate(divided(conjugate(x[j]), divisors[j]))
-                                     : divided(x[j], divisors[j]);
-    UNROLL for (int later = 0; later < ORDER; ++later) {
-      const int i = backward ? ORDER - 1 - later : later;
-      if (!transposed && later > step) x[i] = minus_product(x[i], matrix[i + j * PITCH], x[j]);
+    const Divisor divisor = (s.divisors + band * BAND)[j];
+    if (!s.is_unit)
+      x[j] = s.is_transposed && CONJUGATE ? conjugate(divided(conjugate(x[j]), divisor))
+                                          : divided(x[j], divisor);
+    own[j] = x[j];
+    UNROLL for (int i = 0; i < BAND; ++i) {
+      if (i < rows && (s.is_backward ? i < j : i > j))
+        x[i] = minus_product(x[i], element_of(s, block_at(s, band, band), i, j), x[j]);
     }
   }
 }
@@ -51,12 +86,16 @@ FUNCTION void interchange(LOCAL Value* vector, LOCAL const int* partners, const 
 FUNCTION void solve(LOCAL Value* vector, int column, LOCAL const Value* matrix, LOCAL const Divisor* divisors,
                     LOCAL const int* partners) {
   if (PIVOTED && !FORWARD_TRANSPOSED) interchange(vector, partners, false);
-  Value x[ORDER];
-  UNROLL for (int i = 0; i < ORDER; ++i) x[i] = !INVERT ? vector[i] : i == column ? ONE : ZERO;
-  sweep(x, matrix, divisors, false, FORWARD_TRANSPOSED, FORWARD_UNIT);
-  fence_shared();  // or a triangle that both sweeps read would be kept in registers, and spill
-  sweep(x, matrix, divisors, true, BACKWARD_TRANSPOSED, BACKWARD_UNIT);
-  UNROLL for (int i = 0; i < ORDER; ++i) vector[i] = x[i];
+  for (int i = 0; INVERT && i < ORDER; ++i) vector[i] = i == column ? ONE : ZERO;
+  const Sweep forward = {matrix, divisors, false, FORWARD_TRANSPOSED, FORWARD_UNIT};
+  const Sweep backward = {matrix, divisors, true, BACKWARD_TRANSPOSED, BACKWARD_UNIT};
+  _Pragma("unroll 1") for (int band = 0; band < WHOLE_BANDS; ++band) solve_band(forward, vector, band, BAND);
+  if (LAST_ROWS > 0) {
+    solve_band(forward, vector, WHOLE_BANDS, LAST_ROWS);
+    solve_band(backward, vector, WHOLE_BANDS, LAST_ROWS);
+  }
+  _Pragma("unroll 1") for (int band = WHOLE_BANDS - 1; band >= 0; --band)
+      solve_band(backward, vector, band, BAND);
   if (PIVOTED && FORWARD_TRANSPOSED) interchange(vector, partners, true);
 }
 
@@ -67,7 +106,7 @@ typedef struct {
   int partners[MATRICES * VECTOR_PITCH];
 } Staged;
 
-KERNEL(THREADS) triangle_pair(TRIANGLE_PAIR_PARAMETERS) {
+KERNEL_WITH_RESIDENTS(THREADS, 512 / THREADS) triangle_pair(TRIANGLE_PAIR_PARAMETERS) {
   LARGE_SHARED(Staged, staged);
   LOCAL Value *factors = staged.factors, *vectors = staged.vectors;
   LOCAL Divisor* divisors = staged.divisors;

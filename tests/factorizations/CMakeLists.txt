@@ -1,0 +1,1 @@
+tw_test(factorizations LINKS tw_measure GTest::gmock)
