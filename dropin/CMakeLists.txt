@@ -53,7 +53,8 @@ endfunction()
 
 file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM parts REPLACE /.* "")
-list(REMOVE_ITEM parts engine)
-foreach(part IN LISTS parts ITEMS engine)
+set(last engine dlsym) # they need every entry point
+list(REMOVE_ITEM parts ${last})
+foreach(part IN LISTS parts last)
   add_subdirectory(${part})
 endforeach()

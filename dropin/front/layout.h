@@ -6,3 +6,7 @@
 #define TW_STUB_BYTES 16
 #define TW_NAME_BYTES 64
 #define TW_NOTE "Tilewright front"
+
+// The numbers of the two entries in dropin/dlsym.
+#define TW_DLSYM TW_STUB_COUNT
+#define TW_DLVSYM (TW_STUB_COUNT + 1)

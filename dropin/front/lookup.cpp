@@ -6,21 +6,10 @@
 #include <climits>
 #include <cstdio>
 #include <cstring>
-#include <memory>
 #include <tuple>
 
 namespace tw::front {
 namespace {
-
-struct Close {
-  void operator()(void* handle) const { dlclose(handle); }
-};
-/// A handle that outlived its search would keep the program from unloading the library.
-using Handle = std::unique_ptr<void, Close>;
-
-Handle open_if_loaded(const char* path) {
-  return Handle(*path != '\0' ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr);
-}
 
 /// `dlsym` and `dlvsym` each differ from the linker. That lets a library without versions serve any version,
 /// and gives a reference without a version the oldest one.

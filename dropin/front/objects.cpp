@@ -17,6 +17,22 @@ const Entry* after(const void* entry, ElfW(Word) distance) {
   return distance == 0 ? nullptr : reinterpret_cast<const Entry*>(static_cast<const char*>(entry) + distance);
 }
 
+struct LoadCounts {
+  std::uint64_t loads = 0;
+  std::uint64_t unloads = 0;
+};
+
+LoadCounts load_counts() {
+  LoadCounts counts;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t /*size*/, void* result) {
+        *static_cast<LoadCounts*>(result) = {info->dlpi_adds, info->dlpi_subs};
+        return 1;
+      },
+      &counts);
+  return counts;
+}
+
 }  // namespace
 
 const ElfW(Dyn) * Object::dynamic() const {
@@ -127,8 +143,7 @@ std::optional<Object> object_at(const void* address) {
 
 Object root_of(Object object) {
   const auto has_loaded_it = [&](const Object& other) {
-    return other.position() < object.position() &&
-           other.any_needed([&](const char* name) { return object.answers_to(name); });
+    return other.position() < object.position() && other.is_linked_to(object);
   };
   while (const std::optional<Object> loader = find_object(has_loaded_it)) object = *loader;
   return object;
@@ -141,14 +156,10 @@ bool is_permanent(const Object& object) {
 }
 
 std::uint64_t load_count() {
-  std::uint64_t count = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t /*size*/, void* sum) {
-        *static_cast<std::uint64_t*>(sum) = info->dlpi_adds + info->dlpi_subs;
-        return 1;
-      },
-      &count);
-  return count;
+  const LoadCounts counts = load_counts();
+  return counts.loads + counts.unloads;
 }
+
+std::uint64_t unload_count() { return load_counts().unloads; }
 
 }  // namespace tw::front

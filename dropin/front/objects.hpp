@@ -1,9 +1,11 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <link.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -27,6 +29,8 @@ class Object {
   int position() const { return position_; }
   bool holds(const void* address) const { return segment_of(PT_LOAD, address) != nullptr; }
   bool is_front() const;
+  const ElfW(Dyn) * dynamic() const;
+  ElfW(Addr) base() const { return base_; }
 
   /// Calls `visit(name)` for each library that it is linked to, until that returns true.
   template <class Visit>
@@ -38,6 +42,9 @@ class Object {
   }
   /// Whether this is the library that the linker means by `name`.
   bool answers_to(const char* name) const;
+  bool is_linked_to(const Object& library) const {
+    return any_needed([&](const char* name) { return library.answers_to(name); });
+  }
 
   /// Calls `visit(relocation, address)` for each address of a symbol that the linker has filled in, until
   /// that returns true.
@@ -74,7 +81,6 @@ class Object {
   }
   template <class Value>
   Value* table(int tag) const;
-  const ElfW(Dyn) * dynamic() const;
   ElfW(Addr) value(int tag) const;
   const char* text(ElfW(Addr) offset) const;
   const char* defined_version(int index) const;
@@ -108,6 +114,16 @@ std::optional<Object> find_object(const Accepts& accepts) {
   return search.found;
 }
 
+struct Close {
+  void operator()(void* handle) const { dlclose(handle); }
+};
+/// A handle that outlived its search would keep the program from unloading the library.
+using Handle = std::unique_ptr<void, Close>;
+
+inline Handle open_if_loaded(const char* path) {
+  return Handle(*path != '\0' ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr);
+}
+
 std::optional<Object> object_at(const void* address);
 /// The object that brought this one in: one that the program opened or preloaded, or the program itself.
 Object root_of(Object object);
@@ -115,5 +131,7 @@ Object root_of(Object object);
 bool is_permanent(const Object& object);
 /// Grows whenever an object is loaded or unloaded.
 std::uint64_t load_count();
+/// Grows whenever one is unloaded.
+std::uint64_t unload_count();
 
 }  // namespace tw::front

@@ -26,7 +26,7 @@ std::string Interception::why_no_calls(const Ending& ending) const {
            "as into a static, 32-bit or set-user-ID program";
   }
   return "no matrix calls were seen: the program made no level-3 call to a shared BLAS, cuBLAS, clBLAS or "
-         "CLBlast. A BLAS that is linked statically or looked up with dlsym is out of reach, as is a child "
+         "CLBlast. A BLAS that is linked statically is out of reach, as is a child "
          "process that drops LD_PRELOAD or runs on another machine";
 }
 

@@ -155,6 +155,7 @@ bool Program::preload_ours(const char* name, const std::filesystem::path& privat
 }
 
 bool Program::preload_drop_ins(const std::filesystem::path& private_folder) {
+  preload_ours("libtilewright_dlsym.so", private_folder);  // first, since it must come after the fronts
   bool found = false;
   for (const char* name : {"libtilewright_blas.so", "libtilewright_cublas.so", "libtilewright_opencl.so"})
     found |= preload_ours(name, private_folder);

@@ -133,9 +133,9 @@ TEST_F(Forwarding, PassesOverAFrontThatTheCallerIsLinkedTo) {
 
 TEST_F(Forwarding, GoesOnWhenTheStubsHaveRunOut) {
   two_users_of_two_libraries("-fno-optimize-sibling-calls");
-  expect_reached(
-      "look-up cblas_dgemm look-up cblas_dgemm local liba.so local libb.so call libb.so call liba.so",
-      "two one");
+  EXPECT_EQ(run("look-up cblas_dgemm local liba.so local libb.so call libb.so call liba.so",
+                {{"LD_PRELOAD", build_folder() / "lib/libtilewright_blas.so"}}),
+            "two one");
 }
 
 TEST_F(Forwarding, ReadsWideIntegersUnderThePlainNames) {

@@ -48,10 +48,10 @@ class Workshop : public testing::Test {
     return std::string(trimmed(outcome.out.substr(std::min<std::size_t>(outcome.out.size(), 1))));
   }
 
-  /// Every front that this build has.
+  /// All that `run` preloads.
   static Variables preloaded(const std::string& forwarding = "auto") {
     std::string fronts;
-    for (const std::string name : {"blas", "cublas", "opencl"}) {
+    for (const std::string name : {"blas", "cublas", "opencl", "dlsym"}) {
       const std::filesystem::path front = build_folder() / "lib" / ("libtilewright_" + name + ".so");
       if (exists(front)) fronts += front.string() + ':';
     }

@@ -14,6 +14,12 @@ typedef void Gemm(int, int, int, int64_t, int64_t, int64_t, double, const double
 static int transpose = 111;
 static int64_t lda = 1;
 
+#include "asker.c"  // NOLINT(bugprone-suspicious-include): the program asks as a library does
+
+static __typeof__(ask)* asker = ask;
+static const char* wanted = "cblas_dgemm";
+static const char* wanted_version = NULL;
+
 static void* multiply(void* gemm) {
   const double a = 2;
   const double b = 3;
@@ -58,6 +64,36 @@ static void list_loaded(const char* part) {
   if (count > 0) printf("%s ", part);
 }
 
+static void* scope_named(const char* name) {
+  if (strcmp(name, "default") == 0) return RTLD_DEFAULT;
+  if (strcmp(name, "next") == 0) return RTLD_NEXT;
+  return loaded(strcmp(name, "program") == 0 ? NULL : name);
+}
+
+/// Prints the library that `dladdr` names and calls a GEMM, or prints that the name is missing.
+static void look_up_in(const char* scope_name) {
+  void* const scope = scope_named(scope_name);
+  void* found = NULL;
+  void* again = NULL;
+  asker(scope, wanted, wanted_version, &found);
+  errno = 0;
+  asker(scope, wanted, wanted_version, &again);
+  const int changes_errno = errno != 0;
+  const char* const error = dlerror();
+  if (found == NULL) {
+    printf(error != NULL && strstr(error, wanted) != NULL ? "missing " : "silent ");
+    return;
+  }
+  if (changes_errno || error != NULL || again != found) printf("disturbed ");
+  Dl_info place;
+  void* map = NULL;
+  dladdr(found, &place);
+  printf("%s ", basename(place.dli_fname));
+  dladdr1(found, &place, &map, RTLD_DL_LINKMAP);
+  if (place.dli_sname == NULL || strcmp(place.dli_sname, wanted) != 0) printf("renamed ");
+  if (strcmp(wanted, "cblas_dgemm") == 0) multiply(found);
+}
+
 static void follow(const char* verb, const char* object) {
   if (strcmp(verb, "local") == 0) open_library(object, RTLD_NOW | RTLD_LOCAL);
   if (strcmp(verb, "lazy") == 0) open_library(object, RTLD_LAZY | RTLD_LOCAL);
@@ -71,6 +107,10 @@ static void follow(const char* verb, const char* object) {
   if (strcmp(verb, "threads") == 0) in_threads(dlsym(loaded(object), "call"), 8, 0);
   if (strcmp(verb, "cancel") == 0) in_threads(dlsym(loaded(object), "call"), 1, 1);
   if (strcmp(verb, "symbol") == 0) multiply(dlsym(RTLD_DEFAULT, object));
+  if (strcmp(verb, "asker") == 0) asker = dlsym(loaded(object), "ask");
+  if (strcmp(verb, "name") == 0) wanted = object;
+  if (strcmp(verb, "version") == 0) wanted_version = object;
+  if (strcmp(verb, "ask") == 0) look_up_in(object);
   for (int i = 0; strcmp(verb, "look-up") == 0 && i < 10000; ++i) dlsym(RTLD_DEFAULT, object);
 }
 
