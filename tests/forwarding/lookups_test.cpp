@@ -1,7 +1,9 @@
 // A program that finds its routines with `dlsym` is reached, and gets the answers that it gets alone.
 
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 
+#include "blas/core/host_setting.hpp"
 #include "forwarding/workshop.hpp"
 
 namespace tw::test {
@@ -81,6 +83,18 @@ TEST_F(Lookups, ALibraryCanBeUnloadedAndReplaced) {
 TEST_F(Lookups, LookingUpAloneLoadsNothing) {
   EXPECT_EQ(run("global libone.so look-up cblas_dgemm mapped engine ask default mapped engine", preloaded()),
             "libone.so one engine");
+}
+
+// As Julia does. A win over one library must not count once the program has chosen another.
+TEST_F(Lookups, ATrampolinesCallsCountOnceAndUnderTheLibraryBehindIt) {
+  link("libtrampoline.so", "trampoline.c", "-shared -fPIC -ldl");
+  expect_answers("local libtrampoline.so ask libtrampoline.so", "libtrampoline.so one", 1);
+  const auto setting_of = [&](const std::string& name) {
+    const std::string library = folder_.path() / name;
+    void* const handle = dlopen(library.c_str(), RTLD_NOW);
+    return dropin::HostSetting(dlsym(handle, "cblas_dgemm")).library;
+  };
+  EXPECT_EQ(setting_of("libtrampoline.so"), setting_of("libone.so"));
 }
 
 TEST_F(Lookups, AnotherHookOnEitherSideKeepsItsCalls) {

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 #include <span>
+#include <utility>
 
 #include "blas/core/guards.hpp"
 #include "blas/core/protocol.hpp"
@@ -64,6 +65,24 @@ ThreadCount* thread_count_in(const char* path) {
              "flexiblas_get_num_threads"}));
 }
 
+/// Julia calls libblastrampoline, which passes each call to the library that the program has chosen last.
+LoadedObject computing_object(const void* function) {
+  using GetForward = const void*(const char* name, int integer_bits, int f2c);
+  static thread_local LoadedObject last;
+  static thread_local GetForward* get_forward = nullptr;
+  const LoadedObject object = object_holding(function);
+  if (std::exchange(last, object) != object) {
+    void* const found = object.path != nullptr ? first_symbol_in(object.path, {"lbt_get_forward"}) : nullptr;
+    get_forward = object_holding(found) == object ? reinterpret_cast<GetForward*>(found) : nullptr;
+  }
+  for (const int bits : {64, 32}) {
+    const LoadedObject chosen =
+        get_forward != nullptr ? object_holding(get_forward("dgemm_", bits, 0)) : object;
+    if (chosen.path != nullptr && chosen != object) return chosen;
+  }
+  return object;
+}
+
 /// Without its folder, so that every Python environment with the same NumPy shares its wins.
 std::string file_and_size(const char* path) {
   std::error_code unknown;
@@ -98,7 +117,7 @@ HostSetting::HostSetting(const void* function) {
     SharedText library;
     ThreadCount* thread_count;
   } last{};
-  if (const LoadedObject object = object_holding(function); object != last.object) {
+  if (const LoadedObject object = computing_object(function); object != last.object) {
     last = {object, {}, object.path != nullptr ? thread_count_in(object.path) : nullptr};
     if (object.path != nullptr) last.library.set(library_with_its_blas(object.path));
   }
