@@ -77,7 +77,7 @@ void note_library(Api api, const char* file) { process_tally().name_library(api,
 void count_call(Api api, Verdict verdict) { process_tally().count_call(api, verdict); }
 
 void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::string_view detail) {
-  count_call(api, verdict);
+  process_tally().count_call(api, verdict, detail);
   if (!process_log().enabled()) return;
   const Unnoticed unnoticed;
   process_log().write(problem, std::nullopt,

@@ -1,11 +1,20 @@
 #include "common/tally.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <climits>
 
 #include "common/shared_memory.hpp"
 
 namespace tw::dropin {
+namespace {
+
+std::size_t cause_id(Api api, Verdict verdict, std::string_view cause) {
+  const std::size_t group = static_cast<std::size_t>(api) * kVerdictCount + static_cast<std::size_t>(verdict);
+  return (std::hash<std::string_view>{}(cause) + group * 2) | 1;
+}
+
+}  // namespace
 
 /// All zeros is an empty table. An entry is written before a bucket names it, and after that only its count
 /// changes, so a process may die at any point.
@@ -19,6 +28,12 @@ struct Tally::Table {
     std::atomic<Index> calls;
   };
 
+  struct Cause {
+    std::atomic<std::size_t> id;  ///< From `cause_id`, or 0 for a free place.
+    std::atomic<Index> calls;
+    char text[160];
+  };
+
   struct Library {
     std::atomic<bool> is_claimed;
     char file[PATH_MAX];
@@ -29,6 +44,7 @@ struct Tally::Table {
   std::atomic<Index> claimed;
   std::atomic<Index> overflowed;
   std::atomic<Index> calls[kApiCount][kVerdictCount];
+  Cause causes[48];
   std::atomic<std::uint32_t> buckets[kBuckets];  ///< An entry's number, from 1.
   Entry entries[kMostProblems];
 };
@@ -75,8 +91,19 @@ Tally Tally::join(const char* id) {
   return head->bytes == sizeof(Table) ? tally : Tally();
 }
 
-void Tally::count_call(Api api, Verdict verdict) const {
-  if (table_) ++table_->calls[static_cast<int>(api)][static_cast<int>(verdict)];
+void Tally::count_call(Api api, Verdict verdict, std::string_view cause) const {
+  if (!table_) return;
+  ++table_->calls[static_cast<int>(api)][static_cast<int>(verdict)];
+  if (cause.empty()) return;
+  cause = cause.substr(0, std::min(cause.find('\n'), sizeof(Table::Cause::text) - 1));
+  const std::size_t id = cause_id(api, verdict, cause);
+  for (Table::Cause& entry : table_->causes) {
+    std::size_t found = entry.id;
+    if (found == 0 && entry.id.compare_exchange_strong(found, id)) cause.copy(entry.text, cause.size());
+    if (found != 0 && found != id) continue;
+    ++entry.calls;
+    return;
+  }
 }
 
 void Tally::count_problem(Api api, DeviceTag device, const Problem& problem) const {
@@ -114,6 +141,22 @@ std::string Tally::library(Api api) const { return table_->libraries[static_cast
 
 Index Tally::calls(Api api, Verdict verdict) const {
   return table_->calls[static_cast<int>(api)][static_cast<int>(verdict)];
+}
+
+std::vector<TalliedCalls> Tally::calls_by_cause() const {
+  std::vector<TalliedCalls> groups;
+  for (std::size_t i = 0; i < kApiCount * kVerdictCount; ++i) {
+    const auto api = static_cast<Api>(i / kVerdictCount);
+    const auto verdict = static_cast<Verdict>(i % kVerdictCount);
+    Index rest = calls(api, verdict);
+    for (const Table::Cause& cause : table_->causes) {
+      if (cause.calls == 0 || cause.id != cause_id(api, verdict, cause.text)) continue;
+      groups.push_back({api, verdict, cause.text, cause.calls});
+      rest -= groups.back().calls;
+    }
+    if (rest > 0) groups.push_back({api, verdict, "", rest});
+  }
+  return groups;
 }
 
 std::vector<TalliedProblem> Tally::problems() const {

@@ -46,6 +46,13 @@ struct TalliedProblem {
   Index calls = 0;
 };
 
+struct TalliedCalls {
+  Api api = Api::blas;
+  Verdict verdict = Verdict::taken;
+  std::string cause;  ///< May be empty.
+  Index calls = 0;
+};
+
 /// Counts calls and distinct problems in shared memory of fixed size, which any number of threads and
 /// processes share without a lock. A count is there as soon as it is made, however its process ends.
 class Tally {
@@ -60,7 +67,8 @@ class Tally {
   const std::string& id() const { return id_; }
 
   explicit operator bool() const { return table_ != nullptr; }
-  void count_call(Api api, Verdict verdict) const;
+  /// The first few dozen causes are told apart.
+  void count_call(Api api, Verdict verdict, std::string_view cause = {}) const;
   void count_problem(Api api, DeviceTag device, const Problem& problem) const;
   /// The first one that is named for an interface stays.
   void name_library(Api api, const char* file) const;
@@ -68,6 +76,8 @@ class Tally {
   /// Empty where none was named.
   std::string library(Api api) const;
   Index calls(Api api, Verdict verdict) const;
+  /// Every call, in groups that are not empty.
+  std::vector<TalliedCalls> calls_by_cause() const;
   /// In order of first appearance.
   std::vector<TalliedProblem> problems() const;
   /// Calls whose problem came after kMostProblems others.

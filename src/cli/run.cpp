@@ -94,21 +94,19 @@ void summarize(const Interception& interception, const Ending& ending, const Com
   Index taken = 0;
   Index untuned = 0;
   bool lacked_device = false;
-  for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
-    const auto api = static_cast<Api>(i / dropin::kVerdictCount);
-    const auto verdict = static_cast<Verdict>(i % dropin::kVerdictCount);
-    const Index calls = interception.tally().calls(api, verdict);
-    if (calls == 0) continue;
+  for (const auto& [api, verdict, cause, calls] : interception.tally().calls_by_cause()) {
     const bool is_ours = verdict == Verdict::taken;
     all += calls;
     taken += is_ours ? calls : 0;
     untuned += verdict == Verdict::not_tuned ? calls : 0;
     lacked_device |= verdict == Verdict::no_device;
     table.add({std::to_string(calls), std::string(name(api)),
-               fmt::format("{}{}", is_ours ? "" : "forwarded: ", name(verdict))});
+               fmt::format("{}{}{}{}", is_ours ? "" : "forwarded: ", name(verdict), cause.empty() ? "" : ": ",
+                           cause)});
     rows.push_back({{"library", name(api)},
                     {"taken", is_ours},
                     {"reason", is_ours ? Json() : Json(name(verdict))},
+                    {"cause", cause.empty() ? Json() : Json(cause)},
                     {"calls", calls}});
   }
   if (all == 0) {

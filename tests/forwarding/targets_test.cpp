@@ -167,6 +167,20 @@ TEST_F(Forwarding, KeepsALogFromEndingAProgramUnderALimitOnFiles) {
   EXPECT_EQ(outcome.out, "> one ");
 }
 
+TEST_F(Forwarding, IsSummedUpByCause) {
+  if (!exists(build_folder() / "lib/libtilewright_cublas.so")) GTEST_SKIP() << "there is no cuBLAS drop-in";
+  link("libcublas.so", "cublas.c", R"(-shared -fPIC -DNAME='""')");
+  link("liba.so", "cublas.c", "-shared -fPIC -DUSER -DALSO_EMPTY -lcublas");
+  program();
+  const Outcome outcome =
+      shell(R"("$TILEWRIGHT" run -- ./program local ./liba.so call ./liba.so)",
+            {{"TILEWRIGHT", build_folder() / "bin/tilewright"}, {"TILEWRIGHT_FORWARD", "always"}});
+  EXPECT_THAT(outcome.err,
+              testing::ContainsRegex("0 calls taken, 4 forwarded.*"
+                                     "2 +cuBLAS +forwarded: [a-z ]+ not serve: nothing to multiply\n"
+                                     " +1 +cuBLAS +forwarded: [a-z ]+ not serve\n"));
+}
+
 TEST_F(Forwarding, NeedsNoEngine) {
   two_users_of_two_libraries();
   program();

@@ -13,6 +13,10 @@ void call(void) {
   float x[3] = {1, 1, 1};
   cublasCreate_v2(&handle);
   cublasSgemm_v2(handle, 0, 0, 1, 1, 1, x, x, 1, x + 1, 1, x, x + 2, 1);
+#ifdef ALSO_EMPTY
+  for (int m = 1; m < 3; ++m) cublasSgemm_v2(handle, 0, 0, m, 0, 1, x, x, m, x + 1, 1, x, x + 2, m);
+  cublasSgemm_v2(handle, 0, 0, -1, 1, 1, x, x, 1, x + 1, 1, x, x + 2, 1);
+#endif
 }
 
 #else
