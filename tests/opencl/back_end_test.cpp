@@ -112,6 +112,28 @@ TEST_P(OpenclBackEnd, OutOfOrderQueueKeepsStepsInOrderAndCallsApart) {
   EXPECT_THAT(read(buffer), Each(1 << 20));
 }
 
+TEST_P(OpenclBackEnd, ACallDoesNotWaitBehindCallsThatTheProgramHoldsBack) {
+  const auto executable = two_steps();
+  const auto queue = make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const auto held = make_buffer(std::vector<float>(kLength, 0));
+  const auto independent = make_buffer(std::vector<float>(kLength, 1));
+  const auto gate = make_gate();
+  void* const wait = gate.get();
+  for (int call = 0; call < 20; ++call)  // more than the pool has blocks
+    executable->run(on({held.get()}, 1), {queue.get(), {&wait, 1}});
+  void* event = nullptr;
+  executable->run(on({independent.get()}, 2), {queue.get(), {}, &event});
+  clFlush(queue.get());
+  for (int glance = 0; glance < 1000 && !is_complete(event); ++glance)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  // A GPU's driver may run even this queue in order.
+  EXPECT_TRUE(is_complete(event) || !device_->info().is_cpu);
+  clSetUserEventStatus(gate.get(), CL_COMPLETE);
+  wait_and_release(event);
+  clFinish(queue.get());
+  EXPECT_THAT(read(independent), Each(4));
+}
+
 TEST_P(OpenclBackEnd, EmptyScheduleHonoursItsEvents) {
   const auto queue = make_queue();
   const auto gate = make_gate();

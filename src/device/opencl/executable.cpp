@@ -74,7 +74,8 @@ class LinkedSchedule final : public Executable {
     Arguments arguments = given;
     Block scratch;
     if (schedule_.scratch_bytes > 0 && !given[Slot::scratch].present()) {
-      scratch = pool_.take(queue, in_order, schedule_.scratch_bytes);
+      scratch = pool_.take(queue, in_order, schedule_.scratch_bytes, waits.events);
+      scratch.may_be_held = !waits.events.empty();
       arguments[Slot::scratch] = {scratch.memory.get()};
       if (scratch.last_use) waits.events.push_back(scratch.last_use.get());
     }

@@ -48,14 +48,15 @@ bool ScratchPool::has_room_for(std::size_t blocks, Index bytes) const {
   return blocks_.size() + blocks <= kMostBlocks && bytes <= kMostPooledBytes;
 }
 
-Block ScratchPool::take(cl_command_queue queue, bool in_order, Index bytes) {
+Block ScratchPool::take(cl_command_queue queue, bool in_order, Index bytes, std::span<const cl_event> waits) {
   {
     const std::lock_guard lock(mutex_);
     blocks_.remove_if(has_failed);  // waiting for one would fail this call too
     // Calls on an out-of-order queue are independent, and wait for each other only to keep memory bounded.
-    const bool may_wait = in_order || !has_room_for(1, bytes);
+    const bool is_full = !has_room_for(1, bytes);
     const auto is_usable = [&](const Block& block) {
-      return (may_wait && block.queue == queue) || is_idle(block);
+      const bool may_wait = in_order || (is_full && !block.may_be_held);
+      return (may_wait && block.queue == queue) || std::ranges::count(waits, block.last_use.get()) > 0 || is_idle(block);
     };
     const auto found = std::ranges::find_if(
         blocks_, [&](const Block& block) { return block.bytes >= bytes && is_usable(block); });

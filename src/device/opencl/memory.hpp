@@ -2,6 +2,7 @@
 
 #include <list>
 #include <mutex>
+#include <span>
 
 #include "device/opencl/api.hpp"
 #include "problem/arithmetic.hpp"
@@ -14,6 +15,8 @@ struct Block {
   Index bytes = 0;
   cl_command_queue queue = nullptr;  ///< That command's.
   Owned<cl_event> last_use;
+  /// That call waited for the caller's events, so the caller may be holding it back until a later one ends.
+  bool may_be_held = false;
 };
 
 /// Drivers put off allocating until a buffer's first use. This makes one that has its memory, or throws
@@ -25,8 +28,9 @@ class ScratchPool {
  public:
   explicit ScratchPool(cl_context context) : context_(context) {}
 
-  /// A block for one call on `queue`, whose first command must wait for any `last_use`.
-  Block take(cl_command_queue queue, bool in_order, Index bytes);
+  /// A block for one call on `queue`, whose first command must wait for any `last_use`. `waits` are the
+  /// caller's events for it.
+  Block take(cl_command_queue queue, bool in_order, Index bytes, std::span<const cl_event> waits = {});
   /// Once `last_use` is that call's last event.
   void give_back(Block block);
 
