@@ -135,7 +135,7 @@ void Search::advance(const std::function<bool()>& should_stop) {
 
 // A winner from a hurried final, or from tuning a parent, has no vendor's time. The cuBLAS drop-in needs one.
 bool Search::awaits_vendor() {
-  return task_.is_shape && rig_.info().backend == Backend::cuda && !field_.title()->vendor_us;
+  return task_.is_shape && rig_.info().can(Capability::cuda_cpp) && !field_.title()->vendor_us;
 }
 
 void Search::conclude() {

@@ -69,7 +69,8 @@ class Server {
 }  // namespace
 
 Toolchain Toolchain::of(const DeviceEntry& entry) {
-  return entry.info.backend == Backend::cuda ? Toolchain{.sm = entry.info.sm} : Toolchain{.device = entry.id};
+  return entry.info.can(Capability::cuda_cpp) ? Toolchain{.sm = entry.info.sm}
+                                              : Toolchain{.device = entry.id};
 }
 
 std::shared_ptr<const Compiler> Toolchain::open() const {

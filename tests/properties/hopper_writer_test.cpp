@@ -2,7 +2,7 @@
 #include "properties/harness/properties.hpp"
 #include "support/support.hpp"
 
-// Randomly drawn problems seldom have a D that the copy engine can write, and enough tiles to reuse its
+// Randomly drawn problems seldom have a D that TMA can write, and enough tiles to reuse its
 // boxes.
 namespace tw::test {
 namespace {

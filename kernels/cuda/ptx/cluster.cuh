@@ -70,10 +70,10 @@ FUNCTION void store_remote(uint address, uint4 words, Barrier landed) {
       : "memory");
 }
 
-// Lets the copy engine see what this thread has written to shared memory.
+// Lets TMA see what this thread has written to shared memory.
 FUNCTION void publish_to_copies() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
-// Lets the copy engine and the rest of the cluster see newly initialised barriers.
+// Lets TMA and the rest of the cluster see newly initialised barriers.
 FUNCTION void publish_barriers() {
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
   publish_to_copies();

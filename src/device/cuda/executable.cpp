@@ -52,7 +52,7 @@ void encode(CUtensorMap& map, const TensorMapArgument& argument, const Arguments
             argument.fetch_bytes == 256 ? CU_TENSOR_MAP_L2_PROMOTION_L2_256B
                                         : CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
             CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE),
-        "describing a matrix to the copy engine");
+        "describing a matrix to TMA");
 }
 
 /// One launch's parameters, on the stack.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "ops/gemm/kernels/gemm_layout.h"
+#include "plan/parameters.hpp"
 #include "plan/roofline.hpp"
 
 namespace tw {
@@ -56,9 +58,10 @@ KernelSource epilogue_kernel(const Problem& problem, std::string file, std::stri
 }
 
 std::vector<Argument> epilogue_arguments(const Problem& problem) {
-  return {alpha_argument(problem),           beta_argument(problem),       matrix_argument(problem, Slot::c),
-          matrix_argument(problem, Slot::d), MatrixArgument{{Slot::bias}}, MatrixArgument{{Slot::scale_a}},
-          MatrixArgument{{Slot::scale_b}}};
+  return KernelArguments<void(EPILOGUE_PARAMETERS)>::of(
+      alpha_argument(problem), beta_argument(problem), matrix_argument(problem, Slot::c),
+      matrix_argument(problem, Slot::d), MatrixArgument{{Slot::bias}}, MatrixArgument{{Slot::scale_a}},
+      MatrixArgument{{Slot::scale_b}});
 }
 
 Product whole_product(const Problem& problem) {
@@ -80,8 +83,10 @@ std::vector<Argument> Product::arguments() const {
     list[1] = constant_argument(problem, 0);
     list[2] = list[3] = d;
   }
-  list.insert(list.end(), {problem.m, problem.n, problem.k, problem.batch, slices, slice_k,
-                           matrix_argument(problem, Slot::a), matrix_argument(problem, Slot::b)});
+  std::ranges::move(KernelArguments<void(PRODUCT_PARAMETERS)>::of(
+                        problem.m, problem.n, problem.k, problem.batch, slices, slice_k,
+                        matrix_argument(problem, Slot::a), matrix_argument(problem, Slot::b)),
+                    std::back_inserter(list));
   return list;
 }
 

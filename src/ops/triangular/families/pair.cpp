@@ -1,6 +1,6 @@
 #include "ops/triangular/families/pair.hpp"
 
-#include "ops/triangular/kernels/triangle_pair_layout.h"
+#include "ops/triangular/kernels/triangular_layout.h"
 #include "plan/parameters.hpp"
 
 namespace tw {

@@ -1,5 +1,8 @@
 #include "ops/triangular/families/triangle.hpp"
 
+#include "ops/triangular/kernels/triangular_layout.h"
+#include "plan/parameters.hpp"
+
 namespace tw {
 
 Triangle::Triangle(const Problem& problem) {
@@ -19,13 +22,13 @@ Triangle::Triangle(const Problem& problem) {
 Launch triangle_launch(const Problem& problem, std::string file, std::string entry, Index blocks,
                        int threads) {
   const Triangle triangle(problem);
-  Launch launch{
-      .kernel = {std::move(file), std::move(entry)},
-      .blocks = blocks,
-      .threads = threads,
-      .arguments = {problem.op == Op::trtri ? constant_argument(problem, 1) : alpha_argument(problem),
+  Launch launch{.kernel = {std::move(file), std::move(entry)},
+                .blocks = blocks,
+                .threads = threads,
+                .arguments = KernelArguments<void(TRIANGLE_PARAMETERS)>::of(
+                    problem.op == Op::trtri ? constant_argument(problem, 1) : alpha_argument(problem),
                     matrix_argument(problem, Slot::a), matrix_argument(problem, output_of(problem)),
-                    triangle.order, triangle.count, problem.batch, triangle.options}};
+                    triangle.order, triangle.count, problem.batch, triangle.options)};
   launch.kernel.define("IN_TYPE", problem.type);
   return launch;
 }

@@ -3,7 +3,7 @@
 namespace tw {
 namespace {
 
-/// TMA and wgmma, on operands that the copy engine can read as they lie.
+/// TMA and wgmma, on operands that TMA can read as they lie.
 struct HopperConfig : HopperTile {
   static constexpr std::string_view kName = "hopper";
   static constexpr Domain kDomain{.operations = gemm::kProducts,

@@ -51,8 +51,9 @@ double HopperKernel::estimate() const {
   const double turns = std::ceil(blocks / units);
   const double together = std::min<double>(turns, t.resident);
   // Of the mean turn.
-  const double steps = t.stream_k != 0 ? stream.steps * stream.waves() / ceil_div(stream.tiles, stream.seats)
-                                       : ceil_div(ceil_div(split.slice_k(), tile_k()), t.cluster_k);
+  const double steps = t.stream_k != 0
+                           ? stream.steps * stream.waves() / ceil_div(stream.tiles, stream.wave_size)
+                           : ceil_div(ceil_div(split.slice_k(), tile_k()), t.cluster_k);
   const double rows_of_a = std::min<Index>(t.tile_m, problem_.m);
   const double columns_of_b = std::min<Index>(t.tile_n, problem_.n);
 
@@ -83,19 +84,19 @@ double HopperKernel::estimate() const {
       load * steps * multiplies * (kTensorPower * arithmetic_cycles + kSharedPower * operand_cycles);
   const double compute_us = smooth_maximum<16>({path, power}) / (device_.clock_ghz * 1e3);
 
-  const double seats = std::min(blocks, units * t.resident);
+  const double wave_size = std::min(blocks, units * t.resident);
   const double operand_bytes =
       1.0 * (problem_.m + problem_.n) * problem_.k * problem_.batch * size_of(problem_.type);
-  const double in_flight = operand_bytes / (blocks * steps) * (stages() - 1) * seats / all_units;
-  const double empty_seats = std::ceil(blocks / seats) * seats / blocks - 1;
+  const double in_flight = operand_bytes / (blocks * steps) * (stages() - 1) * wave_size / all_units;
+  const double idle_in_last_wave = std::ceil(blocks / wave_size) * wave_size / blocks - 1;
   // Multiprocessors come in pairs, which get equal shares of memory's speed, so full pairs hold the rest up.
   const double pairs = all_units / 2;
-  const double half_pairs = seats > pairs ? std::ceil(seats / pairs) * pairs / seats - 1 : 0;
+  const double half_pairs = wave_size > pairs ? std::ceil(wave_size / pairs) * pairs / wave_size - 1 : 0;
   const double reread = fetched * blocks * steps / operand_bytes;
   const double stream_us =
       memory_us(device_, bytes_of(problem_)) * kStreamCost *
       smooth_maximum<4>({1, kBytesInFlight / in_flight}) *
-      (1 + kLastWaveCost * empty_seats + kPairCost * half_pairs * std::pow(reread, kPairReuse));
+      (1 + kLastWaveCost * idle_in_last_wave + kPairCost * half_pairs * std::pow(reread, kPairReuse));
 
   const double exchange_us =
       t.cluster_k > 1 ? kExchangeUs + kExchangeUsPerSum * sum_registers() * (t.cluster_k - 1) : 0;

@@ -19,7 +19,7 @@ std::set<int> hopper_widths(Index size) {
   return widths;
 }
 
-/// Results leave through the copy engine, with a second box where that costs no stage.
+/// Results leave through TMA, with a second box where that costs no stage.
 HopperTile with_out_boxes(HopperTile tile, const Problem& problem, const DeviceInfo& device) {
   if (tile.swap == 0 || tile.columns() * size_of(problem.out_type) < 128) return tile;
   HopperTile doubled = tile;
@@ -37,7 +37,7 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
   const Index across = ceil_div(problem.n, tile.tile_n);
   const double count = 1.0 * down * across * problem.batch;
   const Index steps = ceil_div(problem.k * size_of(problem.type), 128);
-  const Index seats = Index{device.compute_units} * tile.resident;
+  const Index wave_size = Index{device.compute_units} * tile.resident;
   for (const auto& [cluster_m, cluster_n] : {std::pair{1, 1}, {2, 1}, {1, 2}, {2, 2}}) {
     if (cluster_m > down || cluster_n > across) continue;
     tile.cluster_m = cluster_m;
@@ -45,15 +45,16 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
     tile.cluster_k = tile.slices = 1;
     tiles.push_back(tile);
     if (cluster_m * cluster_n == 4) continue;
-    if (tile.resident == 1 && steps >= 16 && 4 * count >= 1.0 * seats) tiles.emplace_back(tile).stream_k = 1;
-    for (const int planes : {2, 3, 4}) {
-      tile.cluster_k = planes;
-      if (count * planes <= 1.0 * seats && steps >= 4 * planes && cluster_m * cluster_n * planes <= 4)
+    if (tile.resident == 1 && steps >= 16 && 4 * count >= 1.0 * wave_size)
+      tiles.emplace_back(tile).stream_k = 1;
+    for (const int splits : {2, 3, 4}) {
+      tile.cluster_k = splits;
+      if (count * splits <= 1.0 * wave_size && steps >= 4 * splits && cluster_m * cluster_n * splits <= 4)
         tiles.push_back(tile);
     }
     tile.cluster_k = 1;
-    for (Index waves = 1; waves <= 2 && count < 1.0 * seats; ++waves) {
-      const Index wanted = std::min(static_cast<Index>(waves * seats / count), steps / 8);
+    for (Index waves = 1; waves <= 2 && count < 1.0 * wave_size; ++waves) {
+      const Index wanted = std::min(static_cast<Index>(waves * wave_size / count), steps / 8);
       const int slices = SplitK(problem, wanted, kLineBytes / size_of(problem.type)).slices();
       if (slices > tile.slices) {
         tile.slices = slices;

@@ -47,7 +47,7 @@ int HopperKernel::out_boxes() const {
   return possible ? tile_.out_boxes : 0;
 }
 
-int HopperKernel::patch_bytes() const {
+int HopperKernel::staging_bytes() const {
   if (out_boxes() > 0) return out_boxes() * kOutBoxLines * kLineBytes;
   // Enough for either size of output; see `writer.cuh`.
   return tile_.swap != 0 ? 2560 : std::min<Index>(3072, 80 * round_up(tile_.columns(), 16));
@@ -56,7 +56,7 @@ int HopperKernel::patch_bytes() const {
 int HopperKernel::epilogue_bytes() const {
   const int warps = 4 * tile_.warpgroups;
   const int inbox = (tile_.cluster_k - 1) * ceil_div(warps, tile_.cluster_k) * sum_registers() * 32 * 4;
-  return 16 + warps * patch_bytes() + inbox;
+  return 16 + warps * staging_bytes() + inbox;
 }
 
 int HopperKernel::register_budget() const {
@@ -74,7 +74,7 @@ bool HopperKernel::overlaps_epilogue(Type out_type) const {
 StreamK HopperKernel::stream_k() const {
   return {.tiles = static_cast<Index>(work_items()),
           .steps = ceil_div(problem_.k, tile_k()),
-          .seats = seats(),
+          .wave_size = wave_size(),
           .warps = Index{4} * tile_.warpgroups * tile_.cluster(),
           .tile_bytes = Index{4} * tile_.tile_m * tile_.tile_n * tile_.cluster()};
 }
@@ -123,7 +123,7 @@ Launch HopperKernel::launch(const Product& product) const {
       .define("STREAM_K", t.stream_k);
   kernel.define("OVERLAP", overlaps_epilogue(product.problem.out_type));
   kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
-      .define("PATCH_BYTES", patch_bytes())
+      .define("STAGING_BYTES", staging_bytes())
       .define("OUT_BOXES", out_boxes());
   define_sum_lists(kernel, t.columns() / 2);
 
@@ -133,7 +133,7 @@ Launch HopperKernel::launch(const Product& product) const {
   arguments.emplace_back(out_map());
   const bool persistent = t.cluster_k == 1;
   const Index jobs = t.stream_k != 0 ? stream_k().jobs() : static_cast<Index>(work_items());
-  const Index clusters = persistent ? std::min(jobs, seats()) : jobs;
+  const Index clusters = persistent ? std::min(jobs, wave_size()) : jobs;
   return {.kernel = std::move(kernel),
           .blocks = clusters * t.cluster(),
           .threads = threads(),

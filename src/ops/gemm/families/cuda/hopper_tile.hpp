@@ -20,7 +20,7 @@ struct HopperTile {
   int resident = 1;   ///< Blocks on a multiprocessor.
   int band = 2048;    ///< How many rows of the product are worked on at a time.
   int stream_k = 0;
-  int out_boxes = 0;  ///< Pieces of D that each warp may have waiting for the copy engine.
+  int out_boxes = 0;  ///< Pieces of D that each warp may have waiting for TMA.
 
   int rows() const { return swap != 0 ? tile_n : tile_m; }
   int columns() const { return swap != 0 ? tile_m : tile_n; }
@@ -29,7 +29,7 @@ struct HopperTile {
   int cluster() const { return cluster_m * cluster_n * cluster_k; }
 };
 
-/// Whether the copy engine can read this operand as it lies.
+/// Whether TMA can read this operand as it lies.
 bool is_tma_readable(const Problem& problem, Slot slot);
 /// The input types that wgmma multiplies.
 inline constexpr Set<Type> kWgmmaTypes = {Type::f16, Type::bf16, Type::tf32, Type::i8, Type::e4m3};
@@ -53,10 +53,10 @@ class HopperKernel {
   SplitK split_k() const { return {problem_, tile_.slices, tile_k()}; }
   StreamK stream_k() const;
   /// Clusters that run at once.
-  Index seats() const { return std::max(1, device_.compute_units * tile_.resident / tile_.cluster()); }
+  Index wave_size() const { return std::max(1, device_.compute_units * tile_.resident / tile_.cluster()); }
   bool is_k_strided(bool columns) const;
   int out_boxes() const;
-  int patch_bytes() const;
+  int staging_bytes() const;
   int epilogue_bytes() const;
   bool promotes() const { return split_operands_ || problem_.type == Type::e4m3; }
   bool rebalances_registers() const { return tile_.resident == 1 && tile_.warpgroups > 1; }

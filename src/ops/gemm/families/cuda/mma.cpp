@@ -105,7 +105,7 @@ struct MmaConfig {
     const double together = std::min<double>(per_unit, resident(p, device));
     // Of the mean block.
     const double steps = ceil_div(split.slice_k(), tile_k) *
-                         (stream_k != 0 ? stream.waves() / ceil_div(stream.tiles, stream.seats) : 1);
+                         (stream_k != 0 ? stream.waves() / ceil_div(stream.tiles, stream.wave_size) : 1);
 
     // Cycles of one multiprocessor for one stage. The constants are fitted; see `docs/performance.md`.
     const int element = size_of(p.type);
@@ -169,7 +169,7 @@ struct MmaConfig {
   StreamK streamed(const Problem& p, const DeviceInfo& device) const {
     return {.tiles = static_cast<Index>(tiles(p)),
             .steps = ceil_div(p.k, tile_k),
-            .seats = Index{device.compute_units} * resident(p, device),
+            .wave_size = Index{device.compute_units} * resident(p, device),
             .warps = threads() / 32,
             .tile_bytes = Index{4} * tile_m * tile_n * words_of_a_sum(p)};
   }

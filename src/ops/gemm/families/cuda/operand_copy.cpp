@@ -57,7 +57,7 @@ Problem CopiedProduct::piece(Index m, Index n) const {
   if (b_ >= CopyKind::along_k) piece.trans_b = Trans::n;
   for (const Slot slot : {Slot::a, Slot::b}) {
     if (kind(slot) == CopyKind::none) continue;
-    // Columns that start on a cache line cost the copy engine fewer sectors. Packing pads to one tile at
+    // Columns that start on a cache line cost TMA fewer sectors. Packing pads to one tile at
     // most.
     const Extent extent = extent_of(piece, slot);
     const Index step_bytes = kind(slot) == CopyKind::realign && extent.rows > 256 ? 128 : 64;

@@ -9,7 +9,7 @@ namespace tw {
 Index StreamK::stretch() const {
   // One multiprocessor adds all of a tile's shares, so there must be few of them.
   constexpr Index kMostCuts = 4;
-  return std::max(ceil_div(cut_tiles() * steps, seats), ceil_div(steps, kMostCuts));
+  return std::max(ceil_div(cut_tiles() * steps, wave_size), ceil_div(steps, kMostCuts));
 }
 
 bool StreamK::applies() const {
@@ -17,7 +17,7 @@ bool StreamK::applies() const {
 }
 
 double StreamK::waves() const {
-  const Index full_waves = tiles / seats;
+  const Index full_waves = tiles / wave_size;
   return full_waves + 1.0 * stretch() / steps;
 }
 
@@ -26,7 +26,7 @@ double StreamK::estimate(const DeviceInfo& device) const {
   constexpr double kPassUs = 0.7;
   constexpr double kPassRate = 40;  // bytes a cycle, for one multiprocessor
   const double passes = 1 + ceil_div(steps, stretch());
-  const double unit_bytes = 1.0 * tile_bytes * seats / device.compute_units;
+  const double unit_bytes = 1.0 * tile_bytes * wave_size / device.compute_units;
   return kClearUs + passes * (kPassUs + unit_bytes / kPassRate / (device.clock_ghz * 1e3));
 }
 

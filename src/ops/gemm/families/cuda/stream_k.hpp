@@ -5,12 +5,12 @@
 
 namespace tw {
 
-/// Shares out the K of a last, partly filled wave of tiles among all the seats; see
+/// Shares out the K of a last, partly filled wave of tiles among all the blocks of a wave; see
 /// `kernels/cuda/stream_k.cuh`.
 struct StreamK {
   Index tiles;
   Index steps;       ///< Of one tile, through K.
-  Index seats;       ///< Tiles in a full wave.
+  Index wave_size;   ///< Tiles in a full wave.
   Index warps;       ///< That hold one tile's sums.
   Index tile_bytes;  ///< Of those sums.
 
@@ -27,7 +27,7 @@ struct StreamK {
   Plan plan(Launch multiply) const;
 
  private:
-  Index cut_tiles() const { return tiles % seats; }
+  Index cut_tiles() const { return tiles % wave_size; }
   Index stretch() const;
   Index stretches() const { return ceil_div(cut_tiles() * steps, stretch()); }
   Index arrival_bytes() const { return round_up(cut_tiles() * warps * 4, kScratchAlignment); }

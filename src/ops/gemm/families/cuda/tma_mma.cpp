@@ -8,7 +8,7 @@
 namespace tw {
 namespace {
 
-/// Hopper's f64 tensor cores fed by the copy engine. Tiles come in many sizes, so that waves can be full.
+/// Hopper's f64 tensor cores fed by TMA. Tiles come in many sizes, so that waves can be full.
 struct TmaMmaConfig {
   int tile_m = 128;
   int tile_n = 128;
@@ -123,7 +123,7 @@ struct TmaMmaConfig {
   StreamK streamed(const TmaRing& ring) const {
     return {.tiles = static_cast<Index>(ring.tiles()),
             .steps = ceil_div(ring.problem.k, ring.tile_k()),
-            .seats = ring.device.compute_units,
+            .wave_size = ring.device.compute_units,
             .warps = kWarps,
             .tile_bytes = Index{tile_m} * tile_n * (is_complex(ring.problem.type) ? 16 : 8)};
   }
@@ -145,7 +145,9 @@ struct TmaMmaConfig {
     kernel.define("X_K_STRIDED", !is_k_contiguous(p, Slot::a))
         .define("Y_K_STRIDED", !is_k_contiguous(p, Slot::b));
     kernel.define("CLUSTER_ROWS", 1).define("CLUSTER_COLUMNS", 1).define("CLUSTER_K", 1);
-    kernel.define("WARPGROUPS", kWarps / 4).define("STAGES", ring.stages(0)).define("PATCH_BYTES", Index{0});
+    kernel.define("WARPGROUPS", kWarps / 4)
+        .define("STAGES", ring.stages(0))
+        .define("STAGING_BYTES", Index{0});
     kernel.define("STREAM_K", stream_k);
     std::vector<Argument> arguments = product.arguments();
     arguments.emplace_back(kBandRows / tile_m);

@@ -2,13 +2,13 @@
 
 #include "ops/gemm/families/product.hpp"
 
-// The host's side of `kernels/cuda/tma`: Hopper's copy engine, and the ring of stages that it fills.
+// The host's side of `kernels/cuda/tma`: Hopper's TMA, and the ring of stages that it fills.
 namespace tw {
 
 /// One swizzled line of shared memory.
 constexpr int kLineBytes = 128;
 
-/// Whether the copy engine can address this matrix as it lies.
+/// Whether TMA can address this matrix as it lies.
 bool is_tma_aligned(const Problem& problem, Slot slot);
 /// The whole of such a matrix, with no box yet.
 TensorMapArgument tensor_map_of(const Problem& problem, Slot slot);

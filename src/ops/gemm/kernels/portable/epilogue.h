@@ -1,12 +1,10 @@
 // From a finished sum to D = activation(alpha sum + beta C + bias), for every GEMM kernel on either back end.
 // Constants: HAS_BIAS, HAS_SCALES, ACTIVATION, and KEEP_LOWER or KEEP_UPPER to write one triangle.
+#include "gemm_layout.h"
 #include "portable/types.h"
 
 #define ACTIVATION_RELU 1
 #define ACTIVATION_GELU 2
-
-#define EPILOGUE_PARAMETERS \
-  SCALAR(alpha), SCALAR(beta), MATRIX(c), MATRIX(d), MATRIX(bias), MATRIX(scale_a), MATRIX(scale_b)
 
 typedef struct {
   Value alpha, beta;

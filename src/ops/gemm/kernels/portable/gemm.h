@@ -5,10 +5,6 @@
 // that starts at `o % slices * slice_k`, and is written through `epilogue_of(o)`.
 #include "portable/epilogue.h"
 
-#define GEMM_PARAMETERS                                                                                \
-  EPILOGUE_PARAMETERS, Index m, Index n, Index k, Index batch, Index slices, Index slice_k, MATRIX(a), \
-      MATRIX(b)
-
 // Where op(A)(row, p) and op(B)(p, column) are stored.
 FUNCTION Index a_index(Index row, Index p, Index lda) { return TRANS_A ? p + row * lda : row + p * lda; }
 FUNCTION Index b_index(Index p, Index column, Index ldb) {

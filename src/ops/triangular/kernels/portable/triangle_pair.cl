@@ -8,7 +8,7 @@
 //   come before a plain solve, or after a transposed one INVERT                                    B starts
 //   as the identity, and is written transposed
 #include "portable/staged_batch.h"
-#include "triangle_pair_layout.h"
+#include "triangular_layout.h"
 
 #define PITCH PAIR_PITCH(ORDER, (int)sizeof(Value))
 #define STRIDE PAIR_STRIDE(ORDER, (int)sizeof(Value))

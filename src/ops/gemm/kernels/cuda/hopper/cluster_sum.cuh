@@ -1,4 +1,4 @@
-// Split-K inside a cluster. The planes share out the tile by warp: a warp sends its sums to the plane that
+// Split-K inside a cluster. The splits share out the tile by warp: a warp sends its sums to the split that
 // owns its rows, where its twin adds them in a fixed order and writes the result.
 #include "cuda/hopper/writer.cuh"
 
@@ -8,24 +8,24 @@ constexpr int WARP_SUM_BYTES = WARP_QUADS * 32 * 16;
 
 FUNCTION Barrier inbox_barrier() { return {shared_address(dynamic_shared) + BARRIERS_OFFSET + STAGES * 16}; }
 
-// Where this lane's sums arrive from the plane `distance` after the owner.
+// Where this lane's sums arrive from the split `distance` after the owner.
 FUNCTION uint4* inbox(int distance) {
   const int slot = (distance - 1) * OWNED_WARPS + threadIdx.x / 32 % OWNED_WARPS;
   return (uint4*)(dynamic_shared + INBOX_OFFSET + slot * WARP_SUM_BYTES) + threadIdx.x % 32;
 }
 
-FUNCTION void open_inbox(const Seat& seat) {
-  const int owned = max(0, min(OWNED_WARPS, CONSUMER_WARPS - seat.plane * OWNED_WARPS));
+FUNCTION void open_inbox(const ClusterCoord& coord) {
+  const int owned = max(0, min(OWNED_WARPS, CONSUMER_WARPS - coord.split * OWNED_WARPS));
   inbox_barrier().init(1);
   inbox_barrier().arrive_expecting(owned * (CLUSTER_K - 1) * WARP_SUM_BYTES);
 }
 
 // Returns whether this warp now holds the whole sums.
-FUNCTION bool add_across_planes(Sums& sums, const Seat& seat) {
+FUNCTION bool add_across_splits(Sums& sums, const ClusterCoord& coord) {
   const int owner = threadIdx.x / 32 / OWNED_WARPS;
-  if (owner != seat.plane) {
-    const int rank = owner * PLANE + seat.column * CLUSTER_ROWS + seat.row;
-    const uint to = in_block(shared_address(inbox((seat.plane - owner + CLUSTER_K) % CLUSTER_K)), rank);
+  if (owner != coord.split) {
+    const int rank = owner * MULTICAST_BLOCKS + coord.column * CLUSTER_ROWS + coord.row;
+    const uint to = in_block(shared_address(inbox((coord.split - owner + CLUSTER_K) % CLUSTER_K)), rank);
     const Barrier landed{in_block(inbox_barrier().address, rank)};
     UNROLL for (int quad = 0; quad < WARP_QUADS; ++quad) {
       const Value* four = &sums[quad / OCTETS][quad % OCTETS * 4];

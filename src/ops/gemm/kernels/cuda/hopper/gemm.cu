@@ -10,17 +10,17 @@
 // With CONSUMER_REGISTERS, the producer is a whole warpgroup so that it can hand its registers over.
 constexpr int THREADS = CONSUMER_THREADS + (CONSUMER_REGISTERS ? 128 : 32);
 
-FUNCTION void init_barriers(const Seat& seat) {
+FUNCTION void init_barriers(const ClusterCoord& coord) {
   if (threadIdx.x >= STAGES) return;
   init_barriers(Stage{(int)threadIdx.x});
-  if (CLUSTER_K > 1 && threadIdx.x == 0) open_inbox(seat);
+  if (CLUSTER_K > 1 && threadIdx.x == 0) open_inbox(coord);
   publish_barriers();
 }
 
 // Adds what other blocks have summed for this tile. Returns whether it falls to this warp to write the
 // result.
 FUNCTION bool complete_sums(Sums& sums, const Work& work, const Scheduler& scheduler) {
-  if constexpr (CLUSTER_K > 1) return add_across_planes(sums, scheduler.seat);
+  if constexpr (CLUSTER_K > 1) return add_across_splits(sums, scheduler.coord);
   auto& flat = reinterpret_cast<Value(&)[sizeof sums / sizeof(Value)]>(sums);
   const uint warp = blockIdx.x % CLUSTER * CONSUMER_WARPS + threadIdx.x / 32;
   return !STREAM_K || scheduler.stream.gather(flat, work.share, warp, CLUSTER * CONSUMER_WARPS);
@@ -34,7 +34,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     prefetch_map(b_map);
     if (OUT_BOXES > 0) prefetch_map(d_map);
   }
-  init_barriers(seat_in_cluster());
+  init_barriers(cluster_coord());
   if constexpr (CLUSTER > 1) cluster_arrive();
   const int warpgroup = __shfl_sync(~0u, threadIdx.x / 128, 0);
   const Scheduler scheduler =
@@ -61,7 +61,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
       const Work work = next;
       Epilogue epilogue;
       Bias tile_bias;
-      multiply_tile(sums, stage, work.share.steps, warpgroup, scheduler.seat, writer, [&] {
+      multiply_tile(sums, stage, work.share.steps, warpgroup, scheduler.coord, writer, [&] {
         epilogue = epilogue_of(work.output);
         tile_bias.load(epilogue.bias, work, m);
         item = scheduler.next(item);

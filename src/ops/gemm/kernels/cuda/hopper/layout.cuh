@@ -15,5 +15,5 @@ typedef BlockSums Sums[ROW_BLOCKS];
 // From one wgmma's K to the next one's. Only 16-bit operands may have a strided K.
 constexpr FUNCTION int quarter_bytes(bool k_strided) { return k_strided ? 16 * LINE_BYTES : 32; }
 
-// After the ring's barriers come one more, and the inbox for other planes' sums (cluster_sum.cuh).
+// After the ring's barriers come one more, and the inbox for other splits' sums (cluster_sum.cuh).
 constexpr int INBOX_OFFSET = BARRIERS_OFFSET + (STAGES + 1) * 16;

@@ -22,8 +22,8 @@ FUNCTION void multiply_stage(BlockSums& sums, const Stage& stage, int block, boo
 // The tensor cores truncate as they add, e4m3's to about 14 bits. So each stage starts from zero, and its
 // sums are added in ordinary f32, while another warpgroup keeps the tensor cores busy.
 template <class Meanwhile>
-FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const Seat& seat, TileWriter&,
-                            Meanwhile meanwhile) {
+FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const ClusterCoord& coord,
+                            TileWriter&, Meanwhile meanwhile) {
   meanwhile();
   BlockSums fresh = {};
   UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
@@ -38,7 +38,7 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, 
       wgmma_commit();
       wgmma_await<0>();
       pin(fresh);
-      if (block == ROW_BLOCKS - 1) release(stage, seat);
+      if (block == ROW_BLOCKS - 1) release(stage, coord);
       UNROLL for (int i = 0; i < 4 * OCTETS; ++i) sums[block][i] += fresh[i];
     }
   }
@@ -49,7 +49,7 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, 
 // One stage's multiplies are always in flight. In their shadow the last tile's results go out, and in the
 // last one's, `meanwhile` runs.
 template <class Meanwhile>
-FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const Seat& seat,
+FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const ClusterCoord& coord,
                             TileWriter& writer, Meanwhile meanwhile) {
   Stage previous = stage;
   UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) pin(sums[block]);
@@ -61,7 +61,7 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, 
     }
     wgmma_commit();
     wgmma_await<1>();
-    if (step > 0) release(previous, seat);
+    if (step > 0) release(previous, coord);
     previous = stage;
     writer.write_next_piece();
   }
@@ -69,7 +69,7 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, 
   meanwhile();
   wgmma_await<0>();
   UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) pin(sums[block]);
-  if (steps > 0) release(previous, seat);
+  if (steps > 0) release(previous, coord);
 }
 
 #endif

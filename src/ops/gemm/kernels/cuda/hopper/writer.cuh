@@ -1,6 +1,6 @@
-// From a warp's sums to D. Results pass through the warp's own patch of shared memory a piece at a time, so
-// that lanes store neighbouring addresses, as wide as D's alignment (OUT_ALIGNMENT) allows. With OUT_BOXES,
-// the patch holds that many pieces, and the copy engine stores them.
+// From a warp's sums to D. Results pass through the warp's own staging buffer in shared memory a piece at a
+// time, so that lanes store neighbouring addresses, as wide as D's alignment (OUT_ALIGNMENT) allows. With
+// OUT_BOXES, the staging buffer holds that many pieces, and TMA stores them.
 #include "cuda/hopper/elements.cuh"
 #include "cuda/shift.cuh"
 
@@ -22,11 +22,12 @@ class TileWriter {
   static constexpr int PIECE_OCTETS = NARROW ? 8 : 4;
   static constexpr int BLOCK_PIECES = (OCTETS + PIECE_OCTETS - 1) / PIECE_OCTETS;
   static constexpr int PIECES = ROW_BLOCKS * BLOCK_PIECES;
-  // In the patch it lies as in D: LINES columns of RUN elements, padded or swizzled against bank conflicts.
+  // In the staging buffer it lies as in D: LINES columns of RUN elements, padded or swizzled against bank
+  // conflicts.
   static constexpr int RUN = SWAP ? 8 * PIECE_OCTETS : 16;
   static constexpr int LINES = SWAP ? 16 : 8 * (OCTETS < PIECE_OCTETS ? OCTETS + OCTETS % 2 : PIECE_OCTETS);
   static constexpr int PITCH = RUN * sizeof(Out) + (OUT_BOXES > 0 ? 0 : SWAP && !NARROW ? 32 : 16);
-  static_assert(LINES * PITCH * (OUT_BOXES > 0 ? OUT_BOXES : 1) <= PATCH_BYTES);
+  static_assert(LINES * PITCH * (OUT_BOXES > 0 ? OUT_BOXES : 1) <= STAGING_BYTES);
   static_assert(OUT_BOXES == 0 || (SWAP && PITCH == LINE_BYTES));
 
   static constexpr bool REALIGNS = SWAP && NARROW && OUT_ALIGNMENT <= 4;
@@ -50,7 +51,7 @@ class TileWriter {
       Piece& results = waiting_[OVERLAP ? piece : 0];
       convert(results, sums, piece, factor, bias);
       if constexpr (!OVERLAP) {
-        claim_patch();
+        claim_staging();
         stage(results, piece);
         copy_out(piece);
       }
@@ -61,7 +62,7 @@ class TileWriter {
   FUNCTION void write_next_piece() {
     if constexpr (OVERLAP) {
       if (next_ == PIECES) return;
-      claim_patch();
+      claim_staging();
       UNROLL for (int piece = 0; piece < PIECES; ++piece) {
         if (piece == next_) stage(waiting_[piece], piece);  // registers take only constant indices
       }
@@ -81,15 +82,15 @@ class TileWriter {
     const int left = OCTETS - piece % BLOCK_PIECES * PIECE_OCTETS;
     return left < PIECE_OCTETS ? left : PIECE_OCTETS;
   }
-  FUNCTION char* patch() const {
-    return dynamic_shared + PATCHES_OFFSET + threadIdx.x / 32 * PATCH_BYTES + box_ * LINES * PITCH;
+  FUNCTION char* staging() const {
+    return dynamic_shared + STAGING_OFFSET + threadIdx.x / 32 * STAGING_BYTES + box_ * LINES * PITCH;
   }
   static FUNCTION int place(int line, int byte) {
     return line * PITCH + (OUT_BOXES > 0 ? byte ^ line % 8 * 16 : byte);
   }
 
-  // Moves on to the next box, once the copy engine has emptied it.
-  FUNCTION void claim_patch() {
+  // Moves on to the next box, once TMA has emptied it.
+  FUNCTION void claim_staging() {
     if constexpr (OUT_BOXES > 0) {
       box_ = (box_ + 1) % OUT_BOXES;
       await_stores<OUT_BOXES - 1>();
@@ -136,11 +137,11 @@ class TileWriter {
       if constexpr (NARROW) {
         const int offset =
             SWAP ? place(lane % 16, octet * 16) : place(octet * 8 + lane % 8, lane / 8 % 2 * 16);
-        store_matrices<!SWAP>(shared_address(patch()) + offset, results[2 * octet], results[2 * octet + 1]);
+        store_matrices<!SWAP>(shared_address(staging()) + offset, results[2 * octet], results[2 * octet + 1]);
       } else {
         UNROLL for (int i = 0; i < 4; ++i) {
           const int row = i / 2 * 8 + lane / 4, column = octet * 8 + lane % 4 * 2 + i % 2;
-          *(uint*)(patch() + (SWAP ? place(row, column * 4) : place(column, row * 4))) =
+          *(uint*)(staging() + (SWAP ? place(row, column * 4) : place(column, row * 4))) =
               results[4 * octet + i];
         }
       }
@@ -156,7 +157,7 @@ class TileWriter {
     if constexpr (OUT_BOXES > 0) publish_to_copies();
     __syncwarp();
     if (OUT_BOXES > 0 && (OCTETS % PIECE_OCTETS == 0 || octets_in(piece) == PIECE_OCTETS)) {
-      if (elect_one()) store_box(shared_address(patch()), d_map_, row, column, entry_);
+      if (elect_one()) store_box(shared_address(staging()), d_map_, row, column, entry_);
     } else if (REALIGNS && run == RUN) {
       copy_skewed_lines(to, lines);
     } else if (!REALIGNS && run * sizeof(Out) % OUT_ALIGNMENT == 0) {
@@ -177,7 +178,7 @@ class TileWriter {
     for (int first = 0; first < LINES; first += 32 / LANES) {
       UNROLL for (int chunk = 0; chunk < CHUNKS; chunk += LANES) {
         const int line = first + lane / LANES, position = (chunk + lane % LANES) * ELEMENTS;
-        const auto data = *(const Chunk<BYTES>*)(patch() + place(line, position * sizeof(Out)));
+        const auto data = *(const Chunk<BYTES>*)(staging() + place(line, position * sizeof(Out)));
         if (line < lines && position < run)
           *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
       }
@@ -193,7 +194,7 @@ class TileWriter {
       Out* const start = in_global_memory(to + line * ldd_);
       const int head = -(uint)(ulong)start % 16 / sizeof(Out);
       const int leftover = lane < head ? lane : RUN - 8 + lane;
-      const uint4* chunks = (const uint4*)(patch() + line * PITCH);
+      const uint4* chunks = (const uint4*)(staging() + line * PITCH);
       const uint4 chunk = shifted(chunks[lane], chunks[lane + 1], head * sizeof(Out));
       const Out element = ((const Out*)chunks)[leftover];
       if (line < lines && lane < 7) *(uint4*)(start + head + 8 * lane) = chunk;

@@ -2,12 +2,12 @@
 #include "cuda/tma/scheduler.cuh"
 
 FUNCTION void produce(const Scheduler& scheduler, Work work, Operand x, Operand y) {
-  const Seat seat = scheduler.seat;
+  const ClusterCoord coord = scheduler.coord;
   ushort same_rows = 0, same_columns = 0;
   UNROLL for (int i = 0; i < CLUSTER_COLUMNS; ++i) same_rows |=
-      1 << (seat.plane * PLANE + i * CLUSTER_ROWS + seat.row);
+      1 << (coord.split * MULTICAST_BLOCKS + i * CLUSTER_ROWS + coord.row);
   UNROLL for (int i = 0; i < CLUSTER_ROWS; ++i) same_columns |=
-      1 << (seat.plane * PLANE + seat.column * CLUSTER_ROWS + i);
+      1 << (coord.split * MULTICAST_BLOCKS + coord.column * CLUSTER_ROWS + i);
 
   const int stage_bytes =
       (XTile::BOXES * CLUSTER_COLUMNS * x.lines + YTile::BOXES * CLUSTER_ROWS * y.lines) * LINE_BYTES;
@@ -22,15 +22,15 @@ FUNCTION void produce(const Scheduler& scheduler, Work work, Operand x, Operand 
       const int k = (work.share.first_step + (backwards ? steps - 1 - step : step)) * TILE_K;
       stage.empty().wait(stage.parity ^ 1);
       stage.full().arrive_expecting(stage_bytes);
-      XTile::load<CLUSTER_COLUMNS>(stage.x_tile(), x, work.row, k, work.entry, seat.column, same_rows,
+      XTile::load<CLUSTER_COLUMNS>(stage.x_tile(), x, work.row, k, work.entry, coord.column, same_rows,
                                    stage.full());
-      YTile::load<CLUSTER_ROWS>(stage.y_tile(), y, work.column, k, work.entry, seat.row, same_columns,
+      YTile::load<CLUSTER_ROWS>(stage.y_tile(), y, work.column, k, work.entry, coord.row, same_columns,
                                 stage.full());
     }
     item = scheduler.next(item);
     if (item >= scheduler.count) break;
   }
   // The block must not leave while other blocks' releases are still on their way to it.
-  _Pragma("unroll 1") for (int i = 0; PLANE > 1 && i < STAGES; ++i, stage.advance()) stage.empty().wait(
-      stage.parity ^ 1);
+  _Pragma("unroll 1") for (int i = 0; MULTICAST_BLOCKS > 1 && i < STAGES; ++i, stage.advance()) stage.empty()
+      .wait(stage.parity ^ 1);
 }

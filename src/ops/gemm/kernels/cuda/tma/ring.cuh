@@ -1,4 +1,4 @@
-// A ring of stages in shared memory, which the copy engine (TMA) fills and WARPGROUPS consumer warpgroups
+// A ring of stages in shared memory, which TMA fills and WARPGROUPS consumer warpgroups
 // empty. A stage holds a TILE_ROWS x TILE_K tile of X and a TILE_K x TILE_COLUMNS tile of Y, in swizzled
 // lines. `families/cuda/tma_ring.hpp` is the host's side.
 #include "cuda/ptx/cluster.cuh"
@@ -9,18 +9,18 @@ constexpr int TILE_K = LINE_BYTES / sizeof(In);
 constexpr int CONSUMER_WARPS = 4 * WARPGROUPS;
 constexpr int CONSUMER_THREADS = 32 * CONSUMER_WARPS;
 
-// A cluster is CLUSTER_K planes, each with its own stretch of K. In a plane, blocks with the same rows share
+// A cluster is CLUSTER_K splits, each with its own stretch of K. In a split, blocks with the same rows share
 // their X tile, and those with the same columns their Y tile.
-constexpr int PLANE = CLUSTER_ROWS * CLUSTER_COLUMNS;
-constexpr int CLUSTER = PLANE * CLUSTER_K;
+constexpr int MULTICAST_BLOCKS = CLUSTER_ROWS * CLUSTER_COLUMNS;
+constexpr int CLUSTER = MULTICAST_BLOCKS * CLUSTER_K;
 
-struct Seat {
-  int row, column, plane;
+struct ClusterCoord {
+  int row, column, split;
 };
 
-FUNCTION Seat seat_in_cluster() {
+FUNCTION ClusterCoord cluster_coord() {
   const int rank = CLUSTER > 1 ? cluster_rank() : 0;
-  return {rank % CLUSTER_ROWS, rank / CLUSTER_ROWS % CLUSTER_COLUMNS, rank / PLANE % CLUSTER_K};
+  return {rank % CLUSTER_ROWS, rank / CLUSTER_ROWS % CLUSTER_COLUMNS, rank / MULTICAST_BLOCKS % CLUSTER_K};
 }
 
 // A tensor map has no element wider than 8 bytes, so a c64 counts as two.
@@ -65,10 +65,11 @@ struct OperandTile {
 typedef OperandTile<TILE_ROWS, X_K_STRIDED> XTile;
 typedef OperandTile<TILE_COLUMNS, Y_K_STRIDED> YTile;
 
-// Shared memory starts with the stages, a patch for each warp's results, and two barriers for each stage.
+// Shared memory starts with the stages, a staging buffer for each warp's results, and two barriers for each
+// stage.
 constexpr int STAGE_BYTES = XTile::BYTES + YTile::BYTES;
-constexpr int PATCHES_OFFSET = STAGES * STAGE_BYTES;
-constexpr int BARRIERS_OFFSET = PATCHES_OFFSET + CONSUMER_WARPS * PATCH_BYTES;
+constexpr int STAGING_OFFSET = STAGES * STAGE_BYTES;
+constexpr int BARRIERS_OFFSET = STAGING_OFFSET + CONSUMER_WARPS * STAGING_BYTES;
 
 // A position in the ring of stages.
 struct Stage {
@@ -89,14 +90,14 @@ struct Stage {
 
 FUNCTION void init_barriers(const Stage& stage) {
   stage.full().init(1);
-  stage.empty().init(CONSUMER_WARPS * PLANE);
+  stage.empty().init(CONSUMER_WARPS * MULTICAST_BLOCKS);
 }
 
-// Every block of the plane writes into this one's stages, so each warp tells all their producers.
-FUNCTION void release(const Stage& stage, const Seat& seat) {
+// Every block of the split writes into this one's stages, so each warp tells all their producers.
+FUNCTION void release(const Stage& stage, const ClusterCoord& coord) {
   const int lane = threadIdx.x % 32;
-  if constexpr (PLANE > 1) {
-    if (lane < PLANE) stage.empty().arrive_in_block(seat.plane * PLANE + lane);
+  if constexpr (MULTICAST_BLOCKS > 1) {
+    if (lane < MULTICAST_BLOCKS) stage.empty().arrive_in_block(coord.split * MULTICAST_BLOCKS + lane);
   } else {
     if (lane == 0) stage.empty().arrive();
   }

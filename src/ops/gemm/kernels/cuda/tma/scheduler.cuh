@@ -10,12 +10,12 @@ struct Work {
 };
 
 // Clusters take cluster-sized tiles in turn. The order snakes through bands of `band` tile rows, so that the
-// tiles in flight form a compact patch whose operands stay in the L2 cache.
+// tiles in flight form a compact rectangle whose operands stay in the L2 cache.
 struct Scheduler {
   uint tile_rows, tile_columns, band, slices;
   int slice_steps, k_steps;
   uint count;  // of items. With STREAM_K, each job has two, of which the second may be skipped.
-  Seat seat;
+  ClusterCoord coord;
   StreamK stream;
 
   FUNCTION uint first() const { return blockIdx.x / CLUSTER << STREAM_K; }
@@ -26,7 +26,7 @@ struct Scheduler {
   }
 
   FUNCTION Work at(uint item) const {
-    const Share share = STREAM_K ? stream.share(item / 2, item % 2) : share_of_plane(item);
+    const Share share = STREAM_K ? stream.share(item / 2, item % 2) : share_of_split(item);
     const uint output = share.tile / (tile_rows * tile_columns);
     const uint tile = share.tile % (tile_rows * tile_columns);
     const uint band_index = tile / (band * tile_columns);
@@ -35,15 +35,15 @@ struct Scheduler {
     const uint row = band_index * band + in_band % height;
     const uint column = band_index % 2 ? tile_columns - 1 - in_band / height : in_band / height;
 
-    return {(int)output, (int)(output / slices), (int)(row * CLUSTER_ROWS + seat.row) * TILE_ROWS,
-            (int)(column * CLUSTER_COLUMNS + seat.column) * TILE_COLUMNS, share};
+    return {(int)output, (int)(output / slices), (int)(row * CLUSTER_ROWS + coord.row) * TILE_ROWS,
+            (int)(column * CLUSTER_COLUMNS + coord.column) * TILE_COLUMNS, share};
   }
 
-  FUNCTION Share share_of_plane(uint tile) const {
+  FUNCTION Share share_of_split(uint tile) const {
     const int start = tile / (tile_rows * tile_columns) % slices * slice_steps;
     const int length = min(slice_steps, k_steps - start);
-    const int begin = length * seat.plane / CLUSTER_K;
-    const int end = length * (seat.plane + 1) / CLUSTER_K;
+    const int begin = length * coord.split / CLUSTER_K;
+    const int end = length * (coord.split + 1) / CLUSTER_K;
     return {tile, start + begin, end - begin};
   }
 };
@@ -59,6 +59,6 @@ FUNCTION Scheduler make_scheduler(uint rows, uint columns, uint k, uint batch, u
           (int)((slice_k - 1) / TILE_K + 1),
           (int)((k - 1) / TILE_K + 1),
           STREAM_K ? 2 * stream.jobs() : tile_rows * tile_columns * batch * slices,
-          seat_in_cluster(),
+          cluster_coord(),
           stream};
 }

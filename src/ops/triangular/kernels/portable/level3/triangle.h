@@ -4,9 +4,7 @@
 // `count` columns. A right side is the transposed problem, and an upper triangle is a lower one read
 // backwards.
 #include "portable/level3/pivot.h"
-
-#define TRIANGLE_PARAMETERS \
-  SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index count, Index batch, Index options
+#include "triangular_layout.h"
 
 #define OPTION_A_BY_ROWS 1  // L's rows are contiguous
 #define OPTION_B_BY_ROWS 2

@@ -1,5 +1,10 @@
-// The parameters and shared memory of `triangle_pair.cl`. Both the kernel and its families include this.
+// The parameters and shared memory of the triangular kernels. Both the kernels and their families include
+// this.
 
+#define TRIANGLE_PARAMETERS \
+  SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index count, Index batch, Index options
+
+// The rest is for `triangle_pair.cl`.
 #define TRIANGLE_PAIR_PARAMETERS MATRIX(a), MATRIX(b), MATRIX(pivots), MATRIX(info), Index count, Index batch
 
 // A matrix's columns are whole 16-byte loads apart. Matrices are an odd number of those apart, and right-hand
