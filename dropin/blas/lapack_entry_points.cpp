@@ -115,7 +115,7 @@ void enter_lapack(Op op, Type type, Naming naming, Words... words) {
 }  // namespace
 
 // clang-format off
-#define TW_LAPACK_WORD(argument) void* argument
+#define TW_LAPACK_WORD(argument) void* argument  // NOLINT(bugprone-macro-parentheses): a parameter
 #define TW_LAPACK_ENTRY(symbol, naming, op, form, type) \
   TW_EXPORT void symbol(form(TW_LAPACK_WORD)) { enter_lapack(Op::op, Type::type, Naming::naming, form(TW_PASS)); }
 #define TW_LAPACK_NAMES(letter, op, ...)                                \

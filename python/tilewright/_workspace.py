@@ -94,7 +94,7 @@ class Workspace:
 
     def by_columns(self, source: Any, shape: Sequence[int], *, is_written: bool) -> Any:
         """`source` broadcast to `shape`, as dense column-major matrices. It is a copy if it `is_written`."""
-        whole = source if list(source.shape) == list(shape) else self.library.broadcast_to(source, shape)
+        whole = source if list(source.shape) == list(shape) else self.library.broadcast_to(source, tuple(shape))
         transposed = whole.swapaxes(-1, -2)
         is_dense = transposed.is_contiguous() if is_torch(transposed) else transposed.flags.c_contiguous
         if is_written or not is_dense:

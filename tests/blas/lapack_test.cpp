@@ -85,6 +85,11 @@ TEST_F(HostLapackSlow, HasTheHostTakeOverFromAFailingDevice) {
   EXPECT_THAT(result.err, HasSubstr("takes over"));
 }
 
+TEST_F(HostLapackSlow, KeepsWithinTheLimitOnMemory) {
+  EXPECT_THAT(expect_as_in_the_reference("large", {{"TILEWRIGHT_BLAS_MEMORY_MB", "1"}}).forwarded,
+              ElementsAre(HasSubstr("1 MiB"), HasSubstr("1 MiB")));
+}
+
 TEST_F(HostLapackSlow, TakesADriverOnlyOnAWinOverItsLapackAndTheBlasBeneath) {
   const TemporaryFolder folder;
   Store store(folder.path() / "store.db");

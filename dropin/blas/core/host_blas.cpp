@@ -41,6 +41,14 @@ bool sums_with_wide_count(const Target& target) {
   return sum != nullptr && sum(count, &term, step) == 0;
 }
 
+/// For a LAPACK that hides its BLAS. A 32-bit number leaves half of the -1 in place.
+bool gives_wide_version(const Target& target) {
+  std::array<Index, 3> version = {-1, -1, -1};
+  if (auto* const ask = target.sibling<void(Index*, Index*, Index*)>("ilaver_"))
+    ask(version.data(), &version[1], &version[2]);
+  return version[0] >= 0;
+}
+
 HostCall in_place(const HostCall& call, const Tile& tile, const Piece& piece) {
   HostCall part{piece.problem, {}, piece.alpha, piece.beta};
   const auto bind = [&](Slot slot, const Block& block) {
@@ -73,7 +81,7 @@ const char* xerbla_of(const Routine& routine) { return routine.is_cblas ? "cblas
 
 bool HostBlas::has_wide_integers() const {
   if (naming != Naming::plain) return naming != Naming::scipy;
-  if (target.memo == 0) target.memo = sums_with_wide_count(target) ? 64 : 32;
+  if (target.memo == 0) target.memo = sums_with_wide_count(target) || gives_wide_version(target) ? 64 : 32;
   return target.memo == 64;
 }
 

@@ -1,6 +1,7 @@
 #include "blas/core/lapack_call.hpp"
 
 #include "common/call_size.hpp"
+#include "problem/error.hpp"
 #include "problem/operation.hpp"
 
 namespace tw::dropin {
@@ -125,14 +126,18 @@ LapackOutcome run_lapack(Offloader& offloader, const LapackCall& call, int threa
                                              {Slot::pivots, call.pivots},
                                              {Slot::info, reinterpret_cast<std::byte*>(&outcome.info)}};
   std::vector<WholeOperand> operands;
+  Index bytes = 0;
   for (const Operand& operand : operation_of(p.op).operands) {
     HostArray array{places.at(operand.slot), operand.type(p), operand.extent(p),
                     layout_of(p, operand.slot).ld};
     if (operand.structure != Structure::general) array.triangle = p.uplo;
+    bytes += array.bytes();
     operands.push_back({{operand.slot},
                         operand.is_read() ? std::optional(array) : std::nullopt,
                         operand.is_written() ? std::optional(array) : std::nullopt});
   }
+  if (bytes > offloader.memory())
+    fail(TW_OUT_OF_MEMORY, "it needs more than the {} MiB that we may use there", offloader.memory() / kMiB);
 
   const auto deliver = [&](const Arrivals& arrivals) {
     std::vector<WholeOperand> wanted = operands;

@@ -52,6 +52,7 @@ class Offloader {
   explicit Offloader(const HelperOptions& options, std::optional<Index> memory = {});
 
   const DeviceInfo& device() const { return device_; }
+  Index memory() const { return memory_; }
 
   /// A level-3 call of any size, in tiles, keeping at most `threads` cores busy.
   Offloaded run(const HostCall& call, int threads, NonFinite non_finite);
