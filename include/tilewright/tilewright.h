@@ -48,7 +48,8 @@ enum tw_op {
   TW_GETRF = 14, /* P A = L U, in place; writes `pivots` and `info` */
   TW_GETRS = 15, /* B = inverse(op(A)) B, from those factors */
   TW_GETRI = 16, /* B = inverse(A), from those factors, apart from A; writes `info` */
-  TW_GESV = 17   /* TW_GETRF, then TW_GETRS */
+  TW_GESV = 17,  /* TW_GETRF, then TW_GETRS */
+  TW_MATINV = 18 /* B = inverse(A) up to order 32, apart from A, which stays as it is; writes `info` */
 };
 
 enum tw_type {

@@ -8,5 +8,6 @@
   X(symmetric, symm, hemm, syrk, herk, syr2k, her2k)  \
   X(triangular, trmm, trsm, trtri)                    \
   X(cholesky, potrf, potrs, posv)                     \
-  X(lu, getrf, getrs, getri, gesv)
+  X(lu, getrf, getrs, getri, gesv)                    \
+  X(inverse, matinv)
 // clang-format on

@@ -16,6 +16,8 @@ const View& Child::view(Slot slot) const {
       return c;
     case Slot::d:
       return d;
+    case Slot::pivots:
+      return pivots;
     default:
       return bias;
   }
@@ -72,7 +74,7 @@ void rebase(Launch& launch, const Child& child, Index scratch_offset) {
   const auto rebase_view = [&](View& view) {
     if (view.slot == Slot::scratch) {
       view.offset += scratch_offset;
-    } else if (view.slot <= Slot::bias) {
+    } else if (view.slot <= Slot::bias || view.slot == Slot::pivots) {
       view = {child.view(view.slot).slot, child.view(view.slot).offset + view.offset};
     }
   };

@@ -15,6 +15,7 @@ struct Child {
   View c{Slot::c};
   View d{Slot::d};
   View bias{Slot::bias};
+  View pivots{Slot::pivots};
   ScalarArgument alpha{.source = ScalarArgument::Source::alpha};
   ScalarArgument beta{.source = ScalarArgument::Source::beta};
 
