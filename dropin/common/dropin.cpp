@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "common/guest.hpp"
+#include "problem/operation.hpp"
 #include "problem/text.hpp"
 #include "runtime/call_log.hpp"
 
@@ -80,8 +81,10 @@ void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::strin
   process_tally().count_call(api, verdict, detail);
   if (!process_log().enabled()) return;
   const Unnoticed unnoticed;
-  process_log().write(problem, std::nullopt,
-                      fmt::format("{}{}{}", name(verdict), detail.empty() ? "" : ": ", detail), false);
+  const std::string reason = fmt::format("{}{}{}", name(verdict), detail.empty() ? "" : ": ", detail);
+  const auto parts = operation_of(problem.op).parts;
+  for (const Problem& part : parts != nullptr ? parts(problem) : std::vector{problem})
+    process_log().write(part, std::nullopt, reason, false);
 }
 
 void note_taken(Api api, const Problem& problem, std::string_view kernel, std::string_view reason,

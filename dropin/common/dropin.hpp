@@ -31,8 +31,8 @@ void note_library(Api api, const char* file);
 /// Counts a call for the summary, without a line in the log: Handle::run writes that for a call that it
 /// takes.
 void count_call(Api api, Verdict verdict);
-/// Counts a call that went to the real library, and logs it. `detail` follows the verdict in the log's
-/// reason.
+/// Counts a call that went to the real library, and logs it, a driver as its parts. `detail` follows the
+/// verdict in the log's reason.
 void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::string_view detail = {});
 /// Counts and logs a call that we took other than by one Handle::run.
 void note_taken(Api api, const Problem& problem, std::string_view kernel, std::string_view reason,

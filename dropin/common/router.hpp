@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <shared_mutex>
 #include <unordered_map>
 
@@ -13,6 +14,8 @@ struct Route {
   Verdict verdict = Verdict::taken;
   std::shared_ptr<const Prepared> ours;  ///< Where they are taken.
   std::string failure;                   ///< Empty unless our attempt to prepare them has failed.
+  /// What the winner was measured to save. Infinite where every call is taken.
+  double gain_us = std::numeric_limits<double>::infinity();
 };
 
 /// Decides once for each problem, for calls on one of the program's own contexts. Thread-safe.

@@ -11,8 +11,8 @@
 namespace tw::dropin {
 
 /// The interface that the program called.
-enum class Api : std::uint8_t { blas, cublas, clblas, clblast, python };
-constexpr std::size_t kApiCount = 5;
+enum class Api : std::uint8_t { blas, cublas, clblas, clblast, python, cusolver };
+constexpr std::size_t kApiCount = 6;
 std::string_view name(Api api);
 
 /// Who did a call, and why it was not us.
@@ -36,7 +36,7 @@ std::string_view name(Verdict verdict);
 
 /// Which device a problem is for: a hash of DeviceInfo::kind, or kUsualDevice.
 using DeviceTag = std::uint64_t;
-/// A CUDA GPU for cuBLAS calls, and the default device for host calls.
+/// A CUDA GPU for cuBLAS and cuSOLVER calls, and the default device for host calls.
 constexpr DeviceTag kUsualDevice = 0;
 
 struct TalliedProblem {

@@ -5,6 +5,7 @@
 #include "cublas/core/graph_allowance.hpp"
 #include "device/backends.hpp"
 #include "device/cuda/driver.hpp"
+#include "plan/roofline.hpp"
 
 namespace tw::cublas {
 namespace {
@@ -37,7 +38,7 @@ Context* context_with(unsigned long long id) {
   try {
     if (is_new) entry->second = std::make_unique<Context>(cuda::attach(nullptr));
   } catch (const Error& error) {
-    dropin::warn_once(fmt::format("{}; leaving every call to cuBLAS", error.what()));
+    dropin::warn_once(fmt::format("{}; leaving every call to cuBLAS and cuSOLVER", error.what()));
   }
   return entry->second.get();
 }
@@ -63,11 +64,6 @@ Context* cached_context_with(unsigned long long id) {
 }
 
 constinit ForwardedCalls forwarded_calls;
-
-std::nullopt_t forwarded(const Problem& problem, Verdict verdict, std::string_view detail = {}) {
-  dropin::note_forwarded(Api::cublas, problem, verdict, detail);
-  return std::nullopt;
-}
 
 /// Whether a call that stopped half-way has left all of its inputs as they were.
 bool can_start_again(const Call& call) {
@@ -110,7 +106,11 @@ std::shared_ptr<const Prepared> enqueue(Context& context, const Route& route, co
   const auto capture = ours->scratch_bytes > room ? capture_of(placement.stream) : std::nullopt;
   if (capture && !context.graph_allowance.grants(*capture, placement.stream, ours->scratch_bytes)) {
     if (!context.router.takes_all()) return nullptr;
-    ours = context.router.handle().prepare(call.problem, room, compiled);
+    try {
+      ours = context.router.handle().prepare(call.problem, room, compiled);
+    } catch (const Error&) {
+      return nullptr;  // no plan is so small
+    }
   }
   Arguments arguments = call.arguments;
   if (ours->scratch_bytes > 0 && ours->scratch_bytes <= room) arguments[Slot::scratch] = {workspace.data};
@@ -119,20 +119,31 @@ std::shared_ptr<const Prepared> enqueue(Context& context, const Route& route, co
   return ours;
 }
 
-std::optional<cublasStatus_t> route_and_run(const Sketch& sketch, const Translation& translation,
-                                            const Place& place) {
+void clear_info(const Translation& translation, void* stream) {
+  if (translation.host_info != nullptr) *translation.host_info = 0;
+  if (translation.device_info == nullptr) return;
+  cuda::check(cuda::driver().cuMemsetD8Async(reinterpret_cast<CUdeviceptr>(translation.device_info), 0,
+                                             sizeof(int), static_cast<CUstream>(stream)),
+              "clearing info");
+}
+
+Attempt route_and_run(Api api, const Sketch& sketch, const Translation& translation, const Place& place) {
   const Problem& problem = translation.call.problem;
   const unsigned long long id = current_context_id();
   std::optional<dropin::DeviceTag> tag;
+  const auto forwarded = [&](Verdict verdict, std::string_view detail) {
+    dropin::note_forwarded(api, problem, verdict, detail);
+    return Attempt::declined;
+  };
   const auto forwarded_for_good = [&](Verdict verdict) {
     if (!translation.call.arguments.alpha.is_zero())  // the sketch does not show it
       forwarded_calls.remember({sketch, id, problem, tag, verdict, translation.refusal});
-    return forwarded(problem, verdict, translation.refusal);
+    return forwarded(verdict, translation.refusal);
   };
   if (!translation.refusal.empty()) return forwarded_for_good(Verdict::unsupported);
   Context* const context = cached_context_with(id);
   tag = context != nullptr ? context->tag : dropin::kUsualDevice;
-  dropin::note_problem(Api::cublas, problem, *tag);
+  dropin::note_problem(api, problem, *tag);
   if (dropin::forwarding() == Forwarding::always) return forwarded_for_good(Verdict::told_to);
   if (context == nullptr) return forwarded_for_good(Verdict::no_device);
 
@@ -140,46 +151,51 @@ std::optional<cublasStatus_t> route_and_run(const Sketch& sketch, const Translat
   const std::shared_ptr<const Route> route = context->router.route(problem, compiled);
   if (route->verdict != Verdict::taken) {
     const std::string& failure = route->failure;
-    return failure.empty() ? forwarded_for_good(route->verdict) : forwarded(problem, route->verdict, failure);
+    return failure.empty() ? forwarded_for_good(route->verdict) : forwarded(route->verdict, failure);
   }
+  // The library's time includes the launch that clears `info`, but our measured time does not.
+  if (translation.device_info != nullptr &&
+      route->gain_us <= launch_us(context->router.handle().device().info()))
+    return forwarded_for_good(Verdict::vendor_faster);
   const Placement placement = place(problem);
-  if (!placement.refusal.empty()) return forwarded(problem, Verdict::unsupported, placement.refusal);
+  if (!placement.refusal.empty()) return forwarded(Verdict::unsupported, placement.refusal);
   if (is_in_green_context(placement.stream))
-    return forwarded(problem, Verdict::unsupported, "a green context keeps to a part of the GPU");
+    return forwarded(Verdict::unsupported, "a green context keeps to a part of the GPU");
   try {
     const std::shared_ptr<const Prepared> ran =
         enqueue(*context, *route, translation.call, placement, compiled);
-    if (!ran)
-      return forwarded(problem, Verdict::unsupported, "a graph's workspace is too small for the kernel");
-    dropin::note_taken(Api::cublas, problem, ran->kernel, ran->reason, compiled);
-    return CUBLAS_STATUS_SUCCESS;
+    if (!ran) return forwarded(Verdict::unsupported, "a graph's workspace is too small for the kernel");
+    clear_info(translation, placement.stream);
+    dropin::count_call(api, Verdict::taken);
+    context->router.handle().log(problem, *ran, compiled);
+    return Attempt::taken;
   } catch (const Error& error) {
     if (error.status() == TW_OUT_OF_MEMORY || can_start_again(translation.call))
-      return forwarded(problem, Verdict::failed, error.what());
+      return forwarded(Verdict::failed, error.what());
     throw;
   }
 }
 
 }  // namespace
 
-const Problem* forward_again(const Sketch& sketch) {
+const Problem* forward_again(Api api, const Sketch& sketch) {
   const ForwardedCall* const call = forwarded_calls.find(sketch, current_context_id());
   if (call == nullptr) return nullptr;
-  if (call->tunable_on) dropin::note_problem(Api::cublas, call->problem, *call->tunable_on);
-  forwarded(call->problem, call->verdict, call->refusal);
+  if (call->tunable_on) dropin::note_problem(api, call->problem, *call->tunable_on);
+  dropin::note_forwarded(api, call->problem, call->verdict, call->refusal);
   return &call->problem;
 }
 
-std::optional<cublasStatus_t> try_to_take(const Sketch& sketch, const Translation& translation,
-                                          const Place& place) noexcept {
+Attempt try_to_take(Api api, const Sketch& sketch, const Translation& translation,
+                    const Place& place) noexcept {
   const dropin::Unnoticed unnoticed;
   try {
-    return route_and_run(sketch, translation, place);
+    return route_and_run(api, sketch, translation, place);
   } catch (const std::exception& error) {
-    // Some launches may have written, so cuBLAS cannot start again.
-    dropin::count_call(Api::cublas, Verdict::failed);
+    // Some launches may have written, so the library cannot start again.
+    dropin::count_call(api, Verdict::failed);
     dropin::warn_once(error.what());
-    return CUBLAS_STATUS_EXECUTION_FAILED;
+    return Attempt::failed;
   }
 }
 

@@ -11,7 +11,17 @@
 // or forwarded.
 namespace tw::cublas {
 
-/// Scratch memory that the program has lent to cuBLAS for work on one stream.
+/// The library whose routines return a `Status`. In each, 0 is success.
+template <class Status>
+struct Library;
+template <>
+struct Library<cublasStatus_t> {
+  static constexpr dropin::Api kApi = dropin::Api::cublas;
+  static constexpr cublasStatus_t kAbsent = CUBLAS_STATUS_NOT_INITIALIZED;
+  static constexpr cublasStatus_t kFailed = CUBLAS_STATUS_EXECUTION_FAILED;
+};
+
+/// Scratch memory that the program has lent to the library for work on one stream.
 struct Workspace {
   void* data = nullptr;
   std::size_t bytes = 0;
@@ -25,46 +35,54 @@ struct Placement {
 };
 using Place = std::function<Placement(const Problem&)>;
 
-/// Counts a call that has been forwarded before and returns its problem; null for any other.
-const Problem* forward_again(const Sketch& sketch);
-/// The call's status, or nothing where it is left to cuBLAS, and nothing has been written.
-std::optional<cublasStatus_t> try_to_take(const Sketch& sketch, const Translation& translation,
-                                          const Place& place) noexcept;
+enum class Attempt : std::uint8_t {
+  taken,
+  declined,  ///< Nothing has been written, and the call is left to the library.
+  failed,
+};
 
-/// Whether this thread is inside the real library. cuBLAS calls cublasLtMatmul, which must pass straight on.
+/// Counts a call that has been forwarded before and returns its problem; null for any other.
+const Problem* forward_again(dropin::Api api, const Sketch& sketch);
+Attempt try_to_take(dropin::Api api, const Sketch& sketch, const Translation& translation,
+                    const Place& place) noexcept;
+
+/// Whether this thread is inside the real library. cuSOLVER calls cuBLAS, and that calls cublasLtMatmul.
+/// Those calls must pass straight on.
 inline thread_local bool is_forwarding = false;
 
 /// `problem` is null for a call that we do not understand.
-template <class Function, class... Args>
-cublasStatus_t forward(const Problem* problem, Function* real, Args... arguments) {
+template <class Status, class... Parameters, class... Args>
+Status forward(const Problem* problem, Status (*real)(Parameters...), Args... arguments) {
   std::optional<ProfiledCall> profiled;
   if (problem != nullptr) {
     profiled.emplace(*problem);
   } else {
-    dropin::count_call(dropin::Api::cublas, dropin::Verdict::unsupported);
+    dropin::count_call(Library<Status>::kApi, dropin::Verdict::unsupported);
   }
   is_forwarding = true;
-  const cublasStatus_t status = real(arguments...);
+  const Status status = real(arguments...);
   is_forwarding = false;
   return status;
 }
 
 /// `reading` returns what `sketch_of` and `translate` need beside the request, or nothing if it is
 /// unreadable.
-template <class Function, class Request, class Reading, class Locate, class... Args>
-cublasStatus_t take_or_forward(Function* real, const Request& request, const Reading& reading,
-                               const Locate& place, Args... arguments) {
-  if (real == nullptr) return CUBLAS_STATUS_NOT_INITIALIZED;
+template <class Status, class... Parameters, class Request, class Reading, class Locate, class... Args>
+Status take_or_forward(Status (*real)(Parameters...), const Request& request, const Reading& reading,
+                       const Locate& place, Args... arguments) {
+  constexpr dropin::Api kApi = Library<Status>::kApi;
+  if (real == nullptr) return Library<Status>::kAbsent;
   if (is_forwarding) return real(arguments...);
   const auto aid = reading();
   if (!aid) return forward(nullptr, real, arguments...);
   const Sketch sketch = sketch_of(request, *aid);
-  if (const Problem* known = forward_again(sketch)) return forward(known, real, arguments...);
+  if (const Problem* known = forward_again(kApi, sketch)) return forward(known, real, arguments...);
 
   const std::optional<Translation> translation = translate(request, *aid);
   if (!translation) return forward(nullptr, real, arguments...);
-  const std::optional<cublasStatus_t> status = try_to_take(sketch, *translation, std::cref(place));
-  return status ? *status : forward(&translation->call.problem, real, arguments...);
+  const Attempt attempt = try_to_take(kApi, sketch, *translation, std::cref(place));
+  if (attempt == Attempt::declined) return forward(&translation->call.problem, real, arguments...);
+  return attempt == Attempt::taken ? Status{} : Library<Status>::kFailed;
 }
 
 }  // namespace tw::cublas

@@ -7,15 +7,15 @@
 namespace tw::cublas {
 
 /// Calls a function that the library may lack.
-template <class Function, class... Args>
-cublasStatus_t call(Function* function, Args... arguments) {
-  return function != nullptr ? function(arguments...) : CUBLAS_STATUS_NOT_INITIALIZED;
+template <class Status, class... Parameters, class... Args>
+Status call(Status (*function)(Parameters...), Args... arguments) {
+  return function != nullptr ? function(arguments...) : Library<Status>::kAbsent;
 }
 
 /// Forwards the call that this thread has just entered.
-template <class... Args>
-cublasStatus_t pass_on(Args... arguments) {
-  return call(dropin::current_target().as<cublasStatus_t(Args...)>(), arguments...);
+template <class Status = cublasStatus_t, class... Args>
+Status pass_on(Args... arguments) {
+  return call(dropin::current_target().as<Status(Args...)>(), arguments...);
 }
 
 /// Nothing for a handle that cuBLAS does not accept.

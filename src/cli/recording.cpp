@@ -32,7 +32,8 @@ double rough_total_us(const Shape& shape) { return rough_us(shape.problem) * sha
 
 /// Those of the user's devices that are of the kind that the call ran on, else the first of that kind.
 std::vector<std::string> devices_for(dropin::DeviceTag tag, dropin::Api api, const Common& common) {
-  if (tag == dropin::kUsualDevice && api != dropin::Api::cublas) return common.devices;
+  const bool needs_cuda = api == dropin::Api::cublas || api == dropin::Api::cusolver;
+  if (tag == dropin::kUsualDevice && !needs_cuda) return common.devices;
   const auto fits = [tag](const DeviceInfo& info) {
     return tag == dropin::kUsualDevice ? info.can(Capability::cuda_cpp) : dropin::tag_of(info) == tag;
   };

@@ -41,9 +41,13 @@ Handle::Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog,
 void Handle::run(const Problem& problem, const Arguments& arguments, const Submission& submission) {
   const ProfiledCall profiled(problem);
   const auto [prepared, compiled] = enqueue(problem, arguments, submission);
+  log(problem, *prepared, compiled);
+}
+
+void Handle::log(const Problem& problem, const Prepared& prepared, bool compiled) {
   if (!log_.enabled()) return;
   const auto parts = operation_of(problem.op).parts;
-  if (parts == nullptr) return log_.write(problem, prepared->kernel, prepared->reason, compiled);
+  if (parts == nullptr) return log_.write(problem, prepared.kernel, prepared.reason, compiled);
   for (const Problem& part : parts(problem)) {
     if (is_empty(part)) continue;
     const Selection selection = select(part);

@@ -45,6 +45,9 @@ class Handle {
   /// What `run` launches, for a caller that launches it itself. Sets `compiled` if this compiled anything.
   std::shared_ptr<const Prepared> prepare(const Problem& problem, Index scratch_limit, bool& compiled);
 
+  /// What `run` logs, for that caller. A driver is logged as its parts.
+  void log(const Problem& problem, const Prepared& prepared, bool compiled);
+
   /// Whether `run` would find every kernel in memory, or tested in the store.
   bool is_compiled(const Problem& problem);
 

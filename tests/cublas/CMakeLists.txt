@@ -16,17 +16,37 @@ set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
 add_library(mock_cublas SHARED mocks/cublas.cpp)
 add_library(cublas_client MODULE mocks/client.cpp)
 target_link_libraries(cublas_client PRIVATE mock_cublas)
-foreach(mock mock_driver mock_cublas cublas_client)
+set(mocks mock_driver mock_cublas cublas_client)
+if(EXISTS ${TILEWRIGHT_CUDA_INCLUDE}/cusolverDn.h)
+  add_library(mock_lapack SHARED mocks/lapack.cpp)
+  target_link_libraries(mock_lapack PUBLIC mock_cublas)
+  add_library(lapack_client MODULE mocks/lapack_client.cpp)
+  target_link_libraries(lapack_client PRIVATE mock_lapack)
+  list(APPEND mocks mock_lapack lapack_client)
+endif()
+foreach(mock IN LISTS mocks)
   target_link_libraries(${mock} PRIVATE tw_cuda_headers)
   set_target_properties(${mock} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mocks
                                            C_VISIBILITY_PRESET default CXX_VISIBILITY_PRESET default)
 endforeach()
 add_executable(cublas_host mocks/host.cpp)
 target_link_libraries(cublas_host PRIVATE ${CMAKE_DL_LIBS})
+add_executable(cublas_stock mocks/stock.cpp)
+target_link_libraries(cublas_stock PRIVATE tw_runtime)
 
 # Alone, since one of them watches the free memory of the whole GPU.
 tw_test(cublas LINKS tw_cublas_core tw_shapes GTest::gmock PROPERTIES RUN_SERIAL ON)
-add_dependencies(test_cublas tilewright_cublas mock_driver cublas_client cublas_host)
+add_dependencies(test_cublas tilewright_cublas ${mocks} cublas_host cublas_stock)
+
+# These need a GPU, and the user's own Python with PyTorch and CuPy.
+foreach(subject Routines Solves)
+  string(TOLOWER ${subject} file)
+  add_test(NAME RealCusolverSlow.${subject} COMMAND env python3 ${CMAKE_CURRENT_SOURCE_DIR}/${file}_test.py)
+  set_tests_properties(
+    RealCusolverSlow.${subject}
+    PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 LABELS cublas
+               ENVIRONMENT "DROP_IN=$<TARGET_FILE:tilewright_cublas>;TILEWRIGHT_STORE=${CMAKE_CURRENT_BINARY_DIR}/store.db;PYTHONDONTWRITEBYTECODE=1")
+endforeach()
 
 cmake_path(GET TILEWRIGHT_CUDA_INCLUDE PARENT_PATH CUDAToolkit_ROOT)
 find_package(CUDAToolkit 12.4) # the first with green contexts

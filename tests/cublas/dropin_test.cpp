@@ -1,55 +1,19 @@
 // The preloaded library, between a mock cuBLAS and a mock driver.
-#include <algorithm>
-
 #include "common/tally.hpp"
-#include "problem/columns.hpp"
-#include "problem/json.hpp"
-#include "problem/text.hpp"
-#include "store/store.hpp"
-#include "support/support.hpp"
+#include "on_mocks.hpp"
 
 namespace tw::test {
 namespace {
 
 constexpr const char* kForwardedCall = "cuBLAS 0 1 16 8 65536 2 0x1000000 16 0x2000000 8 0 0x3000000 20\n";
 
-class CublasDropIn : public testing::Test {
+Problem product(bool reads_c = false) {
+  return normalized({.trans_b = Trans::t, .m = 16, .n = 8, .k = 65536, .c = {.ld = 20}, .reads_c = reads_c});
+}
+
+class CublasDropIn : public OnMocks {
  protected:
-  /// The program's output, with repeated lines given once.
-  std::string run(std::vector<std::string> words, std::map<std::string, std::string> variables = {}) {
-    const std::filesystem::path build = build_folder();
-    const std::filesystem::path log = folder_.path() / "log";
-    remove(log);
-    words.insert(words.begin(), {build / "bin/cublas_host", build / "mocks/libcublas_client.so"});
-    variables.insert({{"LD_PRELOAD", build / "lib/libtilewright_cublas.so"},
-                      {"LD_LIBRARY_PATH", build / "mocks"},
-                      {"ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0"},
-                      {"TILEWRIGHT_STORE", store_.path()},
-                      {"TILEWRIGHT_LOG", log}});
-    const Outcome outcome = run_program(words, variables);
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    errors_ = outcome.err;
-    const std::string entries = read_file(log);
-    last_ = entries.empty() ? Json() : Json::parse(split(trimmed(entries), '\n').back());
-
-    std::vector<std::string_view> lines = split(trimmed(outcome.out), '\n');
-    lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
-    std::string text;
-    for (const std::string_view line : lines) text += std::string(line) + '\n';
-    return text;
-  }
-
-  void store_winner(const std::string& candidate, double us, std::optional<double> vendor_us,
-                    bool reads_c = false) const {
-    const Problem problem =
-        normalized({.trans_b = Trans::t, .m = 16, .n = 8, .k = 65536, .c = {.ld = 20}, .reads_c = reads_c});
-    store_.set_winner({"cuda/Mock/108", to_key(problem), candidate, "", us, us, vendor_us});
-  }
-
-  TemporaryFolder folder_;
-  Store store_{folder_.path() / "store.db"};
-  Json last_;  ///< The log's last line.
-  std::string errors_;
+  CublasDropIn() : OnMocks("libcublas_client.so") {}
 };
 
 TEST_F(CublasDropIn, ForwardsAnUntunedCallUntouchedToALibraryLoadedLate) {
@@ -85,20 +49,19 @@ TEST_F(CublasDropIn, ForwardsWithOneWarningWhereTheStoreIsDamaged) {
   EXPECT_EQ(std::ranges::count(errors_, '\n'), 1) << errors_;
 }
 
-// One test, since the kernels are compiled once.
 TEST_F(CublasDropIn, TakesOnlyCompiledMeasuredWinsOnTheHandlesStreamAndWorkspace) {
+  const std::string kernel = stock(product());
   ASSERT_EQ(run({"stream", "65536"}, {{"TILEWRIGHT_FORWARD", "never"}}), "scratch\nlaunch on 0x50\n")
       << last_;
-  EXPECT_EQ(last_["compiled"], true);
-  const std::string kernel = last_["kernel"];
+  EXPECT_EQ(last_["kernel"], kernel);
 
-  store_winner(kernel, 10, 10.2);
+  store_winner(product(), kernel, 10, 10.2);
   EXPECT_EQ(run({"65536"}), kForwardedCall);
   EXPECT_EQ(last_["reason"], "the vendor's kernel was measured to be as fast");
-  store_winner(kernel, 10, std::nullopt);
+  store_winner(product(), kernel, 10, std::nullopt);
   EXPECT_EQ(run({"65536"}), kForwardedCall);
 
-  store_winner(kernel, 10, 30);
+  store_winner(product(), kernel, 10, 30);
   EXPECT_EQ(run({"stream", "workspace", "65536"}), "launch on 0x50\n");
   EXPECT_EQ(last_["compiled"], false);
   EXPECT_EQ(run({"workspace", "stream", "65536"}),
@@ -123,7 +86,7 @@ TEST_F(CublasDropIn, TakesOnlyCompiledMeasuredWinsOnTheHandlesStreamAndWorkspace
   // A win with beta 0 says nothing about a call that reads C, nor the other way round.
   EXPECT_TRUE(run({"65536", "accumulate", "65536"}).ends_with("0x2000000 8 1 0x3000000 20\n"));
   EXPECT_TRUE(run({"accumulate", "65536", "overwrite", "65536"}).ends_with("launch on (nil)\n"));
-  store_winner(kernel, 10, 30, /*reads_c=*/true);
+  store_winner(product(/*reads_c=*/true), kernel, 10, 30);
 
   // After a failure cuBLAS may start again, unless beta could then be applied twice.
   EXPECT_EQ(run({"workspace", "65536"}, {{"MOCK_LAUNCHES_FAIL", "1"}}), kForwardedCall);

@@ -24,6 +24,18 @@ std::size_t hash_of(const Sketch& sketch) {
   return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> 32;
 }
 
+Sketch sketch_in(const Lapack& lapack, dropin::Api api, int math) {
+  return {packed(lapack.op, api, math, lapack.uplo, lapack.trans, lapack.tables, lapack.wide_pivots,
+                 is_aliased(lapack)),
+          packed(lapack.a.type, lapack.b.type, lapack.compute.value_or(lapack.a.type),
+                 alignment_at(lapack.a.data), alignment_at(lapack.b.data), lapack.pivots != nullptr),
+          lapack.m,
+          lapack.n,
+          lapack.batch,
+          lapack.a.ld,
+          lapack.b.ld};
+}
+
 }  // namespace
 
 Sketch sketch_of(const Gemm& gemm, Modes modes) {
@@ -58,6 +70,14 @@ Sketch sketch_of(const Trsm& trsm, Modes modes) {
           trsm.b.ld,
           trsm.a.stride,
           trsm.b.stride};
+}
+
+Sketch sketch_of(const Lapack& lapack, Modes modes) {
+  return sketch_in(lapack, dropin::Api::cublas, modes.math);
+}
+
+Sketch sketch_of(const Lapack& lapack, SolverModes modes) {
+  return sketch_in(lapack, dropin::Api::cusolver, modes.is_default_math);
 }
 
 const ForwardedCall* ForwardedCalls::find(const Sketch& sketch, unsigned long long context) const {

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "common/tally.hpp"
-#include "cublas/core/translation.hpp"
+#include "cublas/core/lapack_translation.hpp"
 
 // Translating a call takes about as long as a forwarded call may cost in all, since cuBLAS's own code has
 // just flushed the CPU's caches. So a call that has gone to cuBLAS before is known by its raw arguments.
@@ -17,6 +17,8 @@ using Sketch = std::array<Index, 16>;
 /// Leaves the last word to cuBLASLt's epilogue and beta.
 Sketch sketch_of(const Gemm& gemm, Modes modes);
 Sketch sketch_of(const Trsm& trsm, Modes modes);
+Sketch sketch_of(const Lapack& lapack, Modes modes);
+Sketch sketch_of(const Lapack& lapack, SolverModes modes);
 
 struct ForwardedCall {
   Sketch sketch{};

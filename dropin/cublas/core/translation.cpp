@@ -8,8 +8,6 @@
 namespace tw::cublas {
 namespace {
 
-constexpr Refusal kOtherPrecision = "a math mode or compute type that we lack";
-
 /// NVIDIA's switch for ruling TF32 out, whatever the program asks for.
 bool is_tf32_allowed() {
   static const bool allowed = environment("NVIDIA_TF32_OVERRIDE") != "0";
@@ -49,14 +47,19 @@ tw_scalar host_scalar(const void* pointer, bool complex) {
   return {static_cast<double>(parts[0]), static_cast<double>(parts[1])};
 }
 
-tw_buffer buffer_at(const void* pointer) { return {const_cast<void*>(pointer)}; }
-
 tw_scalar scalar_at(const void* pointer, Type type, Modes modes) {
   if (modes.pointers == CUBLAS_POINTER_MODE_DEVICE) return {.device = buffer_at(pointer)};
   if (type == Type::i8) return host_scalar<std::int32_t>(pointer, false);
   return is_double(type) ? host_scalar<double>(pointer, is_complex(type))
                          : host_scalar<float>(pointer, is_complex(type));
 }
+
+// So that these pass through as they are, and `checked_call` refuses the rest.
+static_assert(int{CUBLAS_OP_N} == TW_NO_TRANS && int{CUBLAS_OP_T} == TW_TRANS &&
+              int{CUBLAS_OP_C} == TW_CONJ_TRANS && int{CUBLAS_SIDE_RIGHT} == TW_RIGHT &&
+              int{CUBLAS_FILL_MODE_UPPER} == TW_UPPER && int{CUBLAS_DIAG_UNIT} == TW_UNIT);
+
+}  // namespace
 
 tw_matrix matrix_from(const Operand& operand, bool is_table) {
   if (is_table) return {.ld = operand.ld, .table = operand.data};
@@ -67,21 +70,19 @@ std::optional<Translation> checked(const tw_call& given, Refusal refusal) {
   try {
     std::optional<Translation> translation{{checked_call(given, {}), refusal}};
     const Problem& problem = translation->call.problem;
-    if (is_empty(problem) || translation->call.arguments.alpha.is_zero() ||
-        (problem.op == Op::gemm && problem.k == 0))
-      translation->refusal = "nothing to multiply";
+    const bool is_trivial = is_empty(problem) || translation->call.arguments.alpha.is_zero() ||
+                            (problem.op == Op::gemm && problem.k == 0);
+    if (is_trivial && refusal.empty()) translation->refusal = "nothing to multiply";
     return translation;
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
-// So that these pass through as they are, and `checked_call` refuses the rest.
-static_assert(int{CUBLAS_OP_N} == TW_NO_TRANS && int{CUBLAS_OP_T} == TW_TRANS &&
-              int{CUBLAS_OP_C} == TW_CONJ_TRANS && int{CUBLAS_SIDE_RIGHT} == TW_RIGHT &&
-              int{CUBLAS_FILL_MODE_UPPER} == TW_UPPER && int{CUBLAS_DIAG_UNIT} == TW_UNIT);
-
-}  // namespace
+bool suits_batched_solves(Type type, Modes modes) {
+  // PyTorch leaves that mode on for every call, and batched solves are small: full precision serves them.
+  return math_of(modes) == CUBLAS_TF32_TENSOR_OP_MATH || is_plain_precision(type, modes);
+}
 
 Type type_from(cudaDataType type) {
   switch (type) {
@@ -162,8 +163,7 @@ std::optional<Translation> translate(const Gemm& gemm, Modes modes) {
 
 std::optional<Translation> translate(const Trsm& trsm, Modes modes) {
   const Type type = type_from(trsm.a.type);
-  // PyTorch leaves that mode on for every call, and batched solves are small: full precision serves them.
-  const bool ignores_tf32 = trsm.tables && math_of(modes) == CUBLAS_TF32_TENSOR_OP_MATH;
+  const bool suits = trsm.tables ? suits_batched_solves(type, modes) : is_plain_precision(type, modes);
   if (trsm.alpha == nullptr) return std::nullopt;
   return checked({.op = TW_TRSM,
                   .type = static_cast<std::int32_t>(type),
@@ -177,7 +177,7 @@ std::optional<Translation> translate(const Trsm& trsm, Modes modes) {
                   .alpha = scalar_at(trsm.alpha, type, modes),
                   .a = matrix_from(trsm.a, trsm.tables),
                   .b = matrix_from(trsm.b, trsm.tables)},
-                 ignores_tf32 || is_plain_precision(type, modes) ? "" : kOtherPrecision);
+                 suits ? "" : kOtherPrecision);
 }
 
 }  // namespace tw::cublas

@@ -13,10 +13,14 @@ namespace tw::cublas {
 /// Why a call must be left to cuBLAS, as static text; empty where nothing speaks against taking it.
 using Refusal = std::string_view;
 constexpr Refusal kChosenAlgorithm = "the program chose an algorithm";
+constexpr Refusal kOtherPrecision = "a math mode or compute type that we lack";
 
 struct Translation {
   Call call;  ///< With a refusal, it is only close enough for the log.
   Refusal refusal;
+  /// An `info` that our kernels do not write, and that a taken call sets to 0.
+  int* host_info = nullptr;
+  int* device_info = nullptr;
 };
 
 /// The state of a handle that bears on what a call means.
@@ -79,6 +83,14 @@ std::optional<Translation> translate(const Trsm& trsm, Modes modes);
 
 /// As Problem::reads_c, for a call that `translate` does not refuse.
 bool reads_c(const Gemm& gemm, Modes modes);
+
+/// Whether our precision is what the mode asks of a batched solve or factorization.
+bool suits_batched_solves(Type type, Modes modes);
+
+/// Nothing where `checked_call` throws.
+std::optional<Translation> checked(const tw_call& given, Refusal refusal);
+tw_matrix matrix_from(const Operand& operand, bool is_table);
+inline tw_buffer buffer_at(const void* pointer) { return {const_cast<void*>(pointer)}; }
 
 /// Type::none for one that we lack.
 Type type_from(cudaDataType type);

@@ -51,6 +51,11 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t /*bytes*/) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes, CUstream stream) {
+  std::printf("set %zu bytes at %#llx to %d on %p\n", bytes, address, value, static_cast<void*>(stream));
+  return CUDA_SUCCESS;
+}
+
 CUresult cuStreamGetGreenCtx(CUstream /*stream*/, CUgreenCtx* green) {
   *green = reinterpret_cast<CUgreenCtx>(std::getenv("MOCK_GREEN_CONTEXT"));
   return CUDA_SUCCESS;
