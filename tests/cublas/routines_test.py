@@ -154,10 +154,14 @@ class Routines(SolverTest):
                     a, b = Matrices(np.where(is_other, np.array(UNWRITTEN, self.dtype), values)), Matrices(right_side)
                     with self.taken("potrf" if first is ours else "potrs"):
                         self.assert_succeeds(first.potrf(uplo, a))
+                        factor = a.get()
                         self.assert_succeeds(second.potrs(uplo, a, b))
                     self.assert_close(b.get(), solution(values, right_side))
+                    # Only of our side, since cuSOLVER's batched routines use the other triangle as workspace.
                     if first is ours:
-                        np.testing.assert_array_equal(a.get()[is_other], UNWRITTEN)
+                        np.testing.assert_array_equal(factor[is_other], UNWRITTEN)
+                    else:
+                        np.testing.assert_array_equal(a.get(), factor)
 
     def test_lu_by_one_side_and_its_solves_by_the_other(self):
         for shape, real, ours in self.variants():
