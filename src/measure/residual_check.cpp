@@ -23,6 +23,17 @@ class HostCopy {
     return {regions_.at(slot).get(), static_cast<std::size_t>(operands_.placements().at(slot).region_bytes)};
   }
 
+  /// On all cores, since most of the time goes into the first touch of each page.
+  void fill(std::uint8_t byte) const {
+    constexpr std::size_t kPiece = 4 * kMiB;
+    for (const auto& [slot, memory] : regions_) {
+      const std::span<std::byte> bytes = region(slot);
+      on_all_cores(ceil_div(std::ssize(bytes), kPiece), [&](std::size_t i) {
+        std::memset(&bytes[i * kPiece], byte, std::min(kPiece, bytes.size() - i * kPiece));
+      });
+    }
+  }
+
   HostOperands entry(Index index) const {
     HostOperands host;
     for (const auto& [slot, placement] : operands_.placements()) {
@@ -86,6 +97,7 @@ class ResidualCheck final : public Check {
   Fault pass(const Run& run, const ExampleOf& example_of, std::uint8_t filler) {
     upload(example_of, filler);
     run(1, 0);
+    after_.fill(0);
     for (const auto& [slot, placement] : operands_.placements())
       stream_.download(after_.region(slot).data(), operands_.region(slot), placement.region_bytes);
     if (!example_of(0).after) {
@@ -141,8 +153,7 @@ class ResidualCheck final : public Check {
   }
 
   void upload(const ExampleOf& example_of, std::uint8_t filler) {
-    for (const auto& [slot, placement] : operands_.placements())
-      std::ranges::fill(before_.region(slot), std::byte{filler});
+    before_.fill(filler);
     first_fault(shares(), [&](Index entry, Index share) {
       const Example example = example_at(example_of, entry);
       const HostOperands host = before_.entry(entry);

@@ -35,7 +35,8 @@ class Scales {
 /// From -1 to 1, in each part of a complex type.
 inline std::complex<double> uniform(Type type, Slot slot, Index entry, Index row, Index column) {
   const auto part = [&](Index which) {
-    const std::uint64_t bits = noise(entry * 32 + static_cast<Index>(slot) * 2 + which, row + (column << 31));
+    const std::uint64_t bits =
+        noise(1 + entry * 32 + static_cast<Index>(slot) * 2 + which, row + (column << 31));
     return static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-63;
   };
   return {part(0), is_complex(type) ? part(1) : 0};

@@ -42,9 +42,9 @@ TEST_P(FactorCheck, AcceptsOpenBlas) {
     for (const char* key :
          {"op=potrf n=45 batch=4 lda=47", "op=potrf uplo=U n=9 batch=3 indirect=1",
           "op=potrs uplo=U m=37 n=3 batch=2", "op=potrs m=12 n=5 batch=3 stride_a=0",
-          "op=posv m=21 n=2 batch=4", "op=getrf m=50 n=31 batch=4", "op=getrf m=17 n=40 batch=4",
-          "op=getrs m=33 n=4", "op=getrs trans_a=C m=19 n=2 batch=2", "op=getri n=29 batch=4",
-          "op=gesv m=25 n=3 batch=4"}) {
+          "op=posv m=21 n=2 batch=4", "op=getrf m=50 n=31 batch=4", "op=getrf m=1 n=1",
+          "op=getrf m=17 n=40 batch=4", "op=getrs m=33 n=4", "op=getrs trans_a=C m=19 n=2 batch=2",
+          "op=getri n=29 batch=4", "op=gesv m=25 n=3 batch=4"}) {
       EXPECT_EQ(verdict("lapack", fmt::format("type={} {}", type, key)), "") << type << ' ' << key;
     }
   }

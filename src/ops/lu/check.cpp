@@ -61,9 +61,13 @@ std::optional<std::string> factors_fault(const Problem& p, const HostOperands& b
 
 std::optional<std::string> residual_fault(const Problem& p, const HostOperands& before,
                                           const HostOperands& after) {
-  if (p.op != Op::getrs && after[Slot::info].get(0, 0) != 0.0) return "info is not 0";
+  // Among a million small random matrices, one may be singular to the last bit.
+  const Index info = p.op == Op::getrs ? 0 : static_cast<Index>(after[Slot::info].get(0, 0).real());
+  if (info < 0 || info > std::min(p.m, after[Slot::a].extent.columns) ||
+      (info > 0 && after[Slot::a].get(info - 1, info - 1) != 0.0))
+    return fmt::format("info is {}, which is no zero of U", info);
   if (auto fault = factors(p) ? factors_fault(p, before, after) : std::nullopt) return fault;
-  if (p.op == Op::getrf) return std::nullopt;
+  if (p.op == Op::getrf || info > 0) return std::nullopt;
   const Probe x = Probe::drawn(p.n);
   if (p.op == Op::getri)
     return mismatch(p.type, times(after[Slot::b], times_factors(after, Trans::n, x)), x,

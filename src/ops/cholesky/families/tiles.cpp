@@ -49,14 +49,16 @@ struct TilesConfig {
     const double panels = std::min<double>(tile, round_up(p.n, 8)) / 8;
     // In cycles. A block has at most one tensor core for each warp.
     const double product = parts * tile * tile * tile / (32 * std::min(tile / 16.0, 4.0));
-    const double factoring = panels * (is_double(p.type) ? 1100 : 800) * std::sqrt(parts) + product / 2;
+    const double factoring = panels * (is_double(p.type) ? 1350 : 900) * std::sqrt(parts) + product / 2;
     const double solving = panels * 400 * std::sqrt(parts) + product / 2;
     const double hand_over = 3000;
     const double chain = count * factoring + (count - 1) * (solving + product + 2 * hand_over);
 
     const double products = (count - 1) * count * (count + 1) / 6;
+    // A lone warp leaves its tensor core idle while it loads.
+    const double stalls = 1.08 + 15 / std::pow(residents * tile / 16.0, 2);
     const double shared_product =
-        std::max(1.15 * parts * tile * tile * tile / 128, 2.0 * tile * tile * size_of(p.type) / 22);
+        std::max(stalls * parts * tile * tile * tile / 128, 2.0 * tile * tile * size_of(p.type) / 22);
     const double ends = count * (factoring + hand_over) + count * (count - 1) / 2 * (solving + 2 * hand_over);
     const double busy =
         (products * shared_product + ends / std::pow(residents, 0.75)) * p.batch / device.compute_units;

@@ -2,8 +2,8 @@
 // on, and a finished column reaches the other lanes by shuffles.
 // Constants: ORDER, BY_ROWS, TEAM and THREADS.
 #include "cholesky_layout.h"
-#include "cuda/reciprocals.cuh"
 #include "cuda/warp.cuh"
+#include "portable/factor.h"
 
 static_assert(32 % TEAM == 0 && THREADS % 32 == 0, "teams fill whole warps");
 
@@ -30,8 +30,7 @@ FUNCTION void for_triangle(const auto& visit) {
 FUNCTION int factor(Rows& rows, Real (&roots)[ROWS]) {
   int failed = 0;
   UNROLL for (int j = 0; j < ORDER; ++j) {
-    const Real pivot = real_part(from_lane<TEAM>(rows[j / TEAM][j], j % TEAM)),
-               reciprocal = reciprocal_root(pivot);
+    const Real pivot = real_part(from_lane<TEAM>(rows[j / TEAM][j], j % TEAM)), reciprocal = rsqrt(pivot);
     if (!(pivot > 0) && failed == 0) failed = j + 1;
     if (threadIdx.x % TEAM == j % TEAM) roots[j / TEAM] = pivot;
     UNROLL for (int r = j / TEAM; r < ROWS; ++r) rows[r][j] = times_real(rows[r][j], reciprocal);
