@@ -36,7 +36,7 @@ inline double small_batch_us(const Problem& p, const DeviceInfo& device, double 
 
 /// A compute unit's cycles for one multiply-add of a single thread, among many.
 inline double cycles_of_multiply_add(const DeviceInfo& device, Type type) {
-  constexpr double kCpuShareOfPeak = 0.03;  // one matrix after another, with no vectors
+  constexpr double kCpuShareOfPeak = 0.12;  // one matrix after another, with no vectors
   return device.clock_ghz * 1e3 / scalar_rate(device, type) / (device.is_cpu ? kCpuShareOfPeak : 1);
 }
 
