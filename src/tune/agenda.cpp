@@ -19,19 +19,22 @@ constexpr Index kMostChildren = 6;
 constexpr double kLeastChildShare = 0.08;
 /// A family whose best looks this much slower than the favourite is unlikely to win with any children.
 constexpr double kContenderRatio = 1.5;
-/// The part of the budget that is split evenly. The rest follows the time.
+/// The part of the budget that is split evenly. The rest follows the stakes.
 constexpr double kEvenShare = 0.5;
 
 class AgendaBuilder {
  public:
   explicit AgendaBuilder(Planner& planner) : planner_(planner) {}
 
-  void add(const Shape& shape) {
+  void add(const Shape& shape, const Prior& prior) {
     const double own_us = planner_.rank(shape.problem).front().us;
     Task& task = tasks_[place_of(shape.problem)];
     task.is_shape = true;
     task.hints = shape.hints;
-    task.total_us += own_us * shape.calls;
+    task.calls += shape.calls;
+    task.rival_us = prior.rival_us;
+    const double stake_us = stake_of(prior.us.value_or(own_us), prior.rival_us) * shape.calls;
+    task.stake_us += stake_us;
 
     std::vector<Offspring> open = offspring_of(shape.problem, 1);
     for (Index count = 0; count < kMostChildren && !open.empty(); ++count) {
@@ -40,7 +43,7 @@ class AgendaBuilder {
       open.erase(costliest);
       if (child.us < kLeastChildShare * own_us) break;
       const std::size_t place = place_of(child.problem);
-      tasks_[place].total_us += child.us * shape.calls;
+      tasks_[place].stake_us += stake_us * child.us / own_us;
       parents_.emplace(place, child.parent);
       children_[child.parent].push_back(place);
       for (const Offspring& next : offspring_of(child.problem, child.runs)) open.push_back(next);
@@ -49,17 +52,18 @@ class AgendaBuilder {
 
   std::vector<Task> finish() && {
     double sum_us = 0;
+    std::vector<Task*> all;
     for (std::size_t place = 0; place < tasks_.size(); ++place) {
       lift_parents(place);
-      sum_us += tasks_[place].total_us;
+      all.push_back(&tasks_[place]);
+      sum_us += tasks_[place].stake_us;
     }
-    for (Task& task : tasks_)
-      task.share = kEvenShare / tasks_.size() + (1 - kEvenShare) * task.total_us / sum_us;
+    share_out(all);
     for (std::size_t place = 0; place < tasks_.size(); ++place) {
-      if (tasks_[place].is_shape && tasks_[place].total_us * tasks_.size() >= sum_us) mark_urgent(place);
+      if (tasks_[place].is_shape && tasks_[place].stake_us * tasks_.size() >= sum_us) mark_urgent(place);
     }
     std::ranges::stable_sort(
-        tasks_, {}, [](const Task& task) { return std::tuple(!task.is_urgent, task.level, -task.total_us); });
+        tasks_, {}, [](const Task& task) { return std::tuple(!task.is_urgent, task.level, -task.stake_us); });
     return std::move(tasks_);
   }
 
@@ -119,8 +123,21 @@ class AgendaBuilder {
 
 }  // namespace
 
+double stake_of(double us, std::optional<double> rival_us) {
+  return std::max(rival_us.value_or(us) - us / kMostTuningGain, 0.0);
+}
+
+void share_out(const std::vector<Task*>& tasks) {
+  double sum_us = 0;
+  for (const Task* task : tasks) sum_us += task->stake_us;
+  const double even = 1.0 / static_cast<double>(tasks.size());
+  for (Task* task : tasks)
+    task->share = sum_us > 0 ? kEvenShare * even + (1 - kEvenShare) * task->stake_us / sum_us : even;
+}
+
 Agenda make_agenda(const std::vector<Shape>& shapes, const DeviceInfo& device, Planner& planner,
-                   const std::function<bool()>& give_up) {
+                   const std::function<bool()>& give_up,
+                   const std::function<Prior(const Problem&)>& prior_of) {
   Agenda agenda;
   AgendaBuilder builder(planner);
   for (const Shape& shape : shapes) {
@@ -128,7 +145,7 @@ Agenda make_agenda(const std::vector<Shape>& shapes, const DeviceInfo& device, P
     if (is_empty(shape.problem)) continue;
     try {
       Trial::require_room(device, shape.problem);
-      builder.add(shape);
+      builder.add(shape, prior_of ? prior_of(shape.problem) : Prior{});
     } catch (const Error& error) {
       agenda.refusals[to_key(shape.problem)] = error.what();
     }

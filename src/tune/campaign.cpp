@@ -20,8 +20,9 @@ std::vector<TuneResult> Campaign::run() {
   Session& session = rig_.session();
   // Of a list too long even to plan in the time, the first shapes get tuned.
   const double reserve_s = rig_.budget().seconds_left() / 2;
-  const Agenda agenda =
-      make_agenda(shapes_, rig_.info(), rig_.planner(), [&] { return rig_.budget().is_spent(reserve_s); });
+  Agenda agenda = make_agenda(
+      shapes_, rig_.info(), rig_.planner(), [&] { return rig_.budget().is_spent(reserve_s); },
+      [this](const Problem& problem) { return prior_of(problem); });
   for (const auto& [key, cause] : agenda.refusals) refuse(from_key(key), cause);
 
   std::vector<const Task*> pending;
@@ -29,8 +30,10 @@ std::vector<TuneResult> Campaign::run() {
     pending.push_back(&task);
     session.planned += quota_of(task);
   }
-  for (bool is_first = true; !pending.empty() && !rig_.budget().is_spent(); is_first = false)
+  for (bool is_first = true; !pending.empty() && !rig_.budget().is_spent(); is_first = false) {
+    if (!is_first) revise_stakes(agenda.tasks);
     pending = run_pass(pending, is_first);
+  }
 
   // A winner's children may have found better kernels since it was checked.
   std::vector<WinnerRecord> winners;
@@ -47,6 +50,26 @@ std::vector<TuneResult> Campaign::run() {
     result.shape = std::move(shape);
   }
   return results;
+}
+
+Prior Campaign::prior_of(const Problem& problem) const {
+  const Session& session = rig_.session();
+  if (!session.options.rival_us) return {};
+  const std::optional<WinnerRecord> winner = session.store.winner(rig_.kind(), problem);
+  if (!winner) return {std::nullopt, session.options.rival_us(problem, std::nullopt)};
+  return {winner->us, session.options.rival_us(problem, winner->vendor_us)};
+}
+
+void Campaign::revise_stakes(std::vector<Task>& tasks) const {
+  std::vector<Task*> all;
+  for (Task& task : tasks) {
+    all.push_back(&task);
+    const Prior prior = task.is_shape ? prior_of(task.problem) : Prior{};
+    if (!prior.us) continue;
+    task.rival_us = prior.rival_us;
+    task.stake_us = stake_of(*prior.us, prior.rival_us) * static_cast<double>(task.calls);
+  }
+  share_out(all);
 }
 
 Index Campaign::quota_of(const Task& task) const {

@@ -17,6 +17,9 @@ class Campaign {
  private:
   /// Gives each pending task a search, and returns those that want more time.
   std::vector<const Task*> run_pass(const std::vector<const Task*>& pending, bool is_first);
+  Prior prior_of(const Problem& problem) const;
+  /// Puts what has been measured in place of the estimates.
+  void revise_stakes(std::vector<Task>& tasks) const;
   bool can_start(const Task& task) const;
   /// The first search whose kernels are compiled, or the end if the time runs out first.
   std::list<Search>::iterator await_ready();

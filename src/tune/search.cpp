@@ -15,6 +15,8 @@ namespace {
 constexpr double kExploringShare = 2.0 / 3;
 /// However small its allowance, a search compares this many.
 constexpr Index kFewestCandidates = 2;
+/// After so many, a search gives up a problem at which the program's own library is far ahead.
+constexpr Index kCandidatesToGiveUp = 8;
 /// Less than this is no gain, as far as a quick timing can tell.
 constexpr double kGainRatio = 1.02;
 
@@ -42,6 +44,13 @@ Index Search::candidates_wanted() {
   }
   for (const Entry* entry : timed) found_after += entry->result->measured_at <= found_at;
   return 2 * std::max(found_after, kDefaultCandidates);
+}
+
+bool Search::is_hopeless() {
+  const std::vector<Entry*> timed = field_.timed();
+  if (!task_.rival_us || timed.empty() || rig_.session().options.candidates) return false;
+  return (*task_.rival_us == 0 || std::ssize(timed) >= kCandidatesToGiveUp) &&
+         stake_of(timed[0]->expected_us(), task_.rival_us) == 0;
 }
 
 std::vector<Estimate> Search::seeds(Index most_hints) {
@@ -72,7 +81,7 @@ void Search::propose() {
   const Index wanted = candidates_wanted();
   const Index tried = field_.tried() + std::ssize(passed_over_);
   const double seconds_left = allowance_s_ - measuring_s_ - waited_s_;
-  complete_ = tried >= wanted;
+  complete_ = tried >= wanted || is_hopeless();
   if (complete_ || (seconds_left <= 0 && measured_ >= kFewestCandidates)) return;
 
   // A batch fills the cores once, unless the allowance cannot pay for that.

@@ -31,6 +31,7 @@ class Search {
 
  private:
   Index candidates_wanted();
+  bool is_hopeless();
   bool awaits_vendor();
   std::vector<Estimate> seeds(Index most_hints);
   void propose();

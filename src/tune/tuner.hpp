@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 
 #include "shapes/shapes.hpp"
@@ -11,6 +12,10 @@ namespace tw {
 constexpr Index kDefaultCandidates = 24;
 constexpr double kDefaultSecondsPerShape = 60;
 
+/// What one call of a shape takes where we leave it to another library, if that is known. It is told the
+/// vendor's time, once there is one.
+using Rival = std::function<std::optional<double>(const Problem&, std::optional<double> vendor_us)>;
+
 struct TunerOptions {
   std::vector<std::string> devices;  ///< As for `open_device`; none means the default one.
   std::string store;
@@ -19,6 +24,7 @@ struct TunerOptions {
   std::optional<Index> candidates;  ///< For each shape, those of earlier runs included.
   std::optional<double>
       time_limit_s;  ///< For timing one candidate; by default it follows the problem's size.
+  Rival rival_us;    ///< With it, the budget goes where that library can be beaten.
 };
 
 /// Hears of results as they are committed, from any thread.

@@ -84,6 +84,18 @@ TEST_F(TunePlanning, TheBudgetFollowsTheTime) {
   EXPECT_GE(tasks[1].share, 0.25);
 }
 
+TEST_F(TunePlanning, TheBudgetGoesWhereTheProgramsLibraryCanBeBeaten) {
+  const Problem small = normalized({.m = 64, .n = 64, .k = 64});
+  const auto prior_of = [&](const Problem& problem) {
+    return problem == small ? Prior{2, 5} : Prior{3000, 1000};
+  };
+  const Agenda agenda = make_agenda(
+      {{square_}, {small}}, described_device("sm_90a"), planner_, [] { return false; }, prior_of);
+  EXPECT_EQ(agenda.tasks.at(0).problem, small);
+  EXPECT_EQ(agenda.tasks[0].share, 0.75);
+  EXPECT_EQ(agenda.tasks.at(1).stake_us, 0);
+}
+
 TEST_F(TunePlanning, AnotherCompilerOrDriverMakesKernelsStale) {
   const Candidate candidate = planner_.rank(square_).front().candidate;
   const Variant first = planner_.variant(square_, candidate);
