@@ -141,8 +141,9 @@ void add_once(std::vector<Value>& list, const Value& value) {
 
 }  // namespace
 
-void bench(Handle& handle, std::span<const Shape> shapes, const BenchOptions& options, const Warn& warn,
-           const std::function<void(const BenchResult&)>& on_result) {
+std::map<std::string, std::string> bench(Handle& handle, std::span<const Shape> shapes,
+                                         const BenchOptions& options, const Warn& warn,
+                                         const std::function<void(const BenchResult&)>& on_result) {
   constexpr std::size_t kEntriesInHeat = 6;
   for (const std::string& text : options.kernels) Candidate::parse(text);
   std::vector<std::unique_ptr<Peer>> peers;
@@ -181,6 +182,9 @@ void bench(Handle& handle, std::span<const Shape> shapes, const BenchOptions& op
       }
     }
   }
+  std::map<std::string, std::string> versions;
+  for (const auto& peer : peers) versions[peer->name()] = peer->version();
+  return versions;
 }
 
 std::vector<Speedup> speedups_of(std::span<const BenchResult> results) {

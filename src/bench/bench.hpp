@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "measure/peers.hpp"
 #include "shapes/shapes.hpp"
 
@@ -28,8 +30,10 @@ struct BenchResult {
 };
 
 /// Checks and times every shape, and hands over each one's results as they come. Only bad options throw.
-void bench(Handle& handle, std::span<const Shape> shapes, const BenchOptions& options, const Warn& warn,
-           const std::function<void(const BenchResult&)>& on_result);
+/// Returns each peer's version.
+std::map<std::string, std::string> bench(Handle& handle, std::span<const Shape> shapes,
+                                         const BenchOptions& options, const Warn& warn,
+                                         const std::function<void(const BenchResult&)>& on_result);
 
 /// How many times faster than a peer a group of results is.
 struct Speedup {

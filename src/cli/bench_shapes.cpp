@@ -75,7 +75,7 @@ BenchOutcome bench_shapes(Handle& handle, std::span<const Shape> shapes, const B
   const BenchOptions options{flags.peers, flags.kernels, flags.candidates.value_or(0),
                              flags.analysis != "check"};
   std::vector<BenchResult> results;
-  bench(handle, shapes, options, warn, [&](const BenchResult& result) {
+  const auto versions = bench(handle, shapes, options, warn, [&](const BenchResult& result) {
     results.push_back(result);
     if (!result.error.empty()) {
       warn(fmt::format("{}{}{}: {}", describe(result.shape.problem), result.kernel.empty() ? "" : " with ",
@@ -87,8 +87,9 @@ BenchOutcome bench_shapes(Handle& handle, std::span<const Shape> shapes, const B
 
   std::string title = flags.untuned ? "untuned" : "shapes";
   for (const std::string& file : flags.files) title += ' ' + file;
-  return {results_table(results, forces_kernels) + speedups_table(results),
-          bench_report(handle.device().info(), results), title};
+  Json json = bench_report(handle.device().info(), results);
+  json["peer_versions"] = versions;
+  return {results_table(results, forces_kernels) + speedups_table(results), json, title};
 }
 
 }  // namespace tw::cli

@@ -17,6 +17,7 @@ class Vendor final : public Peer {
       : device_(device), blas_(std::move(blas)), lapack_name_(std::move(lapack_name)) {}
 
   std::string name() const override { return blas_->name(); }
+  std::string version() const override { return blas_->version(); }
 
   std::optional<Contestant> best(const Problem& problem, Trial& trial) override {
     const peers::Routes routes = peers::routes_for(problem);

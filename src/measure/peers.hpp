@@ -10,6 +10,8 @@ class Peer {
   virtual ~Peer() = default;
   /// `cublas`, `cusolver`, `clblas`, `clblast`, `cblas` or `lapack`.
   virtual std::string name() const = 0;
+  /// As the library reports it, else the name of its file.
+  virtual std::string version() const = 0;
   /// The peer's fastest way to compute the trial's problem, or nothing where it lacks the operation.
   virtual std::optional<Contestant> best(const Problem& problem, Trial& trial) = 0;
 };

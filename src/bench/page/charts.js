@@ -12,8 +12,9 @@ const svg = (tag, attributes, ...children) =>
 
 const figure = (value) => value.toLocaleString("en", value >= 100 ? {maximumFractionDigits: 0} : {maximumSignificantDigits: 3});
 const geometricMean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
-const outcome = (ratio) => (ratio < 1 ? "loss" : "win");
-const shortened = (text) => (text.length > 16 ? text.slice(0, 15) + "\u2026" : text);
+// `noise` is the spreads of both times together. A smaller difference is a tie.
+const outcome = ({ratio, noise}) => (Math.max(ratio, 1 / ratio) <= 1 + noise ? "tie" : ratio < 1 ? "loss" : "win");
+const shortened = (text) => (text.length > 22 ? text.slice(0, 21) + "\u2026" : text);
 
 // Maps values onto from..to, between the powers of `base` that enclose them.
 function logScale(values, base, from, to) {
@@ -26,9 +27,9 @@ function logScale(values, base, from, to) {
   return Object.assign(scale, {least: base ** low, most: base ** high});
 }
 
-// `groups` maps a name to its points, each {ratio, label}.
+// `groups` maps a name to its points, each {ratio, noise, label}.
 function speedupChart(groups) {
-  const [width, left, right, pitch] = [600, 120, 540, 34];
+  const [width, left, right, pitch] = [600, 160, 540, 34];
   const bottom = 8 + groups.size * pitch;
   const x = logScale([0.5, 2, ...[...groups.values()].flat().map((point) => point.ratio)], 2, left, right);
   const ticks = x.ticks.map((tick) => [
@@ -38,12 +39,13 @@ function speedupChart(groups) {
   const rows = [...groups].map(([name, points], i) => {
     const y = 6 + (i + 0.5) * pitch;
     const mean = geometricMean(points.map((point) => point.ratio));
+    const overall = outcome({ratio: mean, noise: points.reduce((sum, point) => sum + point.noise, 0) / points.length});
     return [
       svg("text", {class: "label", x: left - 10, y: y + 4, "text-anchor": "end"}, shortened(name)),
-      svg("rect", {class: outcome(mean), x: Math.min(x(1), x(mean)), width: Math.abs(x(mean) - x(1)), y: y - 10, height: 20}),
-      points.map(({ratio, label}) =>
-        svg("circle", {class: outcome(ratio), cx: x(ratio), cy: y, r: 4}, svg("title", {}, `${label}: ${figure(ratio)}\u00d7`))),
-      svg("text", {class: outcome(mean), x: width - 2, y: y + 4, "text-anchor": "end"}, `${figure(mean)}\u00d7`),
+      svg("rect", {class: overall, x: Math.min(x(1), x(mean)), width: Math.abs(x(mean) - x(1)), y: y - 10, height: 20}),
+      points.map(({ratio, noise, label}) =>
+        svg("circle", {class: outcome({ratio, noise}), cx: x(ratio), cy: y, r: 4}, svg("title", {}, `${label}: ${figure(ratio)}\u00d7`))),
+      svg("text", {class: overall, x: width - 2, y: y + 4, "text-anchor": "end"}, `${figure(mean)}\u00d7`),
     ];
   });
   return svg("svg", {viewBox: `0 0 ${width} ${bottom + 22}`, role: "img", "aria-label": "Speed-up by group"},
@@ -81,15 +83,15 @@ function rooflineChart(points, ceilings) {
   return svg("svg", {viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Roofline"}, ticks, roofs, dots);
 }
 
-// Each column is {title, value(row), text?(value), style?(value)}. Missing values sort last.
+// Each column is {title, value(row), text?(value), style?(value, row)}. Missing values sort last.
 function sortableTable(columns, rows) {
   const isMissing = (value) => value === null || value === undefined;
-  const lines = rows.map((row) => ({values: columns.map((column) => column.value(row))}));
+  const lines = rows.map((row) => ({row, values: columns.map((column) => column.value(row))}));
   for (const line of lines) {
     line.node = html("tr", {}, line.values.map((value, i) => {
       const {text, style} = columns[i];
       const shown = isMissing(value) ? "" : text ? text(value) : value;
-      return html("td", {class: `${text ? "number" : ""} ${style && shown ? style(value) : ""}`, title: shown}, shown);
+      return html("td", {class: `${text ? "number" : ""} ${style && shown ? style(value, line.row) : ""}`, title: shown}, shown);
     }));
   }
   const body = html("tbody", {}, lines.map((line) => line.node));

@@ -41,6 +41,12 @@ void check_cublas(int status) {
   fail(lacks ? TW_UNSUPPORTED : TW_DEVICE_ERROR, "cuBLAS failed with status {}", status);
 }
 
+std::string cuda_library_version(void* get_property) {
+  std::array<int, 3> parts{};  // MAJOR_VERSION, MINOR_VERSION and PATCH_LEVEL
+  for (int property = 0; property < 3; ++property) call_c<int>(get_property, property, &parts[property]);
+  return fmt::format("{}.{}.{}", parts[0], parts[1], parts[2]);
+}
+
 int cuda_type(Type type) {
   //                          none f16 bf16 tf32 f32 f64 c32 c64 i8 e4m3 i32 i64
   constexpr std::array kCodes = {0, 2, 14, 0, 0, 1, 4, 5, 3, 28, 10, 24};
@@ -98,6 +104,7 @@ class CublasPeer final : public Peer {
   }
 
   std::string name() const override { return "cublas"; }
+  std::string version() const override { return cuda_library_version(cublas_->symbol("cublasGetProperty")); }
 
   std::optional<Contestant> best(const Problem& problem, Trial& trial) override {
     const Routes routes = routes_for(problem);

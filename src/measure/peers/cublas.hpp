@@ -17,6 +17,8 @@ constexpr Index kLongestLoop = 64;
 SharedLibrary open_cublas_library(std::string_view stem);
 /// Throws TW_UNSUPPORTED for a case that cuBLAS lacks.
 void check_cublas(int status);
+/// `13.1.0`, from cublasGetProperty or its like.
+std::string cuda_library_version(void* get_property);
 /// The `cudaDataType`.
 int cuda_type(Type type);
 

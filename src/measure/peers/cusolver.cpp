@@ -24,6 +24,9 @@ class CusolverPeer final : public Peer {
   }
 
   std::string name() const override { return "cusolver"; }
+  std::string version() const override {
+    return cuda_library_version(cusolver_->symbol("cusolverGetProperty"));
+  }
 
   std::optional<Contestant> best(const Problem& problem, Trial& trial) override {
     const Routes routes = routes_for(problem);

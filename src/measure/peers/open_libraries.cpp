@@ -16,6 +16,12 @@ class LibraryPeer final : public Peer {
 
   std::string name() const override { return name_; }
 
+  std::string version() const override {
+    if (auto* const config = library_.find<const char*()>("openblas_get_config")) return config();
+    void* const routine = library_.get<void>(name_ == "clblas" ? "clblasSetup" : "CLBlastSgemm");
+    return canonical(file_that_holds(routine)).filename();
+  }
+
   std::optional<Contestant> best(const Problem& problem, Trial& trial) override {
     const auto routes = routes_for(problem).*entry_;
     return routes ? fastest_of(routes(library_), trial) : std::nullopt;
