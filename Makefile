@@ -2,7 +2,7 @@
 BUILD = cmake --preset release -DTILEWRIGHT_TESTS=$(1) && cmake --build build
 TEST = ctest --test-dir build --parallel $(shell nproc) --output-on-failure --no-tests=error
 
-.PHONY: all demo test test-all test-gpu lint deb
+.PHONY: all demo test test-all test-gpu lint deb wheel
 
 all:
 	@tools/install-packages --only-list build
@@ -34,6 +34,10 @@ deb:
 	-@tools/install-packages build deb
 	$(call BUILD,OFF)
 	cd build && cpack
+
+wheel:
+	-@tools/install-packages build wheel
+	tools/make-wheel
 
 lint:
 	-@tools/install-packages build test lint

@@ -90,7 +90,7 @@ def strided_array(address: int, dtype: Any, shape: Sequence[int], strides: Seque
     if 0 in shape:
         return np.empty(shape, dtype)
     size = np.dtype(dtype).itemsize
-    first = np.frombuffer((ctypes.c_char * size).from_address(address), dtype)
+    first = np.frombuffer(memoryview((ctypes.c_char * size).from_address(address)), dtype)
     return np.lib.stride_tricks.as_strided(first, shape, [stride * size for stride in strides])
 
 

@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/profile.hpp"
+#include "device/backends.hpp"
 #include "device/device.hpp"
 #include "problem/error.hpp"
 #include "problem/json.hpp"
@@ -49,7 +50,7 @@ int list_devices_command(const std::string& json_path) {
                        {"max_block_threads", info.max_block_threads},
                        {"features", features}});
   }
-  if (devices.empty()) warn("no CUDA or OpenCL device found: install a GPU driver, or PoCL for the CPU");
+  if (devices.empty()) warn(kNoDeviceAdvice);
   report(devices.empty() ? "" : table.text(), {{"devices", devices}}, json_path);
   return kDone;
 }

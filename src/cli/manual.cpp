@@ -1,10 +1,13 @@
-// The manual page and shell completion, written from the commands' own descriptions.
+// Commands for an installation. The manual page and completion are written from the commands' own
+// descriptions.
 #include <fmt/ranges.h>
 
 #include <memory>
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/program.hpp"
+#include "problem/error.hpp"
 
 namespace tw::cli {
 namespace {
@@ -91,6 +94,15 @@ std::string flags_of(const Outline& command) {
   return fmt::format("{}", fmt::join(flags, " "));
 }
 
+int print_cmake_folder(const Common& /*common*/) {
+  const std::filesystem::path folder = library_folder() / "cmake" / "Tilewright";
+  if (!exists(folder / "TilewrightConfig.cmake"))
+    fail(TW_UNSUPPORTED, "there is no CMake package in {}: only `cmake --install` or a package makes it",
+         folder.string());
+  write_file("-", folder.string() + '\n');
+  return kDone;
+}
+
 std::string completion_script(const Outline& root) {
   const auto words_after = [](const Outline& command, const std::string& path, const std::string& flags) {
     std::vector<std::string_view> names;
@@ -122,6 +134,9 @@ void add_manual(Command& root) {
   };
   add("man-page", manual_page);
   add("completion", completion_script);
+  root.subcommand("cmake-dir", "Print the folder of the CMake package")
+      .examples("cmake -B build -DTilewright_DIR=\"$(tilewright cmake-dir)\"")
+      .action(print_cmake_folder);
 }
 
 }  // namespace tw::cli

@@ -2,6 +2,14 @@
 
 #include "device/device.hpp"
 
+namespace tw {
+
+constexpr const char* kNoDeviceAdvice =
+    "no CUDA or OpenCL device found: install NVIDIA's driver, another GPU's OpenCL driver, or PoCL for the "
+    "CPU (apt install pocl-opencl-icd, or dnf install pocl)";
+
+}  // namespace tw
+
 // How each back end is entered. No vendor header is needed to call these.
 namespace tw::cuda {
 

@@ -30,8 +30,7 @@ struct DevicePlace {
 DevicePlace default_place() {
   if (!cuda::list().empty()) return {true, 0};
   const std::vector<DeviceInfo> devices = opencl::list();
-  if (devices.empty())
-    fail(TW_NO_DEVICE, "no CUDA or OpenCL device found: install a GPU driver, or PoCL for the CPU");
+  if (devices.empty()) fail(TW_NO_DEVICE, "{}", kNoDeviceAdvice);
   const auto gpu = std::ranges::find(devices, false, &DeviceInfo::is_cpu);
   return {false, gpu == devices.end() ? 0 : static_cast<int>(gpu - devices.begin())};
 }
