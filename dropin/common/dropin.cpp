@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 #include "common/guest.hpp"
@@ -93,6 +94,10 @@ void note_taken(Api api, const Problem& problem, std::string_view kernel, std::s
   if (!process_log().enabled()) return;
   const Unnoticed unnoticed;
   process_log().write(problem, kernel, reason, compiled);
+}
+
+void note_saving(double us) {
+  if (std::isfinite(us)) process_tally().count_saving(us);
 }
 
 void warn_once(const std::string& message) {

@@ -37,6 +37,8 @@ void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::strin
 /// Counts and logs a call that we took other than by one Handle::run.
 void note_taken(Api api, const Problem& problem, std::string_view kernel, std::string_view reason,
                 bool compiled);
+/// Adds what a call that was taken should save to the summary. One without a measured win has infinity.
+void note_saving(double us);
 
 /// One line on standard error, the first time that this library has this to say.
 void warn_once(const std::string& message);

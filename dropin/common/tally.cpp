@@ -43,6 +43,7 @@ struct Tally::Table {
   Library libraries[kApiCount];
   std::atomic<Index> claimed;
   std::atomic<Index> overflowed;
+  std::atomic<Index> saved_ns;
   std::atomic<Index> calls[kApiCount][kVerdictCount];
   Cause causes[48];
   std::atomic<std::uint32_t> buckets[kBuckets];  ///< An entry's number, from 1.
@@ -131,6 +132,10 @@ void Tally::count_problem(Api api, DeviceTag device, const Problem& problem) con
   ++table_->overflowed;
 }
 
+void Tally::count_saving(double us) const {
+  if (table_) table_->saved_ns += static_cast<Index>(us * 1e3);
+}
+
 void Tally::name_library(Api api, const char* file) const {
   if (!table_) return;
   Table::Library& library = table_->libraries[static_cast<int>(api)];
@@ -169,6 +174,8 @@ std::vector<TalliedProblem> Tally::problems() const {
   }
   return found;
 }
+
+double Tally::saved_us() const { return static_cast<double>(table_->saved_ns) / 1e3; }
 
 Index Tally::overflowed_calls() const { return table_->overflowed; }
 

@@ -70,6 +70,7 @@ class Tally {
   /// The first few dozen causes are told apart.
   void count_call(Api api, Verdict verdict, std::string_view cause = {}) const;
   void count_problem(Api api, DeviceTag device, const Problem& problem) const;
+  void count_saving(double us) const;
   /// The first one that is named for an interface stays.
   void name_library(Api api, const char* file) const;
 
@@ -78,6 +79,8 @@ class Tally {
   Index calls(Api api, Verdict verdict) const;
   /// Every call, in groups that are not empty.
   std::vector<TalliedCalls> calls_by_cause() const;
+  /// What the calls that were taken should have saved, by the times in the store.
+  double saved_us() const;
   /// In order of first appearance.
   std::vector<TalliedProblem> problems() const;
   /// Calls whose problem came after kMostProblems others.

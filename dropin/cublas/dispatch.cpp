@@ -167,6 +167,7 @@ Attempt route_and_run(Api api, const Sketch& sketch, const Translation& translat
     if (!ran) return forwarded(Verdict::unsupported, "a graph's workspace is too small for the kernel");
     clear_info(translation, placement.stream);
     dropin::count_call(api, Verdict::taken);
+    dropin::note_saving(route->gain_us);
     context->router.handle().log(problem, *ran, compiled);
     return Attempt::taken;
   } catch (const Error& error) {

@@ -82,11 +82,12 @@ bool route_and_enqueue(Api api, const Call& call, bool can_forward) {
 
   const std::shared_ptr<Router> router = router_for(call.submission.stream, device.id, wins);
   bool compiled = false;
-  if (const auto route = wins ? router->route(call.problem, compiled) : nullptr; route && !route->ours)
-    return forwarded(route->verdict, route->failure);
+  const auto route = wins ? router->route(call.problem, compiled) : nullptr;
+  if (route && !route->ours) return forwarded(route->verdict, route->failure);
   const ProfiledCall profiled(call.problem);
   const Receipt receipt = router->handle().enqueue(call.problem, call.arguments, call.submission);
   note_taken(api, call.problem, receipt.prepared->kernel, receipt.prepared->reason, receipt.compiled);
+  if (route) note_saving(route->gain_us);
   return true;
 }
 

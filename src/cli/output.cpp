@@ -32,6 +32,17 @@ std::string Table::text() const {
   return text;
 }
 
+std::string format_duration(double us) {
+  const auto [value, unit] = us < 999.5     ? std::pair(us, "us")
+                             : us < 999'500 ? std::pair(us / 1e3, "ms")
+                                            : std::pair(us / 1e6, "s");
+  return fmt::format("{:.{}f} {}", value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0, unit);
+}
+
+std::string format_share(double share) {
+  return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
+}
+
 void print_report(const std::string& text, const std::string& json_path) {
   if (json_path == "-") return tell(text);
   write_file("-", text);

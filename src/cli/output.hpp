@@ -19,6 +19,11 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
+/// Three digits and a unit: `840 us`, `12.5 ms`, `3.20 s`.
+std::string format_duration(double us);
+/// `0.4%`, `83%`.
+std::string format_share(double share);
+
 /// Prints a report for people. With `--json -`, it goes to standard error.
 void print_report(const std::string& text, const std::string& json_path);
 /// Also writes `json` where `--json` asks.

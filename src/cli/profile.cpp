@@ -43,10 +43,11 @@ class ProfileRun {
 
   int run() {
     const int status = run_program();
+    wall_us_ = static_cast<double>(profile::now() - start_) / 1000;
     if (json_) {
       json_->add("program", profile::command_line(common_.program));
       json_->add("status", std::int64_t{status});
-      json_->add("wall_us", static_cast<double>(profile::now() - start_) / 1000);
+      json_->add("wall_us", wall_us_);
       if (options_.calls) json_->begin_list("calls");
     }
     profile::read_records(folder_.path(), [&](const Record& record) { take(record); });
@@ -125,6 +126,16 @@ class ProfileRun {
           "counting slows kernels, so take times from a run without --metrics and --instructions");
   }
 
+  std::string wall_time_text() const {
+    std::string text = "\nWall time: " + format_duration(wall_us_);
+    for (const auto& [kind, what] :
+         {std::pair(Kind::kernel, "kernels"), {Kind::matrix_work, "matrix calls"}}) {
+      if (const double us = summary_.total_us(kind); us > 0)
+        text += fmt::format("; {}: {} ({})", what, format_duration(us), format_share(us / wall_us_));
+    }
+    return text + '\n';
+  }
+
   void report() {
     std::vector<Section> sections = summary_.sections();
     if (options_.disassemble) {
@@ -142,9 +153,10 @@ class ProfileRun {
     const bool can_tune = summary_.has(Kind::matrix_call);
     const std::string next = "tilewright tune -- " + profile::command_line(common_.program);
     for (const std::string& notice : notices_) warn(printable(notice));
-    tell(text + (can_tune ? "\nTo tune these:\n" + next + '\n' : ""));
+    tell(text + wall_time_text() + (can_tune ? "\nTo tune these:\n" + next + '\n' : ""));
     if (!json_) return;
     for (const Section& section : sections) json_->add(section);
+    json_->add("matrix_us", summary_.total_us(Kind::matrix_work));
     json_->add("next", can_tune ? next : profile::Cell());
     json_->begin_list("notices");
     for (const std::string& notice : notices_) json_->add_item(notice);
@@ -160,6 +172,7 @@ class ProfileRun {
   profile::Summary summary_;
   std::set<std::string> notices_;
   std::int64_t process_ = 0;
+  double wall_us_ = 0;
 };
 
 int list_metrics(const ProfileOptions& options, const Common& common) {

@@ -173,17 +173,19 @@ Ending run_to_end(const Program& program) {
   SignalRelay relay;
   std::optional<Orphanage> orphanage;
   if (program.stops_when_signalled) orphanage.emplace();
+  const auto start = std::chrono::steady_clock::now();
   Process child({program.command, program.variables, {STDIN_FILENO, program.output, STDERR_FILENO}});
   relay.aim_at(child.id());
 
   const bool timed_out = watch_over(program, child);
   const ExitStatus status = child.wait();
+  const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
   const int signal = SignalRelay::request_to_end();
   if (orphanage && (timed_out || signal != 0)) orphanage->stop_orphans();
   // A shell, too, keeps quiet about a closed pipe and about what the user asked for.
   if (status.signal != 0 && status.signal != SIGPIPE && status.signal != signal && !timed_out)
     warn(fmt::format("{} {}", program.role, status.text()));
-  return {status.code, timed_out, signal, status.signal};
+  return {status.code, timed_out, signal, status.signal, elapsed.count()};
 }
 
 bool is_program(const std::string& word) {

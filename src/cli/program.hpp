@@ -36,6 +36,7 @@ struct Ending {
   bool timed_out = false;
   int signal = 0;     ///< SIGINT, SIGTERM or SIGHUP, if we were sent one meanwhile.
   int killed_by = 0;  ///< The signal that ended the program.
+  double us = 0;      ///< How long it ran.
 
   /// `ended with status 3`, or `was killed by SIGSEGV (Segmentation fault)`.
   std::string text() const { return ExitStatus{status, killed_by}.text(); }

@@ -166,11 +166,20 @@ OpenclLibraries opencl_libraries(const dropin::Tally& tally) {
   return libraries;
 }
 
+RecordedRun recorded_run(const std::vector<dropin::TalliedProblem>& problems, const Ending& ending) {
+  RecordedRun run{ending.us, ending.status == 0 && !ending.timed_out && ending.signal == 0};
+  for (const dropin::TalliedProblem& tallied : problems) {
+    run.calls += tallied.calls;
+    if (tallied.api == dropin::Api::blas && !is_large_host_call(tallied)) run.small_calls += tallied.calls;
+  }
+  return run;
+}
+
 std::string why_no_problems(const Interception& interception, const Ending& ending) {
   for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
     if (interception.tally().calls(static_cast<dropin::Api>(i / dropin::kVerdictCount),
                                    static_cast<dropin::Verdict>(i % dropin::kVerdictCount)) > 0)
-      return "nothing to tune: the program's calls were empty, or had arguments that we do not serve";
+      return "the program's calls were empty, or had arguments that we do not serve";
   }
   return interception.why_no_calls(ending);
 }
@@ -227,7 +236,7 @@ Recording record_program(const RecordingOptions& options, const Common& common,
   if (has_failed && ending.killed_by == 0)
     warn(fmt::format("the program failed with status {}", ending.status));
   if (problems.empty()) {
-    warn(why_no_problems(interception, ending));
+    warn((has_failed ? "" : "nothing to gain here: ") + why_no_problems(interception, ending));
     return {.status = kFailed};
   }
   warn(fmt::format("recorded {} of {}", counted(calls, "call"), counted(std::ssize(shapes), "problem")));
@@ -244,7 +253,7 @@ Recording record_program(const RecordingOptions& options, const Common& common,
   }
   adopt_thread_limit(problems, times);
   return {jobs_for(worth_tuning(problems), top, common), has_failed ? kFailed : kDone, times,
-          opencl_libraries(interception.tally())};
+          opencl_libraries(interception.tally()), recorded_run(problems, ending)};
 }
 
 }  // namespace tw::cli

@@ -26,11 +26,19 @@ struct TuningJob {
 /// The files of the clBLAS and CLBlast that the program called.
 using OpenclLibraries = std::map<dropin::Api, std::string>;
 
+struct RecordedRun {
+  double us = 0;
+  bool is_whole = true;  ///< The program came to its own end, and did not fail.
+  Index calls = 0;
+  Index small_calls = 0;  ///< On host memory, and too small to repay a transfer.
+};
+
 struct Recording {
   std::vector<TuningJob> jobs;               ///< None where there is nothing to go on with.
   int status = kDone;                        ///< The command's, unless tuning fails.
   std::vector<dropin::HostTime> host_times;  ///< Of the costliest calls on host memory.
   OpenclLibraries opencl_libraries;
+  RecordedRun run;
 };
 
 /// Runs the program with its calls forwarded, and says what it saw.

@@ -86,6 +86,14 @@ std::string why_no_device(const Common& common) {
          "records why";
 }
 
+std::string saving_text(const dropin::Tally& tally, const Ending& ending) {
+  const bool is_all_on_host =
+      std::ranges::none_of(tally.problems(), [](const auto& one) { return one.api != Api::blas; });
+  return fmt::format("the program took {}; by the times from tuning, the calls taken saved about {}{}",
+                     format_duration(ending.us), format_duration(tally.saved_us()),
+                     is_all_on_host ? "" : " of the device's time, not counting replays of graphs");
+}
+
 void summarize(const Interception& interception, const Ending& ending, const Common& common,
                const std::string& json_path) {
   Table table({"calls", "library", "outcome"});
@@ -115,9 +123,16 @@ void summarize(const Interception& interception, const Ending& ending, const Com
     warn(fmt::format("{} taken, {} forwarded", counted(taken, "call"), all - taken));
     tell(table.text());
   }
+  if (interception.tally().saved_us() > 0) warn(saving_text(interception.tally(), ending));
   if (untuned > 0) warn("`tilewright tune -- PROGRAM` tunes the calls that are not tuned");
   if (lacked_device) warn(why_no_device(common));
-  report("", {{"status", ending.status}, {"taken", taken}, {"forwarded", all - taken}, {"results", rows}},
+  report("",
+         {{"status", ending.status},
+          {"program_us", ending.us},
+          {"saved_us", interception.tally().saved_us()},
+          {"taken", taken},
+          {"forwarded", all - taken},
+          {"results", rows}},
          json_path);
 }
 

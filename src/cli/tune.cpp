@@ -9,6 +9,8 @@
 #include "cli/tune_host.hpp"
 #include "cli/tune_opencl.hpp"
 #include "cli/tune_progress.hpp"
+#include "cli/verification.hpp"
+#include "common/dropin.hpp"
 #include "device/device.hpp"
 #include "problem/error.hpp"
 #include "problem/json.hpp"
@@ -24,6 +26,9 @@ struct TuneFlags {
   RecordingOptions recording;
   std::string shard = "0/1";
   std::string json_path;
+  bool verify = false;
+  std::optional<Index> turns;
+  off_t input_start = 0;  ///< Where standard input stood before the program read any.
 };
 
 std::pair<std::uint32_t, std::uint32_t> parse_shard(const std::string& text) {
@@ -134,9 +139,57 @@ std::vector<TuneResult> tune_jobs(const std::vector<TuningJob>& jobs, TunerOptio
   return results;
 }
 
+/// What a problem takes if the program keeps to its own library. A tile of a host call has its share of the
+/// BLAS's time, by its work.
+Rival rival_in(const Recording& work) {
+  if (dropin::forwarding() == dropin::Forwarding::never) return {};
+  std::unordered_map<Problem, std::string, ProblemHash> libraries;
+  for (const TuningJob& job : work.jobs) {
+    for (const Shape& shape : job.shapes) libraries.try_emplace(shape.problem, shape.group);
+  }
+  return
+      [&work, libraries](const Problem& problem, std::optional<double> vendor_us) -> std::optional<double> {
+        const std::string& library = libraries.at(problem);
+        if (library != name(dropin::Api::blas)) return library.starts_with("cu") ? vendor_us : std::nullopt;
+        // The slowest rate, so that no tile is given up that some call could gain by.
+        double us_per_flop = 0;
+        for (const dropin::HostTime& time : work.host_times) {
+          if (time.problem.type == problem.type)
+            us_per_flop = std::max(us_per_flop, time.us / flops_of(time.problem));
+        }
+        return us_per_flop * flops_of(problem);
+      };
+}
+
+/// `run` checks the store's kernels before it starts a program.
+double start_of_run_us(const std::string& store) {
+  const PrivateFolder folder;
+  return run_to_end({.command = {"/proc/self/exe", "refresh", folder.path() / "nvrtc", "--store", store},
+                     .output = STDERR_FILENO,
+                     .role = "the check of the store's kernels"})
+      .us;
+}
+
+/// Ends the report on a program, and returns the exit status.
+int give_verdict(Forecast forecast, const TuneFlags& flags, const Common& common, Json& json,
+                 std::string& text) {
+  const bool can_go_on = !Interruption::flag();
+  if (can_go_on && forecast.gain_us() > 0) forecast.start_us = start_of_run_us(flags.tuner.store);
+  json["verdict"] = forecast_json(forecast);
+  text += forecast_text(forecast);
+  if (!flags.verify || !can_go_on) return kDone;
+
+  const Verification verification =
+      verify(forecast, flags.turns.value_or(kDefaultTurns), common, flags.tuner.store, flags.input_start);
+  json["verdict"]["verified"] = verification_json(verification);
+  text += verification_text(verification);
+  return verification.has_failed ? kFailed : kDone;
+}
+
 int tune_and_report(const Recording& work, const TuneFlags& flags, const Common& common) {
   constexpr double kRaceShare = 0.25;  // for timing the winners beside the program's own library
   TunerOptions kernels = flags.tuner;
+  if (!common.program.empty()) kernels.rival_us = rival_in(work);
   TunerOptions host = flags.tuner;
   host.devices = common.devices;
   if (kernels.budget_s && !(work.host_times.empty() && work.opencl_libraries.empty())) {
@@ -151,8 +204,6 @@ int tune_and_report(const Recording& work, const TuneFlags& flags, const Common&
   const std::vector<std::string>& devices = work.jobs.back().devices;
   Json json =
       tune_json(results, resolve_device(devices.empty() ? "" : devices.front()).info.name, kernels.store);
-  if (!common.program.empty()) json["host_calls"] = host_json(host_results);
-  report(tune_table(results) + host_table(host_results), json, flags.json_path);
 
   Index unfinished = std::ranges::count(results, "unfinished", status_of);
   Index failed = std::ranges::count(results, "failed", status_of);
@@ -164,8 +215,18 @@ int tune_and_report(const Recording& work, const TuneFlags& flags, const Common&
                      Interruption::flag() ? "interrupted" : "the budget ran out", unfinished,
                      results.size() + host_results.size()));
   }
+
+  int status = failed > 0 ? kFailed : kDone;
+  std::string text = tune_table(results) + host_table(host_results);
+  if (!common.program.empty()) {
+    json["host_calls"] = host_json(host_results);
+    text = common.verbose ? text + '\n' : "";
+    status = std::max(
+        status, give_verdict({work.run, prospects_of(results, host_results)}, flags, common, json, text));
+  }
+  report(text, json, flags.json_path);
   Interruption::pass_on();
-  return failed > 0 ? kFailed : kDone;
+  return status;
 }
 
 int tune_command(TuneFlags flags, const Common& common) {
@@ -173,8 +234,15 @@ int tune_command(TuneFlags flags, const Common& common) {
   const RecordingOptions& recording = flags.recording;
   require(flags.files.empty() != common.program.empty(),
           "tune needs either files of shapes or -- PROGRAM...");
-  require(flags.files.empty() || (!recording.seconds && !recording.top && recording.shapes_path.empty()),
-          "--record-for, --top and --save-shapes go with -- PROGRAM...");
+  require(flags.files.empty() ||
+              (!recording.seconds && !recording.top && recording.shapes_path.empty() && !flags.verify),
+          "--record-for, --top, --save-shapes and --verify go with -- PROGRAM...");
+  require(!flags.verify || !recording.seconds,
+          "--verify times whole runs, so it cannot go with --record-for; give the program a shorter job");
+  require(!flags.verify || !environment("TILEWRIGHT_FORWARD"),
+          "--verify needs TILEWRIGHT_FORWARD to be unset");
+  require(flags.verify || !flags.turns, "--turns goes with --verify");
+  require(flags.turns.value_or(kDefaultTurns) >= 3, "--turns must be 3 or more");
   require(recording.top.value_or(1) >= 1, "--top must be 1 or more");
   require_seconds(recording.seconds, "--record-for");
   require_seconds(options.budget_s, "--budget");
@@ -195,6 +263,7 @@ int tune_command(TuneFlags flags, const Common& common) {
     work.jobs = {{read_shapes(flags.files, warn), common.devices}};
   } else {
     Store(options.store).require_writable();
+    flags.input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
     work = record_program(flags.recording, common, flags.json_path);
     if (work.jobs.empty()) return work.status;
   }
@@ -224,9 +293,14 @@ void add_tune(Command& root) {
                           kDefaultTop))
       .output("--save-shapes", flags->recording.shapes_path,
               "Also write all of the program's problems as CSV")
+      .flag("--verify", flags->verify,
+            "Then run the program again, in turns with and without, and withdraw wins that do not hold")
+      .option("--turns", "N", flags->turns,
+              fmt::format("How often --verify runs the program each way (default: {})", kDefaultTurns))
       .json(flags->json_path)
       .examples(
           "tilewright tune --record-for 60 --budget 600 -- python train.py\n"
+          "tilewright tune --verify -- ./solver input.dat\n"
           "tilewright tune shapes.csv\n"
           "tilewright tune shapes.csv --budget 600 --device cuda:0 --device cuda:1\n"
           "tilewright tune shapes.csv --shard 2/8 --store shard-2.db")

@@ -229,6 +229,12 @@ std::vector<Section> Summary::sections() const {
       matrix_calls()};
 }
 
+double Summary::total_us(Kind kind) const {
+  double sum = 0;
+  for (const auto& [key, each] : table(kind)) sum += each.sum;
+  return microseconds(sum);
+}
+
 LaunchedKernels Summary::kernels() const {
   LaunchedKernels kernels;
   for (const auto& [key, each] : table(Kind::kernel))

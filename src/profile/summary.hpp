@@ -33,6 +33,8 @@ class Summary {
 
   std::vector<Section> sections() const;
   LaunchedKernels kernels() const;
+  /// The time in all records of a kind, summed over threads and streams.
+  double total_us(Kind kind) const;
   const std::set<std::string>& notices() const { return notices_; }
   bool has(Kind kind) const { return tables_.contains(kind); }
 

@@ -76,6 +76,7 @@ TEST_F(ProgramCommand, RefusesBadUsageBeforeTheProgramStarts) {
   const LoggedRun negative = record({"--record-for", "0"}, {"ones"});
   EXPECT_EQ(negative.status, 2);
   EXPECT_EQ(negative.out, "");
+  EXPECT_EQ(record({"--verify", "--record-for", "1"}, {"ones"}).status, 2);
 }
 
 TEST_F(ProgramCommand, TuneFailsWhereThereAreNoCalls) {
@@ -92,6 +93,7 @@ TEST_F(ProgramCommand, TuneKeepsTheShapesAfterCtrlC) {
 
 TEST_F(ProgramCommand, TuneEndsAProgramThatGoesOn) {
   const LoggedRun run = record({"--record-for", "2"}, {"endless"});
+  EXPECT_THAT(run.out, HasSubstr("and did not finish"));
   EXPECT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(read_file(shapes_), HasSubstr("gemm,f64,N,N,3,2,5,1"));
 }
@@ -107,7 +109,10 @@ TEST_F(ProgramCommand, TuneSpendsNothingOnCallsThatStayOnTheHost) {
   const LoggedRun run = record({"--top", "1"}, {"mixed"});
   EXPECT_THAT(run.err, HasSubstr("leaving out 4 problems too small"));
   EXPECT_THAT(run.out, HasSubstr("x260"));
-  EXPECT_THAT(record({}, {"ones"}).err, HasSubstr("only with TILEWRIGHT_FORWARD=never"));
+  EXPECT_THAT(run.out, HasSubstr("not every problem is measured yet"));
+  const LoggedRun small = record({}, {"ones"});
+  EXPECT_THAT(small.err, HasSubstr("only with TILEWRIGHT_FORWARD=never"));
+  EXPECT_THAT(small.out, HasSubstr("nothing to gain here: every call is too small"));
 }
 
 // One mebibyte makes tiles of 64 by 64.

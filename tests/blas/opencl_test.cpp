@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "problem/json.hpp"
 #include "support/logged_run.hpp"
 
 namespace tw::test {
@@ -176,6 +177,21 @@ TEST_F(OpenclExample, WithNoOtherClblasRunsOnOurKernels) {
 TEST_F(OpenclExample, SlowLeavesItsOwnClblasOnlyForAMeasuredWin) {
   variables_["LD_LIBRARY_PATH"] = build_folder() / "mocks";
   expect_taken_only_once_tuned("example_clblas");
+  EXPECT_THAT(under({"run"}, "example_clblas").err, testing::HasSubstr("the calls taken saved about"));
+
+  // This program is slower whenever its calls may be taken, whatever they gain.
+  const Outcome verified =
+      run_tilewright({"tune", "--verify", "--turns", "3", "--candidates", "1", "--json", "-", "--store",
+                      folder_.path() / "store.db", "--", "sh", "-c",
+                      R"("$0" && case $LD_PRELOAD,$TILEWRIGHT_FORWARD in *tilewright*,) sleep 2 ;; esac)",
+                      build_folder() / "bin/example_clblas"},
+                     variables_);
+  ASSERT_EQ(verified.status, 0) << verified.err;
+  const Json verdict = Json::parse(verified.out).at("verdict");
+  EXPECT_GE(verdict.at("calls_us"), 40'000);  // each of the two calls sleeps for half of that
+  EXPECT_GT(verdict.at("problems").at(1).at("saved_us"), 0);
+  EXPECT_EQ(verdict.at("verified").at("finding"), "withdrawn");
+  EXPECT_THAT(under({"run"}, "example_clblas").taken, testing::IsEmpty());
 }
 
 #ifdef TILEWRIGHT_WITH_CLBLAST

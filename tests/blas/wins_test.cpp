@@ -30,7 +30,7 @@ class HostWinsSlow : public testing::Test {
   Json tune(const std::vector<std::string>& scenario, const Variables& variables) {
     const std::string json = folder_.path() / "tuned.json";
     report_ = run_undisturbed(scenario, variables,
-                              {"tune", "--candidates", "1", "--store", store_.path(), "--json", json})
+                              {"tune", "-v", "--candidates", "1", "--store", store_.path(), "--json", json})
                   .out;
     return Json::parse(read_file(json)).at("host_calls").at(0);
   }
@@ -94,6 +94,7 @@ TEST_F(HostWinsSlow, HoldOnlyForTheirLibraryThreadsAndDevice) {
 TEST_F(HostWinsSlow, NeedEnoughCallsToRepayTheStart) {
   const Json measured = tune({"plain"}, {{"LD_LIBRARY_PATH", ""}});
   EXPECT_EQ(measured.at("taken"), false) << report_;
+  EXPECT_THAT(report_, AllOf(HasSubstr("There is nothing to gain here"), HasSubstr("The program took")));
   EXPECT_EQ(run({"helper"}, {{"LD_LIBRARY_PATH", ""}}).out, "300 alone");
 }
 

@@ -54,6 +54,7 @@ std::optional<Refusal> route_host_call(const Problem& problem, const void* funct
         refusal = {Verdict::not_tuned, "the win was measured on " + judgement.winner->candidate};
       } else {
         offload(offloader, threads);
+        if (const Winner* win = judgement.winner) note_saving(win->vendor_us.value_or(0) - win->us);
       }
     });
     return refusal;

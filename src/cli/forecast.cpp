@@ -1,0 +1,224 @@
+#include "cli/forecast.hpp"
+
+#include <algorithm>
+
+#include "cli/interception.hpp"
+#include "cli/output.hpp"
+#include "common/wins.hpp"
+#include "problem/columns.hpp"
+#include "problem/json.hpp"
+
+namespace tw::cli {
+namespace {
+
+using Outcome = Prospect::Outcome;
+
+constexpr std::size_t kShownProspects = 10;
+/// Nobody could measure a smaller saving of a program's time.
+constexpr double kLeastSavedShare = 0.01;
+
+std::string_view outcome_text(Outcome outcome) {
+  constexpr std::array<std::string_view, 5> kTexts = {"taken", "forwarded: we are no faster",
+                                                      "forwarded: too few calls", "forwarded: not measured",
+                                                      "forwarded: tuning failed"};
+  return kTexts[static_cast<std::size_t>(outcome)];
+}
+
+bool is_win(const Problem& problem, std::optional<double> before_us, double after_us) {
+  return dropin::is_measured_win(problem, {problem, "", after_us, before_us});
+}
+
+Prospect host_prospect(const HostResult& result) {
+  const dropin::HostTime& host = result.host;
+  Prospect prospect{host.problem, std::string(name(dropin::Api::blas)), host.calls, host.us};
+  if (result.error) prospect.outcome = Outcome::failed;
+  if (!result.us) return prospect;
+  prospect.after_us = *result.us + result.start_us;
+  prospect.outcome = result.is_taken()                           ? Outcome::taken
+                     : is_win(host.problem, host.us, *result.us) ? Outcome::too_few_calls
+                                                                 : Outcome::no_faster;
+  prospect.store_device = host.kind;
+  return prospect;
+}
+
+Prospect device_prospect(const TuneResult& result) {
+  const Shape& shape = result.shape;
+  Prospect prospect{shape.problem, shape.group, shape.calls};
+  if (result.error) prospect.outcome = Outcome::failed;
+  if (!result.winner) return prospect;
+  const WinnerRecord& winner = *result.winner;
+  const bool is_package = shape.group == name(dropin::Api::python);
+  prospect.before_us = is_package ? winner.untuned_us : winner.vendor_us;
+  prospect.after_us = winner.us;
+  if (prospect.before_us)
+    prospect.outcome =
+        is_win(shape.problem, prospect.before_us, winner.us) ? Outcome::taken : Outcome::no_faster;
+  if (!is_package) prospect.store_device = winner.device;
+  for (const dropin::Api api : {dropin::Api::clblas, dropin::Api::clblast}) {
+    if (shape.group == name(api)) prospect.store_device = dropin::rivalry(api, winner.device);
+  }
+  return prospect;
+}
+
+Index count_of(const Forecast& forecast, Outcome outcome) {
+  return std::ranges::count(forecast.prospects, outcome, &Prospect::outcome);
+}
+
+/// The Python package computes every call itself, whatever it was measured against.
+std::string_view fate_of(const Prospect& prospect) {
+  return prospect.library == name(dropin::Api::python) ? "always ours" : outcome_text(prospect.outcome);
+}
+
+std::string prospects_table(const std::vector<Prospect>& prospects) {
+  if (prospects.empty()) return "";
+  Table table({"problem", "library", "calls", "its time", "speed-up", "saved", "under run"});
+  for (const Prospect& one : std::span(prospects).first(std::min(prospects.size(), kShownProspects))) {
+    table.add({describe(one.problem), one.library, std::to_string(one.calls),
+               one.before_us ? format_duration(one.spent_us()) : "-",
+               one.before_us && one.after_us ? fmt::format("{:.2f}x", *one.before_us / *one.after_us) : "-",
+               one.saved_us() > 0 ? format_duration(one.saved_us()) : "-", std::string(fate_of(one))});
+  }
+  if (prospects.size() <= kShownProspects) return table.text() + '\n';
+  return fmt::format("{}and {} more; -v shows them\n\n", table.text(), prospects.size() - kShownProspects);
+}
+
+std::string time_sentences(const Forecast& forecast) {
+  const RecordedRun& run = forecast.run;
+  std::string text =
+      run.is_whole ? fmt::format("The program took {}.", format_duration(run.us))
+                   : fmt::format("The program ran for {}, and did not finish.", format_duration(run.us));
+  const double spent_us = forecast.spent_us();
+  if (spent_us > run.us) {
+    text += fmt::format(" Calls that we can serve add up to {}, so they must overlap.",
+                        format_duration(spent_us));
+  } else if (spent_us > 0) {
+    text += fmt::format(" Calls that we can serve took {} of that ({}).", format_duration(spent_us),
+                        format_share(spent_us / run.us));
+  }
+  return text + '\n';
+}
+
+std::string saving_sentence(const Forecast& forecast) {
+  if (const auto reason = forecast.why_no_gain())
+    return fmt::format("There is nothing to gain here: {}.\n", *reason);
+  const bool needs_run = std::ranges::any_of(forecast.prospects, [](const Prospect& one) {
+    return one.saved_us() > 0 && !one.store_device.empty();
+  });
+  const double us = forecast.run.us;
+  return fmt::format("{} should save about {}{}, which is {:.2f} times as fast.\n",
+                     needs_run ? "`tilewright run`" : "The tuned kernels",
+                     format_duration(forecast.saved_us()), forecast.run.is_whole ? "" : " of that stretch",
+                     us / (us - forecast.saved_us()));
+}
+
+/// What the figures rest on, and what they leave out.
+std::vector<std::string> caveats_of(const Forecast& forecast) {
+  const auto has_times = [&](bool of_host) {
+    return std::ranges::any_of(forecast.prospects, [&](const Prospect& one) {
+      return one.before_us && (one.library == name(dropin::Api::blas)) == of_host;
+    });
+  };
+  const RecordedRun& run = forecast.run;
+  const Index open = count_of(forecast, Outcome::unmeasured) + count_of(forecast, Outcome::failed);
+  std::vector<std::string> caveats;
+  if (has_times(true))
+    caveats.emplace_back(
+        "Calls of one problem all count as the fastest of them, so their time is a lower bound.");
+  if (has_times(false)) {
+    caveats.emplace_back(
+        "Calls on a device are asynchronous, so they were timed apart from the program, which gains only "
+        "while it waits for the device. A call in a graph counts once, however often that is replayed.");
+  }
+  if (!run.is_whole) caveats.emplace_back("The stretch includes the program's start; the rest may differ.");
+  if (run.small_calls > 0 && !forecast.prospects.empty())
+    caveats.push_back(
+        fmt::format("Not counted: {} too small to repay a transfer.", counted(run.small_calls, "call")));
+  if (open > 0)
+    caveats.push_back(fmt::format("No saving is counted for {} not measured.", counted(open, "problem")));
+  return caveats;
+}
+
+}  // namespace
+
+double Prospect::saved_us() const {
+  if (outcome != Outcome::taken) return 0;
+  return (before_us.value_or(0) - after_us.value_or(0)) * static_cast<double>(calls);
+}
+
+std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
+                                   const std::vector<HostResult>& host_results) {
+  std::vector<Prospect> prospects;
+  std::ranges::transform(host_results, std::back_inserter(prospects), host_prospect);
+  for (const TuneResult& result : results) {
+    // The results of a host call are those of its tiles.
+    if (result.shape.group != name(dropin::Api::blas)) prospects.push_back(device_prospect(result));
+  }
+  std::ranges::stable_sort(prospects, std::greater{},
+                           [](const Prospect& one) { return std::pair(one.saved_us(), one.spent_us()); });
+  return prospects;
+}
+
+double Forecast::spent_us() const {
+  double us = 0;
+  for (const Prospect& prospect : prospects) us += prospect.spent_us();
+  return us;
+}
+
+double Forecast::gain_us() const {
+  double us = 0;
+  for (const Prospect& prospect : prospects) us += prospect.saved_us();
+  return spent_us() > run.us ? us * run.us / spent_us() : us;
+}
+
+double Forecast::saved_us() const { return std::max(gain_us() - (run.is_whole ? start_us : 0), 0.0); }
+
+std::optional<std::string> Forecast::why_no_gain() const {
+  if (saved_us() >= kLeastSavedShare * run.us) return std::nullopt;
+  if (gain_us() >= kLeastSavedShare * run.us) {
+    return fmt::format("the calls get {} faster, but `run` takes {} to start. A longer run would gain",
+                       format_duration(gain_us()), format_duration(start_us));
+  }
+  if (gain_us() > 0) {
+    return fmt::format("the calls get {} faster, which is {} of their time but under 1% of the program's",
+                       format_duration(gain_us()), format_share(gain_us() / spent_us()));
+  }
+  if (prospects.empty()) {
+    return run.small_calls == run.calls ? "every call is too small to repay a transfer to a device"
+                                        : "the program's own library could not be timed";
+  }
+  if (count_of(*this, Outcome::too_few_calls) > 0)
+    return "our kernels are faster, but there are too few calls to repay starting the device. A longer run "
+           "may gain";
+  if (count_of(*this, Outcome::unmeasured) > 0)
+    return "not every problem is measured yet, and none has won so far. The same command goes on from here";
+  if (count_of(*this, Outcome::no_faster) == 0) return "no problem could be tuned";
+  return "what the program calls now is as fast as our kernels, or faster";
+}
+
+std::string forecast_text(const Forecast& forecast) {
+  std::string text =
+      prospects_table(forecast.prospects) + time_sentences(forecast) + saving_sentence(forecast);
+  for (const std::string& caveat : caveats_of(forecast)) text += fmt::format("- {}\n", caveat);
+  return text;
+}
+
+Json forecast_json(const Forecast& forecast) {
+  const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
+  Json rows = Json::array();
+  for (const Prospect& one : forecast.prospects) {
+    Json row = to_json(one.problem);
+    row.update({{"library", one.library},
+                {"calls", one.calls},
+                {"before_us", or_null(one.before_us)},
+                {"us", or_null(one.after_us)},
+                {"saved_us", one.saved_us()},
+                {"outcome", fate_of(one)}});
+    rows.push_back(std::move(row));
+  }
+  return {{"program_us", forecast.run.us},   {"finished", forecast.run.is_whole},
+          {"calls_us", forecast.spent_us()}, {"start_us", forecast.start_us},
+          {"saved_us", forecast.saved_us()}, {"nothing_to_gain", or_null(forecast.why_no_gain())},
+          {"caveats", caveats_of(forecast)}, {"problems", std::move(rows)}};
+}
+
+}  // namespace tw::cli
