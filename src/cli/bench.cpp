@@ -100,7 +100,7 @@ void add_bench(Command& root) {
   auto flags = std::make_shared<BenchFlags>();
   root.subcommand("bench", "Check and time shapes or workloads; it never tunes")
       .inputs(flags->files, "Shapes in any supported format; - is standard input")
-      .list("--against", "PEER", flags->peers, "Also time cublas, clblast or cblas")
+      .list("--against", "PEER", flags->peers, "Also time cublas, cusolver, clblas, clblast, cblas or lapack")
       .flag("--untuned", flags->untuned, "Ignore tuned entries")
       .repeated("--kernel", "KERNEL", flags->kernels, "Run this kernel, or this family's best; repeatable")
       .option("--candidates", "N", flags->candidates, "Run the cost model's N best (of each --kernel family)")

@@ -29,8 +29,9 @@ struct CsvHeader {
   /// A file that names its operations may hold only ones that lack m or k.
   std::string_view missing() const {
     if (!has("n")) return "n";
-    if (!has("m") && !(has("op") && has("k"))) return "m";
-    return has("k") || has("op") ? "" : "k";
+    if (has("op")) return "";
+    if (!has("m")) return "m";
+    return has("k") ? "" : "k";
   }
 };
 
@@ -62,12 +63,35 @@ bool says_total(std::string_view label) {
 }
 
 bool fits_column(std::string_view column, std::string_view text) {
+  if (column == "nrhs") return false;  // `rhs` is no slip: it often describes an operand
   try {
     Problem unused;
     if (column != "group" && column != "calls") set_spelled_column(unused, column, text);
     return true;
   } catch (const Error&) {
     return false;
+  }
+}
+
+/// Whether it solves with the factors of an m x m matrix, for n right-hand sides.
+bool is_lapack_solve(const Operation& operation) {
+  return operation.has(Slot::b) && operation.has(Field::m) && !operation.has(Field::k) &&
+         !operation.has(Field::side);
+}
+
+/// LAPACK calls a matrix's order n, and a solve's right-hand sides nrhs.
+void adopt_lapack_sizes(Problem& problem, std::optional<Index> nrhs) {
+  const Operation& operation = operation_of(problem.op);
+  if (!is_lapack_solve(operation)) {
+    if (problem.m < 0 && operation.has(Slot::pivots)) problem.m = problem.n;
+  } else if (nrhs) {
+    require(problem.m < 0 || problem.n < 0 || problem.n == problem.m || problem.n == *nrhs,
+            "n is {}, which is neither the order m ({}) nor nrhs ({})", problem.n, problem.m, *nrhs);
+    if (problem.m < 0) problem.m = problem.n;
+    problem.n = *nrhs;
+  } else {
+    require(problem.m >= 0, "{} needs its order and its right-hand sides: give m and n, or n and nrhs",
+            name(problem.op));
   }
 }
 
@@ -144,6 +168,9 @@ class CsvReader {
     Problem problem = kWithoutSizes;
     std::string_view group;
     Index calls = 0;
+    std::optional<Index> nrhs;
+    std::optional<Type> routine_type;
+    bool has_type = false;
     bool is_labelled_total = false;
     for (std::size_t i = 0; i < width; ++i) {
       const std::string_view column = header_.columns[i];
@@ -153,13 +180,26 @@ class CsvReader {
         skip_cell(i, cells[i]);
       } else if (column == "group") {
         group = from_text_cell(cells[i]);
+      } else if (column == "op") {
+        routine_type = type_of_routine(cells[i]);
+        set_spelled_column(problem, column, std::string_view(cells[i]).substr(routine_type ? 1 : 0));
       } else if (const std::string text = plain_number(cells[i], header_.separator, column);
                  column == "calls") {
         calls = parse_count(text, column);
+      } else if (column == "nrhs") {
+        nrhs = parse_count(text, column);
       } else {
         set_spelled_column(problem, column, text);
+        has_type |= column == "type";
       }
     }
+    if (routine_type) {
+      require(!has_type || problem.type == *routine_type, "type is {}, but the first letter of op means {}",
+              name(problem.type), name(*routine_type));
+      problem.type = *routine_type;
+    }
+    if (nrhs > 0 && !is_lapack_solve(operation_of(problem.op))) source_.ignore("nrhs where op has none");
+    adopt_lapack_sizes(problem, nrhs);
     require_sizes(problem);
     std::array sizes = {problem.m, problem.n, problem.k};
     for (Index& size : sizes) size = std::max<Index>(size, 0);

@@ -21,7 +21,8 @@ const std::map<std::string, std::string_view>& headings() {
         {"precision", "type"},  {"transposea", "trans_a"}, {"transposeb", "trans_b"},
         {"ta", "trans_a"},      {"tb", "trans_b"},         {"batchcount", "batch"},
         {"batchsize", "batch"}, {"batches", "batch"},      {"outputtype", "out_type"},
-        {"atype", "type"},      {"biasvector", "bias"},    {"activationtype", "activation"}};
+        {"atype", "type"},      {"biasvector", "bias"},    {"activationtype", "activation"},
+        {"nrhs", "nrhs"}};
     for (const std::string_view column : column_names()) known[letters_and_digits(column)] = column;
     return known;
   }();
@@ -96,6 +97,14 @@ std::optional<Type> type_named(std::string_view word) {
   return spelled_as<Type>(kSpellings, word,
                           {"torch", "numpy", "np", "jaxnumpy", "jnp", "cupy", "cp", "tf", "dtype",
                            "classnumpy", "atk", "at", "c10", "std", "cuda", "hip", "rocblasdatatype"});
+}
+
+std::optional<Type> type_of_routine(std::string_view routine) {
+  const std::string word = lowercase(routine);
+  const auto is_operation = [](std::string_view text) { return std::ranges::count(names<Op>(), text) > 0; };
+  if (word.find_first_of("sdcz") != 0 || is_operation(word) || !is_operation(word.substr(1)))
+    return std::nullopt;
+  return type_named(word.substr(0, 1));
 }
 
 void set_spelled_column(Problem& problem, std::string_view column, std::string_view text) {

@@ -33,6 +33,30 @@ TEST(ShapeCsv, ReadsOtherOperationsWithoutTheSizesThatTheyLack) {
   EXPECT_EQ(problems_in("op,m,n\ntrsm,8,4\n"), Strings{"trsm f32 LLNN 8x4"});
 }
 
+TEST(ShapeCsv, ReadsFactorizationsWithLapacksSizes) {
+  EXPECT_EQ(problems_in("op,n\npotrf,9\nGETRF,8\ngetri,7\n"),
+            (Strings{"potrf f32 L 9x9", "getrf f32  8x8", "getri f32  7x7"}));
+  for (const char* file : {"op,n,nrhs\ngesv,9,2\ngetrf,8,0\n", "op,M,N,NRHS\ngesv,9,9,2\ngetrf,8,8,\n",
+                           "op,m,n,nrhs\ngesv,9,,2\ngetrf,,8,\n", "op,m,n\ngesv,9,2\ngetrf,8,8\n"})
+    EXPECT_EQ(problems_in(file), (Strings{"gesv f32  9x2", "getrf f32  8x8"})) << file;
+  expect_refusal("op,n\ngesv,9\n", "input:2: gesv needs its order and its right-hand sides");
+  expect_refusal("op,m,n,nrhs\nposv,9,5,2\n",
+                 "input:2: n is 5, which is neither the order m (9) nor nrhs (2)");
+  expect_refusal("op,n\ngemm,9\n", "input:2: m is missing");
+}
+
+TEST(ShapeCsv, TakesTheTypeFromARoutinesFirstLetter) {
+  EXPECT_EQ(problems_in("type,op,n,k\n,dgetrf,8,\nc64,ZPOTRF,9,\n,ssyrk,5,3\nf64,syrk,5,3\n"),
+            (Strings{"getrf f64  8x8", "potrf c64 L 9x9", "syrk f32 LN 5x5x3", "syrk f64 LN 5x5x3"}));
+  expect_refusal("op,type,n\ndpotrf,f32,9\n", "input:2: type is f32, but the first letter of op means f64");
+  expect_refusal("op,n\ndpotrff,9\n", "input:2: op is 'dpotrff', but must be one of");
+}
+
+TEST(ShapeCsv, ListsRightHandSidesThatItCannotUse) {
+  EXPECT_EQ(Reading("m,n,k,nrhs,rhs\n1,2,3,4,weights\n").warnings,
+            Strings{"input: ignored column 'rhs', nrhs where op has none"});
+}
+
 TEST(ShapeCsv, ReadsExponentsThatHideNoDigit) {
   EXPECT_EQ(problems_in("m,n,k\n2.56E+02,8.00E+00,1e6\n"), Strings{"gemm f32 NN 256x8x1000000"});
   expect_refusal("m,n,k\n1.02E+03,1,1\n", "input:2: m is '1.02E+03', which may be rounded");

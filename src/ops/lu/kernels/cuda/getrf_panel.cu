@@ -6,8 +6,9 @@
 //
 // Every update also moves a row one place down its registers, so the next column is always `row[0]` and the
 // loop over columns stays rolled. Finished elements wait in shared memory until their row's position is
-// known. Constants: WIDTH (the most columns), ROWS (for each thread), THREADS (the most), CLUSTERED and
-// WIDE_PIVOTS.
+// known.
+//
+// Constants: WIDTH (the most columns), ROWS (for each thread), THREADS (the most), CLUSTERED and WIDE_PIVOTS.
 #include "cuda/pivot_search.cuh"
 #include "cuda/ptx/cluster.cuh"
 #include "lu_layout.h"

@@ -7,8 +7,8 @@
 
 // A row's claim to be the pivot. The larger magnitude wins, and of equal ones the lower position.
 struct alignas(16) Bid {
-  uint high = 0,
-       low = 0;  // the magnitude's bits, which order as it does, with 1 added to `high`: 0 is no bid
+  // The magnitude's bits, which order as it does. 1 is added to `high`, so that 0 means no bid.
+  uint high = 0, low = 0;
   int position = 0x7fffffff;
   int owner = -1;  // for the caller to find the row by
 

@@ -2,11 +2,12 @@
 // substitution with another. Each right-hand side has a thread.
 //
 // Constants: ORDER, COLUMNS (of B, for each matrix of a block), DENSE_A, DENSE_B, those of `staged_batch.h`,
-// and
-//   FORWARD_TRANSPOSED, BACKWARD_TRANSPOSED   the sweep reads its triangle by rows; with CONJUGATE,
-//   conjugated FORWARD_UNIT, BACKWARD_UNIT               its diagonal is 1 PIVOTED, WIDE_PIVOTS interchanges
-//   come before a plain solve, or after a transposed one INVERT                                    B starts
-//   as the identity, and is written transposed
+// and these:
+// - FORWARD_TRANSPOSED, BACKWARD_TRANSPOSED: the sweep reads its triangle by rows.
+// - CONJUGATE: such a sweep also conjugates it.
+// - FORWARD_UNIT, BACKWARD_UNIT: the triangle's diagonal is 1.
+// - PIVOTED, WIDE_PIVOTS: interchanges come before a plain solve, or after a transposed one.
+// - INVERT: B starts as the identity, and is written transposed.
 #include "portable/staged_batch.h"
 #include "triangular_layout.h"
 
