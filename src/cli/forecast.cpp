@@ -1,5 +1,7 @@
 #include "cli/forecast.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cli/interception.hpp"

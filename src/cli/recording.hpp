@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "blas/core/host_times.hpp"
 #include "cli/command.hpp"
 #include "common/tally.hpp"

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <chrono>
 #include <cmath>
+#include <unordered_map>
 
 #include "cli/interception.hpp"
 #include "cli/output.hpp"

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <fstream>
 
