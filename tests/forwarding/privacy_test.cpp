@@ -36,7 +36,7 @@ class Privacy : public Workshop {
 TEST_F(Privacy, WhatIsPreloadedNeedsOnlyLibc) {
   const std::string libc = "lib(c|dl)\\.so.*";
   expect_only("libtilewright_blas.so", libc, "(scipy_)?(cblas_)?[sdcz][a-z2]{4,5}_?(64_)?|RowMajorStrg");
-  expect_only("libtilewright_cublas.so", libc, "cublas.*");
+  expect_only("libtilewright_cublas.so", libc, "(cublas|cusolverDn).*");
   expect_only("libtilewright_opencl.so", libc, "(clblas|CLBlast).*");
   expect_only("libtilewright_dlsym.so", libc + "|ld-linux.*", "dl(sym|vsym|addr|addr1)");
   expect_only("libclBLAS.so.2", libc, "clblas.*");
