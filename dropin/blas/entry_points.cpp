@@ -45,8 +45,9 @@ void enter(Op op, Type type, Naming naming, bool is_cblas, Args... args) {
 
 // clang-format off
 #define TW_HOST_PAIR(fortran, cblas, naming, op, form, type, alpha_type, beta_type)                             \
-  TW_EXPORT void fortran(form(TW_FORTRAN_WORD, TW_FORTRAN_WORD, const void*, const void*, TW_FORTRAN_MATRIX)) { \
+  TW_EXPORT int fortran(form(TW_FORTRAN_WORD, TW_FORTRAN_WORD, const void*, const void*, TW_FORTRAN_MATRIX)) {  \
     enter(Op::op, Type::type, Naming::naming, false, form(TW_PASS, TW_PASS, , , TW_PASS_HOST_MATRIX));          \
+    return 0; /* as the routines of f2c do */                                                                   \
   }                                                                                                             \
   TW_EXPORT void cblas(int layout, form(TW_CBLAS_OPTION, TW_CBLAS_SIZE, CblasScalar<Type::alpha_type>,          \
                                         CblasScalar<Type::beta_type>, TW_CBLAS_MATRIX)) {                       \

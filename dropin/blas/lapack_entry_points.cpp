@@ -107,9 +107,11 @@ class LapackEntry {
   LapackReading reading_;
 };
 
+/// Returns 0, as the routines of f2c and OpenBLAS do.
 template <class... Words>
-void enter_lapack(Op op, Type type, Naming naming, Words... words) {
+int enter_lapack(Op op, Type type, Naming naming, Words... words) {
   LapackEntry(op, type, naming, {words...}, sizeof...(words)).serve();
+  return 0;
 }
 
 }  // namespace
@@ -117,7 +119,7 @@ void enter_lapack(Op op, Type type, Naming naming, Words... words) {
 // clang-format off
 #define TW_LAPACK_WORD(argument) void* argument  // NOLINT(bugprone-macro-parentheses): a parameter
 #define TW_LAPACK_ENTRY(symbol, naming, op, form, type) \
-  TW_EXPORT void symbol(form(TW_LAPACK_WORD)) { enter_lapack(Op::op, Type::type, Naming::naming, form(TW_PASS)); }
+  TW_EXPORT int symbol(form(TW_LAPACK_WORD)) { return enter_lapack(Op::op, Type::type, Naming::naming, form(TW_PASS)); }
 #define TW_LAPACK_NAMES(letter, op, ...)                                \
   TW_LAPACK_ENTRY(letter##op##_,            plain,    op, __VA_ARGS__)  \
   TW_LAPACK_ENTRY(letter##op##_64_,         suffixed, op, __VA_ARGS__)  \

@@ -1,4 +1,4 @@
-// The stubs that `dlsym` hands out. They take no lock, and open the engine only once they are called.
+// The stubs that `dlsym` hands out. They open the engine only once they are called.
 
 #include <array>
 #include <cerrno>

@@ -3,7 +3,7 @@
 // pointer. So the front turns its symbols into IFUNCs, and each reference that the linker binds gets a stub
 // of its own. The relocation that holds a stub then names the object and the version that it stands for.
 //
-// It uses libc alone, and takes no lock of its own.
+// It uses libc alone, and holds no lock of its own while it searches.
 
 #include <dlfcn.h>
 #include <sys/shm.h>
@@ -189,6 +189,15 @@ void turn_symbols_into_ifuncs() {
   });
 }
 
+/// A weak reference asks whether the program has the name. It does not where only this front has it, unless
+/// it is linked to this front.
+bool would_be_null(const Object& user, const Relocation& relocation, int name) {
+  if (!user.is_weak(relocation) || dlsym(RTLD_NEXT, tw_front_names[name]) != nullptr) return false;
+  dlerror();  // the program must not find our miss there
+  const std::optional<Object> own = object_at(tw_front_entries);
+  return own && !find_object([&](const Object& object) { return object.is_linked_to(*own); });
+}
+
 /// What the linker has bound by then holds entries, and gets stubs in their place.
 void rebind_early_references() {
   for (int position = 0;; ++position) {
@@ -197,7 +206,8 @@ void rebind_early_references() {
     object->any_import([&](const Relocation& relocation, const char* address) {
       if (const int name = name_at(address); name >= 0) {
         void** const slot = object->slot_of(relocation);
-        object->unprotected(slot, sizeof *slot, [&] { *slot = const_cast<char*>(tw_front_bind(name)); });
+        const char* const stub = would_be_null(*object, relocation, name) ? nullptr : tw_front_bind(name);
+        object->unprotected(slot, sizeof *slot, [&] { *slot = const_cast<char*>(stub); });
       }
       return false;
     });

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "common/loaded_objects.hpp"
 #include "front/layout.h"
 
 namespace tw::front {
@@ -24,7 +25,7 @@ struct LoadCounts {
 
 LoadCounts load_counts() {
   LoadCounts counts;
-  dl_iterate_phdr(
+  dropin::visit_loaded_objects(
       [](dl_phdr_info* info, std::size_t /*size*/, void* result) {
         *static_cast<LoadCounts*>(result) = {info->dlpi_adds, info->dlpi_subs};
         return 1;
@@ -95,6 +96,11 @@ __attribute__((no_sanitize("address", "thread"))) const char* Object::imported(
     const Relocation& relocation) const {
   const bool is_address = ELF64_R_SYM(relocation.r_info) != 0 && relocation.r_offset % sizeof(void*) == 0;
   return is_address ? *at<const char*>(relocation.r_offset) : nullptr;
+}
+
+bool Object::is_weak(const Relocation& relocation) const {
+  const Symbol& symbol = table<const Symbol>(DT_SYMTAB)[ELF64_R_SYM(relocation.r_info)];
+  return ELF64_ST_BIND(symbol.st_info) == STB_WEAK && symbol.st_shndx == SHN_UNDEF;
 }
 
 const char* Object::version_of(const Relocation& relocation) const {

@@ -58,6 +58,8 @@ class Object {
     return false;
   }
   void** slot_of(const Relocation& relocation) const { return at<void*>(relocation.r_offset); }
+  /// Whether the object can do without the symbol.
+  bool is_weak(const Relocation& relocation) const;
   /// Null where the reference asks for none.
   const char* version_of(const Relocation& relocation) const;
   /// Null where it defines no versions.

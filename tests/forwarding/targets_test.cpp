@@ -89,6 +89,30 @@ TEST_F(Forwarding, KeepsToVersionsAmongTheProgramsOwnLibraries) {
   }
 }
 
+TEST_F(Forwarding, LetsAProgramForkWhileAnotherThreadCalls) {
+  if (*SANITIZERS != '\0') GTEST_SKIP() << "the sanitizers need their own dl_iterate_phdr";
+  blas("one");
+  user("a", "");
+  link("program", "forker.c", "-rdynamic -ldl -pthread");
+  run("", preloaded());
+}
+
+TEST_F(Forwarding, LeavesAWeakReferenceNullInAProgramWithNoBlas) {
+  blas("one");
+  link("liba.so", "optional_blas.c", "-shared -fPIC");
+  program("-la");
+  expect_reached("symbol probe", "absent");
+  program("-la -lone");
+  expect_reached("symbol probe", "present");
+}
+
+TEST_F(Forwarding, ReturnsTheZeroThatARoutineFromF2cDoes) {
+  link("libone.so", "f2c.c", "-shared -fPIC");
+  link("liba.so", "f2c.c", "-shared -fPIC -DUSER -lone");
+  EXPECT_EQ(run("local liba.so call liba.so", {}), "0 0");
+  EXPECT_EQ(run("local liba.so call liba.so", preloaded()), "0 0");
+}
+
 TEST_F(Forwarding, GivesAnOldCallerTheOldVersion) {
   blas("one");
   user("a", "-lone");

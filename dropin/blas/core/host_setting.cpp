@@ -13,6 +13,7 @@
 #include "blas/core/guards.hpp"
 #include "blas/core/protocol.hpp"
 #include "blas/core/thread_limit.hpp"
+#include "common/loaded_objects.hpp"
 #include "problem/text.hpp"
 
 namespace tw::dropin {
@@ -31,7 +32,7 @@ LoadedObject object_holding(const void* function) {
     ElfW(Addr) address;
     LoadedObject found;
   } search{reinterpret_cast<ElfW(Addr)>(function), {}};
-  dl_iterate_phdr(
+  visit_loaded_objects(
       [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
         auto& [address, found] = *static_cast<Search*>(data);
         for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
