@@ -107,7 +107,7 @@ void add_bench(Command& root) {
       .option("--analysis", "KIND", flags->analysis,
               "check, time (the default), roofline, or for workloads hotspots")
       .json(flags->json_path)
-      .output("--html", flags->html_path, "Write the report as one page, with a roofline")
+      .report("--html", flags->html_path, "Write the report as one page, with a roofline")
       .flag("--workloads", flags->workloads, "Run workloads, not shapes")
       .list("--workload", "NAME", flags->names, "Only these workloads")
       .list("--implementation", "NAME", flags->implementations, "Only these implementations")

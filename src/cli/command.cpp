@@ -133,13 +133,18 @@ Command& Command::output(const std::string& name, std::string& path, const std::
   return option(name, "FILE", path, help);
 }
 
+Command& Command::report(const std::string& name, std::string& path, const std::string& help) {
+  files_.reports.push_back(&path);
+  return output(name, path, help);
+}
+
 Command& Command::folder(std::string& path, const std::string& help) {
   files_.folders.push_back(&path);
   return option("folder", "DIR", path, help);
 }
 
 Command& Command::json(std::string& path) {
-  return output("--json", path, "Write the report as JSON; - is standard output");
+  return report("--json", path, "Write the report as JSON; - is standard output");
 }
 
 Command& Command::takes_program() {

@@ -33,6 +33,7 @@ struct Common {
 struct FileOptions {
   std::vector<const std::vector<std::string>*> inputs;
   std::vector<const std::string*> outputs;
+  std::vector<const std::string*> reports;  ///< The outputs that are JSON or HTML.
   std::vector<const std::string*> folders;  ///< Those that a command makes.
 };
 
@@ -76,6 +77,8 @@ class Command {
   Command& inputs(std::vector<std::string>& paths, const std::string& help);
   /// A file that it writes, which `check_outputs` vets first. Write it through OutputFile.
   Command& output(const std::string& name, std::string& path, const std::string& help);
+  /// An output that is JSON or HTML.
+  Command& report(const std::string& name, std::string& path, const std::string& help);
   /// The positional folder that it makes.
   Command& folder(std::string& path, const std::string& help);
   /// Adds `--json FILE`.

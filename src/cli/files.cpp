@@ -1,6 +1,7 @@
 #include "cli/files.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "problem/error.hpp"
 #include "problem/text.hpp"
@@ -47,12 +48,25 @@ void require_not_an_input(const std::string& output, const FileOptions& files, c
   }
 }
 
+/// In `shapes --json *.csv`, the first input has become the option's value.
+void require_not_a_lost_input(const fs::path& report) {
+  constexpr std::array kInputExtensions = {".csv", ".tsv", ".yaml", ".yml"};
+  std::error_code missing;
+  const bool has_input_name =
+      std::ranges::count(kInputExtensions, lowercase(report.extension().string())) > 0;
+  require(!has_input_name || !fs::is_regular_file(report, missing) || fs::is_empty(report, missing),
+          "{} looks like an input, and will not be overwritten: the option before it takes the name of a "
+          "report, or - for standard output",
+          report.string());
+}
+
 }  // namespace
 
 void check_outputs(const FileOptions& files, const Common& common) {
   std::vector<std::string> earlier;
   if (const std::optional<std::string> log = environment("TILEWRIGHT_LOG")) {
     require(!is_same_file(*log, store_path(common.store)), "TILEWRIGHT_LOG names the store itself");
+    require(!is_database(*log), "TILEWRIGHT_LOG names {}, which is a store or another database", *log);
     earlier.push_back(*log);
   }
   for (const std::string* given : files.outputs) {
@@ -63,6 +77,7 @@ void check_outputs(const FileOptions& files, const Common& common) {
                 !is_read_through(output, store),
             "{} is the store itself, and will not be overwritten", output);
     require_not_an_input(output, files, common);
+    if (std::ranges::count(files.reports, given) > 0) require_not_a_lost_input(output);
     require(std::ranges::none_of(earlier, [&](const auto& other) { return is_same_file(output, other); }),
             "{} is named for two outputs, which need a file each", output);
     earlier.push_back(output);

@@ -217,7 +217,7 @@ void add_profile(Command& root) {
   root.subcommand("profile", "Show where an unmodified program's time goes")
       .takes_program()
       .json(options->json)
-      .output("--trace", options->trace, "Write a timeline that opens in Perfetto")
+      .report("--trace", options->trace, "Write a timeline that opens in Perfetto")
       .flag("--calls", options->calls, "List every API call with its arguments and result")
       .flag("--disassemble", options->disassemble, "Show each kernel's machine code beside its source")
       .flag("--instructions", options->instructions, "Count the instructions that each kernel executes")

@@ -18,15 +18,17 @@ namespace fs = std::filesystem;
 /// `/dev/stdout` and `/dev/fd/3` lead here. They stand for a stream that is already open, not for its file.
 bool is_open_stream(const fs::path& path) { return path.string().starts_with("/proc/"); }
 
+}  // namespace
+
 bool is_database(const fs::path& file) {
+  std::error_code missing;
+  if (!fs::is_regular_file(file, missing)) return false;
   std::string header;
   std::ifstream stream(file, std::ios::binary);
   header.resize(sizeof "SQLite format 3");
   stream.read(header.data(), std::ssize(header));
   return header.starts_with("SQLite format 3");
 }
-
-}  // namespace
 
 fs::path real_path(const fs::path& path) {
   constexpr int kMostLinks = 40;
@@ -51,8 +53,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   require_that(status.type() != fs::file_type::none && !path_.empty(), error.value());
   require_that(!is_directory(status) && !path_.ends_with('/'), EISDIR);
   require_that(!exists(status) || access(path_.c_str(), W_OK) == 0, EACCES);
-  require(!is_regular_file(status) || !is_database(path_),
-          "{} is a store or another database, and will not be overwritten", path_);
+  require(!is_database(path_), "{} is a store or another database, and will not be overwritten", path_);
   if (is_other(status) || is_open_stream(real_path(path_))) return;
   target_ = real_path(path_);
   open();

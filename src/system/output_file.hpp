@@ -43,6 +43,9 @@ class OutputFile {
 
 void write_file(const std::string& path, std::string_view contents);
 
+/// Whether it is an SQLite file, as a store is.
+bool is_database(const std::filesystem::path& file);
+
 /// The absolute path of the file that `path` names or would make. Links are followed, even to a missing file.
 std::filesystem::path real_path(const std::filesystem::path& path);
 

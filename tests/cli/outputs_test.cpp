@@ -30,6 +30,9 @@ TEST_F(Outputs, NeverReplaceAStoreOrAnInput) {
            {"tune in.csv --json yaml/../in.csv", "is an input"},
            {"store import yaml --json yaml/a.yaml", "is an input"},
            {"store merge cut.db --json cut.db", "is an input"},
+           {"shapes --json in.csv soft.csv", "looks like an input"},
+           {"bench --html in.csv", "looks like an input"},
+           {"store list --json yaml/a.yaml", "looks like an input"},
            {"run --json in.csv -- cat in.csv", "on the program's command line"},
            {"tune --save-shapes in.csv -- dd if=in.csv", "on the program's command line"},
            {"bench in.csv --json r --html ./r", "a file each"},
@@ -43,6 +46,7 @@ TEST_F(Outputs, NeverReplaceAStoreOrAnInput) {
 
 TEST_F(Outputs, NeverMeetTheCallLog) {
   expect("TILEWRIGHT_LOG=s.db tilewright run -- true", 2, "TILEWRIGHT_LOG names the store itself");
+  expect("cp s.db other.db && TILEWRIGHT_LOG=other.db tilewright run -- true", 2, "which is a store");
   expect("TILEWRIGHT_LOG=calls tilewright run --json calls -- true", 2, "a file each");
 }
 
