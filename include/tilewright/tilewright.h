@@ -42,14 +42,54 @@ enum tw_op {
   TW_TRSM = 9,
   TW_TRTRI = 10, /* A = inverse(A), in place */
   /* LAPACK. A solve has an m x m A and an m x n B. All but TW_POTRF are column-major only. */
-  TW_POTRF = 11, /* A = L L' or U' U, in place; writes `info` */
-  TW_POTRS = 12, /* B = inverse(A) B, from that factor */
-  TW_POSV = 13,  /* TW_POTRF, then TW_POTRS */
-  TW_GETRF = 14, /* P A = L U, in place; writes `pivots` and `info` */
-  TW_GETRS = 15, /* B = inverse(op(A)) B, from those factors */
-  TW_GETRI = 16, /* B = inverse(A), from those factors, apart from A; writes `info` */
-  TW_GESV = 17,  /* TW_GETRF, then TW_GETRS */
-  TW_MATINV = 18 /* B = inverse(A) up to order 32, apart from A, which stays as it is; writes `info` */
+  TW_POTRF = 11,  /* A = L L' or U' U, in place; writes `info` */
+  TW_POTRS = 12,  /* B = inverse(A) B, from that factor */
+  TW_POSV = 13,   /* TW_POTRF, then TW_POTRS */
+  TW_GETRF = 14,  /* P A = L U, in place; writes `pivots` and `info` */
+  TW_GETRS = 15,  /* B = inverse(op(A)) B, from those factors */
+  TW_GETRI = 16,  /* B = inverse(A), from those factors, apart from A; writes `info` */
+  TW_GESV = 17,   /* TW_GETRF, then TW_GETRS */
+  TW_MATINV = 18, /* B = inverse(A) up to order 32, apart from A, which stays as it is; writes `info` */
+  /* BLAS levels 1 and 2. docs/vectors.md says which field holds each argument. */
+  TW_SWAP = 19,
+  TW_SCAL = 20,
+  TW_COPY = 21,
+  TW_AXPY = 22,
+  TW_ROT = 23,
+  TW_ROTM = 24,
+  TW_ROTG = 25,
+  TW_ROTMG = 26,
+  TW_DOT = 27,
+  TW_DOTU = 28,
+  TW_DOTC = 29,
+  TW_NRM2 = 30,
+  TW_ASUM = 31,
+  TW_IAMAX = 32,
+  TW_GEMV = 33,
+  TW_GBMV = 34,
+  TW_SYMV = 35,
+  TW_SBMV = 36,
+  TW_SPMV = 37,
+  TW_HEMV = 38,
+  TW_HBMV = 39,
+  TW_HPMV = 40,
+  TW_TRMV = 41,
+  TW_TBMV = 42,
+  TW_TPMV = 43,
+  TW_TRSV = 44,
+  TW_TBSV = 45,
+  TW_TPSV = 46,
+  TW_GER = 47,
+  TW_GERU = 48,
+  TW_GERC = 49,
+  TW_SYR = 50,
+  TW_SPR = 51,
+  TW_HER = 52,
+  TW_HPR = 53,
+  TW_SYR2 = 54,
+  TW_SPR2 = 55,
+  TW_HER2 = 56,
+  TW_HPR2 = 57
 };
 
 enum tw_type {
@@ -89,6 +129,15 @@ typedef struct tw_matrix {
    * OpenCL: a host array of `batch` int64_t element offsets into `data`, read before the call returns. */
   const void* table;
 } tw_matrix;
+
+/* With a negative `inc` the last element comes first in memory, as in BLAS. The rest is as in tw_matrix. */
+typedef struct tw_vector {
+  void* data;
+  int64_t offset;
+  int64_t inc; /* elements from one to the next */
+  int64_t stride;
+  const void* table;
+} tw_vector;
 
 typedef struct tw_scalar {
   double real;
@@ -137,6 +186,11 @@ typedef struct tw_call {
   tw_buffer pivots;
   tw_buffer info;      /* an int32_t for each matrix: 0, or the first column that failed, counted from 1 */
   int64_t wide_pivots; /* 1: pivots are int64_t. 0: int32_t. */
+  int64_t kl;          /* GBMV: the diagonals below the main one, */
+  int64_t ku;          /* and above it */
+  tw_vector x;
+  tw_vector y;
+  tw_buffer result; /* of a reduction or of ROTMG, for each entry of the batch in turn */
 } tw_call;
 
 static inline tw_call tw_call_init(void) {

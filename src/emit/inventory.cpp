@@ -59,7 +59,7 @@ class Stocktaker {
     for (const Problem& probe : awkward_probes(kind)) {
       cover(probe, 0);
       cover(probe, kDefaultScratchLimit);
-      if (operation_of(probe.op).alpha == ScalarKind::absent) continue;
+      if (operation_of(probe.op).drop_product == nullptr) continue;
       Call scaling{probe};  // what alpha 0 and k 0 come to
       drop_product(scaling.problem, scaling.arguments);
       cover(scaling.problem, 0);

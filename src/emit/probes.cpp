@@ -20,6 +20,9 @@ Problem resized(Problem kind, const Sizes& sizes, bool aligned) {
   kind.batch = sizes.batch;
   for (const Slot slot : kMatrixSlots)
     kind.layout(slot) = {.alignment = aligned ? kMaxAlignment : size_of(type_of(kind, slot))};
+  for (const Slot slot : kVectorSlots)
+    kind.vector(slot) = {.inc = kind.vector(slot).inc,
+                         .alignment = aligned ? kMaxAlignment : size_of(type_of(kind, slot))};
   return normalized(kind);
 }
 

@@ -34,7 +34,7 @@ Placement placement_of(const Problem& problem, const Operand& operand) {
   const Index one = (matrix.columns - 1) * matrix.ld + matrix.rows;
   // No address is aligned better than the problem promises.
   const Index misalignment = layout.alignment % kMaxAlignment;
-  if (is_matrix(slot) && problem.indirect)
+  if (has_layout(slot) && problem.indirect)
     matrix.stride = (round_up(one * element, kMaxAlignment) + misalignment) / element;
   // Far past any device's memory, yet safe to add up.
   const double bytes = std::min(((matrix.batch - 1.0) * matrix.stride + one) * element, 0x1p56);
@@ -59,7 +59,7 @@ Operands::Operands(Kernels& kernels, const Problem& problem, Index copies)
   for (const auto& [slot, placement] : placements_) {
     if (operation_of(problem.op).operand(slot)->access == Access::updated) updated_.insert(slot);
     memory_[slot].device = kernels.device().allocate(placement.region_bytes * copies);
-    if (problem.indirect && is_matrix(slot)) make_tables(slot);
+    if (problem.indirect && has_layout(slot)) make_tables(slot);
   }
 }
 

@@ -9,5 +9,8 @@
   X(triangular, trmm, trsm, trtri)                    \
   X(cholesky, potrf, potrs, posv)                     \
   X(lu, getrf, getrs, getri, gesv)                    \
-  X(inverse, matinv)
+  X(inverse, matinv)                                  \
+  X(vector, swap, scal, copy, axpy, rot, rotm, rotg, rotmg, dot, dotu, dotc, nrm2, asum, iamax,  \
+    gemv, gbmv, symv, sbmv, spmv, hemv, hbmv, hpmv, trmv, tbmv, tpmv, trsv, tbsv, tpsv,          \
+    ger, geru, gerc, syr, spr, her, hpr, syr2, spr2, her2, hpr2)
 // clang-format on

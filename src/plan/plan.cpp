@@ -38,8 +38,8 @@ void Plan::add_child(const Problem& parent, Child child) {
   problem.indirect = false;
   for (const Slot slot : kMatrixSlots) {
     const View& view = child.view(slot);
-    const bool in_operand = is_matrix(view.slot);
-    const int base = in_operand ? parent.layout(view.slot).alignment : kMaxAlignment;
+    const bool in_operand = has_layout(view.slot);
+    const int base = in_operand ? layout_of(parent, view.slot).alignment : kMaxAlignment;
     problem.layout(slot).alignment = std::min(base, alignment_of(view.offset));
     problem.indirect |= parent.indirect && in_operand && !extent_of(problem, slot).empty();
   }

@@ -34,7 +34,9 @@ Problem named_problem(const tw_call& call) {
                      .bias = call.bias.data != nullptr,
                      .activation = checked_enum<Activation>(call.activation, "activation"),
                      .math = checked_enum<Math>(call.math, "math"),
-                     .wide_pivots = call.wide_pivots != 0});
+                     .wide_pivots = call.wide_pivots != 0,
+                     .kl = call.kl,
+                     .ku = call.ku});
 }
 
 class CallChecker {
@@ -42,20 +44,41 @@ class CallChecker {
   CallChecker(Call& call, const Addressing& addressing) : call_(call), addressing_(addressing) {}
 
   /// `used` is false for a matrix that this call will not touch, which may then be null.
-  void matrix(Slot slot, const tw_matrix& given, std::string_view argument, bool used) {
+  void matrix(Slot slot, tw_matrix given, std::string_view argument, bool used) {
     Problem& problem = call_.problem;
     const Extent extent = extent_of(problem, slot);
     if (extent.empty() || problem.batch == 0) return;
+    if (operation_of(problem.op).operand(slot)->is_packed) given.ld = 1;
     require(given.ld >= extent.rows && given.ld <= kMaxSize,
             "ld{0} ({0}.ld) is {1}, but must be from {2} to {3}", argument, given.ld, extent.rows, kMaxSize);
+    problem.layout(slot).ld = given.ld;
+    place(slot, given, argument, used, problem.layout(slot));
+  }
+
+  /// A vector that is written is used even where nothing is multiplied.
+  void strided_vector(Slot slot, const tw_vector& given, std::string_view argument, bool multiplies) {
+    Problem& problem = call_.problem;
+    const Operand* const operand = operation_of(problem.op).operand(slot);
+    if (operand == nullptr) return;
+    require(given.inc >= -kMaxSize && given.inc <= kMaxSize && (given.inc != 0 || operand->may_repeat),
+            "inc{0} ({0}.inc) cannot be {1} in {2}", argument, given.inc, name(problem.op));
+    problem.vector(slot) = {given.inc};
+    if (operand->extent(problem).empty() || problem.batch == 0) return;
+    place(slot, {given.data, given.offset, std::abs(given.inc), given.stride, given.table}, argument,
+          multiplies || operand->is_written(), problem.vector(slot));
+  }
+
+  /// Sets an operand's address, and the stride and alignment of its Layout or VectorLayout.
+  void place(Slot slot, const tw_matrix& given, std::string_view argument, bool used, auto& layout) {
+    Problem& problem = call_.problem;
+    const Extent extent = extent_of(problem, slot);
     const bool strided = given.table == nullptr && problem.batch > 1;
     require(!strided || given.stride >= 0, "{}.stride is {}, but cannot be negative", argument, given.stride);
     require(!strided || given.stride > 0 || !operation_of(problem.op).operand(slot)->is_written(),
             "{}.stride is 0, so the results of the batch would overwrite each other", argument);
     const double last = 1.0 * given.ld * extent.columns + (strided ? 1.0 * given.stride * problem.batch : 0);
     require(last < kLargestOffset, "{} spans more than 2^56 elements", argument);
-    Layout& layout = problem.layout(slot);
-    layout = {given.ld, strided ? given.stride : 0};
+    layout.stride = strided ? given.stride : 0;
     if (!used) return;
 
     const int element = size_of(type_of(problem, slot));
@@ -182,8 +205,12 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
   problem.reads_c = !arguments.beta.is_zero();
   const bool writes = !is_empty(problem);
   const bool multiplies = writes && !arguments.alpha.is_zero();
-  check.matrix(swapped ? Slot::b : Slot::a, given.a, "a", multiplies);
-  check.matrix(swapped ? Slot::a : Slot::b, given.b, "b", operation.has(Slot::c) ? multiplies : writes);
+  const bool swaps_matrices = swapped && operation.has(Slot::b);
+  check.strided_vector(swapped ? Slot::y : Slot::x, given.x, "x", multiplies);
+  check.strided_vector(swapped ? Slot::x : Slot::y, given.y, "y", multiplies);
+  check.matrix(swaps_matrices ? Slot::b : Slot::a, given.a, "a", multiplies);
+  check.matrix(swaps_matrices ? Slot::a : Slot::b, given.b, "b",
+               operation.has(Slot::c) ? multiplies : writes);
 
   const bool separate = operation.has(Slot::c) && is_given(given.d);
   require(!separate || operation.has(Field::separate_d), "d is for GEMM only: {} updates c in place",
@@ -203,6 +230,7 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
           "scale_a and scale_b are for e4m3 only");
   check.vector(Slot::pivots, given.pivots, "pivots");
   check.vector(Slot::info, given.info, "info");
+  check.vector(Slot::result, given.result, "result");
   // LAPACK's own inverse works in place, so this slip is an easy one.
   const Address& a = arguments[Slot::a];
   const Address& b = arguments[Slot::b];
@@ -215,7 +243,9 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
 }
 
 void drop_product(Problem& problem, Arguments& arguments) {
-  operation_of(problem.op).drop_product(problem, arguments);
+  const auto drop = operation_of(problem.op).drop_product;
+  if (drop == nullptr) return;
+  drop(problem, arguments);
   problem = normalized(problem);
 }
 

@@ -28,11 +28,11 @@ struct Addressing {
 Call checked_call(const tw_call& given, const Addressing& addressing);
 
 /// A row-major matrix is the column-major transpose, so solve the transposed problem. Layouts are left alone.
-/// Returns whether A and B trade places.
+/// Returns whether A and B, or x and y, trade places.
 bool transpose_problem(Problem& problem);
 
 /// With an alpha of 0 nothing is multiplied, and A and B must not be read. Makes the problem that has
-/// the same result with no product in it.
+/// the same result with no product in it, unless the operation's kernels see to that.
 void drop_product(Problem& problem, Arguments& arguments);
 
 }  // namespace tw

@@ -48,6 +48,15 @@ void for_each_column(AnyProblem& p, const Visit& visit) {
   visit("align_b", p.b.alignment, true);
   visit("align_c", p.c.alignment, true);
   visit("align_d", p.d.alignment, true);
+  visit("kl", p.kl, true);
+  visit("ku", p.ku, true);
+  visit("conjugated", p.conjugated, true);
+  visit("incx", p.x.inc, true);
+  visit("incy", p.y.inc, true);
+  visit("stride_x", p.x.stride, true);
+  visit("stride_y", p.y.stride, true);
+  visit("align_x", p.x.alignment, true);
+  visit("align_y", p.y.alignment, true);
 }
 
 std::vector<Column> all_columns(const Problem& problem) {
@@ -73,6 +82,11 @@ Problem without_defaults(const Problem& problem) {
     Layout& layout = bare.layout(slot);
     if (problem.batch <= 1 || layout.stride == layout.ld * extent.columns) layout.stride = Layout::kDense;
     if (layout.ld == std::max<Index>(extent.rows, 1)) layout.ld = Layout::kDense;
+  }
+  for (const Slot slot : kVectorSlots) {
+    VectorLayout& layout = bare.vector(slot);
+    if (problem.batch <= 1 || layout.stride == std::abs(layout.inc) * extent_of(problem, slot).columns)
+      layout.stride = Layout::kDense;
   }
   if (problem.d == problem.c) {
     bare.d = {};
@@ -103,9 +117,10 @@ template <std::signed_integral Integer>
 void parse_field(Integer& field, std::string_view column, std::string_view text) {
   const char* const end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, field);
+  const bool is_signed = column.starts_with("inc");
   require(result.ec != std::errc::result_out_of_range, "{} is {}, which is too large", column, text);
-  require(result.ec == std::errc() && result.ptr == end && field >= 0,
-          "{} is '{}', but must be a whole number, 0 or more", column, text);
+  require(result.ec == std::errc() && result.ptr == end && (field >= 0 || is_signed),
+          "{} is '{}', but must be a whole number{}", column, text, is_signed ? "" : ", 0 or more");
 }
 
 std::string join_columns(const std::vector<Column>& columns) {
@@ -170,7 +185,9 @@ Problem from_key(std::string_view key) {
 std::string kind_of(const Problem& problem) {
   Problem kind = problem;
   kind.m = kind.n = kind.k = kind.batch = 1;
+  kind.kl = kind.ku = 0;
   kind.a = kind.b = kind.c = kind.d = {};
+  for (const Slot slot : kVectorSlots) kind.vector(slot) = {problem.vector(slot).inc};
   std::vector<Column> columns = to_columns(normalized(kind));
   std::erase_if(columns, [](const Column& c) { return c.name.size() == 1 || c.name == "batch"; });
   return join_columns(columns);
@@ -183,6 +200,7 @@ std::string describe(const Problem& p) {
       "{} {} {}{}{}{}{} {}x{}", name(p.op), name(p.type), letter(operation.has(Field::side), p.side),
       letter(operation.has(Field::uplo), p.uplo), letter(operation.has(Field::trans_a), p.trans_a),
       letter(operation.has(Field::trans_b), p.trans_b), letter(operation.has(Field::diag), p.diag), p.m, p.n);
+  if (operation.has_only_vectors()) text = fmt::format("{} {} {}", name(p.op), name(p.type), p.n);
   if (operation.has(Field::k)) text += fmt::format("x{}", p.k);
   if (p.batch != 1) text += fmt::format(" batch={}", p.batch);
   std::vector<Column> rest = to_columns(p);

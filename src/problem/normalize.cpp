@@ -51,10 +51,45 @@ void normalize_options(Problem& p, const Operation& operation) {
   if (!operation.has(Field::k)) p.k = 0;
   if (operation.beta == ScalarKind::absent) p.reads_c = false;
   if (!operation.has(Field::wide_pivots)) p.wide_pivots = false;
+  if (!operation.has(Field::band)) p.kl = p.ku = 0;
+  if (!operation.has(Field::conjugated) || !is_complex(p.type)) p.conjugated = false;
   for (Trans* trans : {&p.trans_a, &p.trans_b}) {
     if (*trans == Trans::c && !is_complex(p.type)) *trans = Trans::t;
   }
   if (operation.validate != nullptr) operation.validate(p);
+}
+
+/// `layout` is a Layout or a VectorLayout, and `dense` the elements that one matrix or vector spans.
+void normalize_batch(const Problem& p, auto& layout, char letter, Index dense, int element) {
+  const char* const noun = letter <= 'd' ? "matrix" : "vector";
+  if (layout.stride == Layout::kDense) layout.stride = dense;
+  if (p.batch <= 1) layout.stride = 0;
+  require(layout.stride >= 0, "stride_{} is {}, but cannot be negative", letter, layout.stride);
+  require(1.0 * layout.stride * p.batch + 1.0 * dense < kMaxSpanElements,
+          "{} {} spans more than 2^56 elements", noun, letter);
+  require(layout.alignment > 0 && std::has_single_bit(static_cast<unsigned>(layout.alignment)),
+          "align_{} is {}, but must be a power of two", letter, layout.alignment);
+  require(layout.alignment >= element, "{} {} is aligned to {} bytes, but its elements need {}", noun, letter,
+          layout.alignment, element);
+  layout.alignment = std::min(layout.alignment, kMaxAlignment);
+}
+
+void normalize_vector(Problem& p, Slot slot) {
+  const char letter = slot == Slot::x ? 'x' : 'y';
+  const Operand* const operand = operation_of(p.op).operand(slot);
+  VectorLayout& layout = p.vector(slot);
+  if (operand == nullptr) {
+    layout = {};
+    return;
+  }
+  require(layout.inc >= -kMaxSize && layout.inc <= kMaxSize, "inc{} is {}, but must be from -{} to {}",
+          letter, layout.inc, kMaxSize, kMaxSize);
+  require(layout.inc != 0 || operand->may_repeat, "inc{} cannot be 0 in {}", letter, name(p.op));
+  const Index length = operand->extent(p).columns;
+  if (length == 0) layout = {layout.inc};
+  normalize_batch(p, layout, letter, std::abs(layout.inc) * length, size_of(operand->type(p)));
+  require(layout.stride > 0 || p.batch <= 1 || p.indirect || length == 0 || !operand->is_written(),
+          "stride_{} is 0, so the results of the batch would overwrite each other", letter);
 }
 
 void normalize_layout(Problem& p, Slot slot) {
@@ -64,19 +99,11 @@ void normalize_layout(Problem& p, Slot slot) {
   const Index least = std::max<Index>(extent.rows, 1);
   Layout& layout = p.layout(slot);
   if (extent.empty()) layout = {};
+  if (!extent.empty() && operation_of(p.op).operand(slot)->is_packed) layout.ld = 1;
   if (layout.ld == Layout::kDense) layout.ld = least;
   require(layout.ld >= least && layout.ld <= kMaxSize, "ld{} is {}, but must be from {} to {}", letter,
           layout.ld, least, kMaxSize);
-  if (layout.stride == Layout::kDense) layout.stride = layout.ld * extent.columns;
-  if (p.batch <= 1) layout.stride = 0;
-  require(layout.stride >= 0, "stride_{} is {}, but cannot be negative", letter, layout.stride);
-  require(1.0 * layout.stride * p.batch + 1.0 * layout.ld * extent.columns < kMaxSpanElements,
-          "matrix {} spans more than 2^56 elements", letter);
-  require(layout.alignment > 0 && std::has_single_bit(static_cast<unsigned>(layout.alignment)),
-          "align_{} is {}, but must be a power of two", letter, layout.alignment);
-  require(layout.alignment >= element, "matrix {} is aligned to {} bytes, but its elements need {}", letter,
-          layout.alignment, element);
-  layout.alignment = std::min(layout.alignment, kMaxAlignment);
+  normalize_batch(p, layout, letter, layout.ld * extent.columns, element);
 }
 
 }  // namespace
@@ -88,9 +115,12 @@ Problem normalized(Problem p) {
   require_size(p.n, "n");
   require_size(p.m, "m");
   require_size(p.k, "k");
+  require_size(p.kl, "kl");
+  require_size(p.ku, "ku");
   require_size(p.batch, "batch");
   if (!operation.has(Field::separate_d) || p.d == Layout{}) p.d = p.c;
   for (const Slot slot : kMatrixSlots) normalize_layout(p, slot);
+  for (const Slot slot : kVectorSlots) normalize_vector(p, slot);
   for (const Operand& operand : operation.operands) {
     if (p.batch <= 1 || p.indirect || !operand.is_written() || !is_matrix(operand.slot)) continue;
     require(p.layout(operand.slot).stride > 0 || operand.extent(p).empty(),

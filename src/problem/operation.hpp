@@ -22,6 +22,8 @@ enum class Field : std::uint8_t {
   epilogue,    ///< A bias and an activation.
   math,
   wide_pivots,
+  band,        ///< `kl` and `ku`.
+  conjugated,  ///< A complex product may take its matrix conjugated, and a rank update its vectors.
 };
 
 enum class Access : std::uint8_t { read, written, updated };
@@ -42,6 +44,10 @@ struct Operand {
   Type (*type)(const Problem&) = [](const Problem& problem) { return problem.type; };
   /// One vector serves the whole batch, as a bias does.
   bool is_shared = false;
+  /// It is one row with no gaps, whatever leading dimension a call gives: a packed triangle.
+  bool is_packed = false;
+  /// A vector whose increment may be 0, which repeats one element.
+  bool may_repeat = false;
 
   bool is_read() const { return access != Access::written; }
   bool is_written() const { return access != Access::read; }
@@ -63,13 +69,15 @@ struct Operation {
   void (*validate)(const Problem&) = nullptr;
   /// See `transpose_problem`. Without it, the operation is column-major only.
   bool (*transpose)(Problem&) = nullptr;
-  /// See `drop_product`. Every operation with an alpha has it.
+  /// See `drop_product`. Without it, the kernels themselves deal with an alpha of 0.
   void (*drop_product)(Problem&, Arguments&) = nullptr;
   /// For a driver such as GESV: the problems that it runs in turn, on the same operands.
   std::vector<Problem> (*parts)(const Problem&) = nullptr;
 
   bool has(Field field) const { return fields.contains(field); }
   bool has(Slot slot) const { return operand(slot) != nullptr; }
+  /// Whether `n` is the length of its vectors, and not the order of a matrix.
+  bool has_only_vectors() const { return has(Slot::x) && !has(Field::m) && !has(Field::uplo); }
   /// Null where the operation has none in that slot.
   const Operand* operand(Slot slot) const {
     for (const Operand& one : operands) {

@@ -45,6 +45,7 @@ Type type_of(const Problem& p, Slot slot) {
 
 Layout layout_of(const Problem& p, Slot slot) {
   if (is_matrix(slot)) return p.layout(slot);
+  if (is_vector(slot)) return {std::abs(p.vector(slot).inc), p.vector(slot).stride, p.vector(slot).alignment};
   const Index length = extent_of(p, slot).rows;
   return {length, length == 0 || operation_of(p.op).operand(slot)->is_shared ? 0 : length};
 }
@@ -91,11 +92,12 @@ double flops_of(const Problem& p) {
 double bytes_of(const Problem& p) {
   double bytes = 0;
   for (const Operand& operand : operation_of(p.op).operands) {
-    if (!is_matrix(operand.slot) || (operand.slot == Slot::c && !p.reads_c)) continue;
+    if (!has_layout(operand.slot) || (operand.slot == Slot::c && !p.reads_c)) continue;
     const Extent extent = operand.extent(p);
-    const bool shared = p.layout(operand.slot).stride == 0 && !p.indirect;
+    const bool shared = layout_of(p, operand.slot).stride == 0 && !p.indirect;
     const double share = operand.structure == Structure::general ? 1 : 0.5;
-    const double passes = operand.access == Access::updated ? 2 : 1;
+    const bool is_overwritten = operation_of(p.op).beta == ScalarKind::any && !p.reads_c;
+    const double passes = operand.access == Access::updated && !is_overwritten ? 2 : 1;
     bytes +=
         share * passes * extent.rows * extent.columns * size_of(operand.type(p)) * (shared ? 1 : p.batch);
   }

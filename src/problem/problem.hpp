@@ -9,11 +9,15 @@
 namespace tw {
 
 /// The places in which a call names memory, as in `tw_call`. An Operation says what each of its slots holds.
-enum class Slot : std::uint8_t { a, b, c, d, bias, scale_a, scale_b, pivots, info, scratch };
+enum class Slot : std::uint8_t { a, b, c, d, bias, scale_a, scale_b, pivots, info, x, y, result, scratch };
 constexpr std::size_t kSlotCount = static_cast<std::size_t>(Slot::scratch) + 1;
-/// These have a Layout. The others hold dense vectors.
 inline constexpr std::array kMatrixSlots = {Slot::a, Slot::b, Slot::c, Slot::d};
 constexpr bool is_matrix(Slot slot) { return slot <= Slot::d; }
+/// BLAS's vectors. Each is seen as a matrix of one row, whose leading dimension is the size of its increment.
+inline constexpr std::array kVectorSlots = {Slot::x, Slot::y};
+constexpr bool is_vector(Slot slot) { return slot == Slot::x || slot == Slot::y; }
+/// The other slots are dense, and have no table.
+constexpr bool has_layout(Slot slot) { return is_matrix(slot) || is_vector(slot); }
 
 /// How a column-major matrix lies in memory. `normalized` fills what is left at its default.
 struct Layout {
@@ -24,6 +28,16 @@ struct Layout {
   int alignment = kMaxAlignment;  ///< Bytes that divide the first element's address (every one, if indirect).
 
   bool operator==(const Layout&) const = default;
+};
+
+/// How a vector lies in memory. The rest is as in a Layout.
+struct VectorLayout {
+  Index inc =
+      1;  ///< Elements from one to the next. Where it is negative, the last one comes first in memory.
+  Index stride = Layout::kDense;
+  int alignment = kMaxAlignment;
+
+  bool operator==(const VectorLayout&) const = default;
 };
 
 /// Everything that decides which kernel runs, and nothing else: no addresses and no scalars.
@@ -51,7 +65,14 @@ struct Problem {
   Math math = Math::full;
   bool reads_c = false;      ///< Beta may not be 0. Any kernel serves both cases, but not equally fast.
   bool wide_pivots = false;  ///< Pivots have 64 bits, not 32.
+  Index kl = 0;              ///< A general band's diagonals below the main one,
+  Index ku = 0;              ///< and above it.
+  bool conjugated = false;   ///< See Field::conjugated.
+  VectorLayout x;
+  VectorLayout y;
 
+  VectorLayout& vector(Slot slot) { return slot == Slot::x ? x : y; }
+  const VectorLayout& vector(Slot slot) const { return slot == Slot::x ? x : y; }
   const Layout& layout(Slot slot) const;
   Layout& layout(Slot slot);
   bool operator==(const Problem&) const = default;
@@ -77,7 +98,7 @@ struct Extent {
 /// The stored size of one matrix, before any transposition; empty for an operand that the operation lacks.
 Extent extent_of(const Problem& problem, Slot slot);
 Type type_of(const Problem& problem, Slot slot);
-/// The layout of a matrix, or that of a vector seen as one column.
+/// The layout of any operand, seen as a matrix.
 Layout layout_of(const Problem& problem, Slot slot);
 /// Where the main result goes.
 Slot output_of(const Problem& problem);

@@ -45,7 +45,7 @@ ExampleMemory::Region ExampleMemory::place(const Operand& operand) {
   const Extent extent = operand.extent(problem_);
   const Index element = size_of(operand.type(problem_));
   const Index one = (extent.columns - 1) * layout.ld + extent.rows;
-  const bool has_table = problem_.indirect && is_matrix(operand.slot);
+  const bool has_table = problem_.indirect && has_layout(operand.slot);
   const Index stride = has_table ? round_up(one + 1, kMaxAlignment) : layout.stride;
   const Index count = stride == 0 ? 1 : problem_.batch;
   // No address is aligned better than the problem promises.

@@ -16,6 +16,7 @@ constexpr Index kWidestTile = 256;
 /// The tile that is assumed where no parameter suggests a wider one.
 constexpr Index kNarrowTile = 32;
 constexpr Index kLeastTile = 8;
+constexpr Index kVectorTile = 4096;
 /// No size is enlarged beyond this many elements in all.
 constexpr double kMostElements = 400e3;
 
@@ -32,6 +33,11 @@ double elements_of(const Problem& problem) { return bytes_of(problem) / size_of(
 /// Gives `problem` the alignments of `real`, and gaps between columns and matrices where that has them.
 Problem laid_out_like(Problem problem, const Problem& real) {
   for (const Slot slot : kMatrixSlots) problem.layout(slot) = {};
+  for (const Slot slot : kVectorSlots) {
+    const Index model = real.vector(slot).stride;
+    const Index span = layout_of(problem, slot).ld * extent_of(problem, slot).columns;
+    problem.vector(slot).stride = model <= 0 ? model : congruent(span + 1, model);
+  }
   problem = normalized(problem);
   for (const Slot slot : kMatrixSlots) {
     const Extent extent = extent_of(problem, slot);
@@ -99,7 +105,10 @@ class MiniatureSearch {
     std::vector<std::pair<Index Problem::*, Index>> dimensions;
     if (problem.batch > 1) dimensions.emplace_back(&Problem::batch, 1);
     if (operation.has(Field::m)) dimensions.emplace_back(&Problem::m, tile);
-    dimensions.emplace_back(&Problem::n, tile);
+    dimensions.emplace_back(&Problem::n,
+                            operation.has_only_vectors() && tile > kLeastTile ? kVectorTile : tile);
+    if (operation.has(Field::band))
+      dimensions.insert(dimensions.end(), {{&Problem::kl, kLeastTile}, {&Problem::ku, kLeastTile / 2}});
     if (operation.has(Field::k)) dimensions.emplace_back(&Problem::k, tile + tile / 2);
 
     // First the large sizes shrink, which makes room for the small ones to grow.

@@ -13,13 +13,17 @@ namespace tw::formats {
 /// A row or record starts as this, and must then give each size that its operation has.
 constexpr Problem kWithoutSizes{.m = -1, .n = -1, .k = -1};
 
-inline void require_sizes(const Problem& problem) {
+inline void require_sizes(Problem& problem) {
   const Operation& operation = operation_of(problem.op);
+  // People write a vector's length in n, or as one row or one column.
+  if (operation.has_only_vectors() && std::min(problem.m, problem.n) <= 1 && problem.n != 0)
+    problem.m = problem.n = std::max(problem.m, problem.n);
   require(problem.m >= 0 || !operation.has(Field::m), "m is missing");
   require(problem.n >= 0, "n is missing");
   require(problem.k >= 0 || !operation.has(Field::k), "k is missing");
   require(operation.has(Field::m) || problem.m <= 0 || problem.m == problem.n,
-          "m is {} and n is {}, but {} has a square result", problem.m, problem.n, name(problem.op));
+          "m is {} and n is {}, but {} has {}", problem.m, problem.n, name(problem.op),
+          operation.has_only_vectors() ? "one size" : "a square result");
 }
 
 bool is_csv_header(std::string_view line);

@@ -39,7 +39,7 @@ class BuildCommand : public testing::Test {
 };
 
 TEST_F(BuildCommand, RefusesBadFlagsAndOtherPeoplesFolders) {
-  for (const char* flag : {"--arch=sm_1", "--backend=hip", "--ops=gemv", "--types=f128", "--transposes=N",
+  for (const char* flag : {"--arch=sm_1", "--backend=hip", "--ops=gemz", "--types=f128", "--transposes=N",
                            "--name=a;b", "--code-object-version=5"}) {
     EXPECT_EQ(build("new", {"--types=f32", flag}).status, 2) << flag;
   }

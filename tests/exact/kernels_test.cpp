@@ -39,9 +39,10 @@ TW_ON_EVERY_DEVICE(SoundKernels);
 
 TEST_P(SoundKernels, SlowPassTheExamplesOfEachKind) {
   std::vector<Problem> problems;
-  for (const char* key : {"type=e4m3 trans_a=T m=512 n=512 k=512 bias=1 activation=gelu",
-                          "op=her2k type=c32 n=500 k=300", "op=hemm type=c32 m=20 n=10 batch=5 indirect=1",
-                          "op=trtri type=c32 n=16", "op=gesv m=60 n=3", "op=potrf n=30"})
+  for (const char* key :
+       {"type=e4m3 trans_a=T m=512 n=512 k=512 bias=1 activation=gelu", "op=her2k type=c32 n=500 k=300",
+        "op=hemm type=c32 m=20 n=10 batch=5 indirect=1", "op=trtri type=c32 n=16", "op=gesv m=60 n=3",
+        "op=potrf n=30", "op=hbmv type=c32 n=900 k=5 incx=-2"})
     problems.push_back(from_key(key));
   expect_to_pass(problems, nullptr, false);
 }

@@ -29,6 +29,13 @@ constexpr std::array kSamples = {
     "op=symm type=f32 m=37 n=1",
     "op=herk type=c32 n=13 k=5",
     "op=syr2k type=f32 n=13 k=5",
+    "op=gemv type=f32 m=37 n=300",
+    "op=gemv type=f32 trans_a=T m=300 n=11",
+    "op=spmv type=f32 n=70",
+    "op=tbsv type=f32 n=37 k=3 incx=-2",
+    "op=spr2 type=f32 n=21",
+    "op=rot type=f32 n=37 incy=-1",
+    "op=nrm2 type=f32 n=2100",
 };
 constexpr int kSamplesForEachFamily = 2;
 
@@ -43,7 +50,7 @@ void run_on_exact_buffers(Handle& handle, const Problem& problem, Schedule sched
     return address;
   };
   Arguments arguments{.beta = {2.0}};
-  for (const Slot slot : {Slot::a, Slot::b, Slot::c})
+  for (const Slot slot : {Slot::a, Slot::b, Slot::c, Slot::x, Slot::y, Slot::result})
     arguments[slot] = allocate(span_of(problem, slot) * size_of(type_of(problem, slot)));
   arguments[Slot::d] = arguments[Slot::c];
   const Index scratch_bytes = schedule.scratch_bytes;

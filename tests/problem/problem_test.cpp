@@ -5,6 +5,7 @@
 #include "problem/call.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 #include "problem/text.hpp"
 
 namespace tw {
@@ -30,6 +31,11 @@ std::vector<Problem> random_problems(std::size_t count) {
       if (below(3) == 0) p.layout(slot).stride = below(20);
       if (below(3) == 0) p.layout(slot).alignment = 1 << below(7);
     }
+    for (const Slot slot : kVectorSlots) {
+      if (below(2) == 0)
+        p.vector(slot) = {below(7) - 3, below(2) == 0 ? Layout::kDense : below(20), 1 << below(7)};
+    }
+    p.kl = below(3), p.ku = below(3), p.conjugated = below(4) == 0;
     try {
       problems.push_back(normalized(p));
     } catch (const Error& error) {
@@ -153,7 +159,7 @@ TEST(Problem, RowMajorCallsBecomeTheirTranspose) {
 
 TEST(Problem, DroppingTheProductKeepsTheOutputsLayout) {
   for (const Problem& problem : random_problems(500)) {
-    if (problem.op == Op::trtri) continue;
+    if (operation_of(problem.op).drop_product == nullptr) continue;
     Problem scaling = problem;
     Arguments arguments;
     drop_product(scaling, arguments);

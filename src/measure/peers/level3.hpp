@@ -134,14 +134,21 @@ Contestant clblast_route(const SharedLibrary& library, const Problem& p, const c
   });
 }
 
+constexpr int kClblasColumnMajor = 1;
+
+inline Options clblas_options(const Problem& p) {
+  return {int(p.trans_a), int(p.trans_b), int(p.side), 1 - int(p.uplo), 1 - int(p.diag)};
+}
+
+inline void check_clblas(int status) {
+  if (status != 0) fail(TW_UNSUPPORTED, "clBLAS failed with status {}", status);
+}
+
 template <class List>
 Contestant clblas_route(const SharedLibrary& library, const Problem& p, List list) {
-  constexpr int kColumnMajor = 1;
-  const Options options{int(p.trans_a), int(p.trans_b), int(p.side), 1 - int(p.uplo), 1 - int(p.diag)};
   void* const routine = library.get<void>(("clblas" + routine_of(p)).c_str());
-  return opencl_route(p, options, list, [=](cl_command_queue* queue, auto... args) {
-    if (const int status = call_c<int>(routine, kColumnMajor, args..., 1U, queue, 0U, nullptr, nullptr))
-      fail(TW_UNSUPPORTED, "clBLAS failed with status {}", status);
+  return opencl_route(p, clblas_options(p), list, [=](cl_command_queue* queue, auto... args) {
+    check_clblas(call_c<int>(routine, kClblasColumnMajor, args..., 1U, queue, 0U, nullptr, nullptr));
   });
 }
 

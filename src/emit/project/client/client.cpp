@@ -49,6 +49,10 @@ tw_call call_of(const Problem& p, const Arguments& arguments, const Submission& 
     return tw_matrix{buffer(slot).data, buffer(slot).offset, p.layout(slot).ld, p.layout(slot).stride,
                      arguments[slot].table};
   };
+  const auto vector = [&](Slot slot) {
+    return tw_vector{buffer(slot).data, buffer(slot).offset, p.vector(slot).inc, p.vector(slot).stride,
+                     arguments[slot].table};
+  };
   const auto scalar = [](const Scalar& given, Type type) {
     return tw_scalar{
         given.value.real(), given.value.imag(), {given.device.base, given.device.offset / size_of(type)}};
@@ -83,7 +87,12 @@ tw_call call_of(const Problem& p, const Arguments& arguments, const Submission& 
           .stream = submission.stream,
           .pivots = buffer(Slot::pivots),
           .info = buffer(Slot::info),
-          .wide_pivots = p.wide_pivots};
+          .wide_pivots = p.wide_pivots,
+          .kl = p.kl,
+          .ku = p.ku,
+          .x = vector(Slot::x),
+          .y = vector(Slot::y),
+          .result = buffer(Slot::result)};
 }
 
 bool check_and_time(tw_handle library, Handle& checker, const std::string& key) {
