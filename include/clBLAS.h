@@ -1,4 +1,4 @@
-/* Level 3 of clBLAS 2.12's C API, as Tilewright's libclBLAS.so.2 has it. Levels 1 and 2 are not there. */
+/* clBLAS 2.12's C API, as Tilewright's libclBLAS.so.2 has it. */
 #ifndef CLBLAS_H_
 #define CLBLAS_H_
 
@@ -84,6 +84,9 @@ CLBLAS_API clblasStatus clblasGetVersion(cl_uint* major, cl_uint* minor, cl_uint
 #define CLBLAS_QUEUES                                                                     \
   cl_uint numCommandQueues, cl_command_queue *commandQueues, cl_uint numEventsInWaitList, \
       const cl_event *eventWaitList, cl_event *events
+
+#include "clBLAS-transfers.h"
+#include "clBLAS-vectors.h"
 
 /* C = alpha op(A) op(B) + beta C. */
 CLBLAS_API clblasStatus clblasSgemm(clblasOrder order, clblasTranspose transA, clblasTranspose transB,

@@ -6,12 +6,14 @@
 
 namespace tw::dropin {
 
+std::int32_t option_of(std::span<const int> known, Index code) {
+  const auto found = std::ranges::find(known, code);
+  return found == known.end() ? -1 : static_cast<std::int32_t>(found - known.begin());
+}
+
 tw_call read_buffer_call(Op op, Type type, const OptionCodes& codes, std::span<const Word> words) {
   auto next = words.begin();
-  const auto option = [&](std::span<const int> known) {
-    const auto found = std::ranges::find(known, next++->integer);
-    return found == known.end() ? -1 : static_cast<std::int32_t>(found - known.begin());
-  };
+  const auto option = [&](std::span<const int> known) { return option_of(known, next++->integer); };
   const auto scalar = [&]() -> tw_scalar {
     const Word& word = *next++;
     if (type == Type::f16) return {cl_half_to_float(static_cast<cl_half>(word.integer))};

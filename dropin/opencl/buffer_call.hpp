@@ -8,6 +8,9 @@
 
 namespace tw::dropin {
 
+/// The position of `code` among the known ones, or -1.
+std::int32_t option_of(std::span<const int> known, Index code);
+
 /// A clBLAS or CLBlast call as the C API has it, with nothing checked: an unknown option becomes -1. `words`
 /// are the layout and then a form's arguments, with a buffer, an offset and a leading dimension for each
 /// matrix.

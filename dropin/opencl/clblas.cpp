@@ -1,35 +1,17 @@
-// clBLAS's level 3, with its statuses.
+// The way of a clBLAS call, with its statuses, and its level 3.
 
-#include <clBLAS.h>
+#include "opencl/clblas.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "common/guest.hpp"
-#include "opencl/buffer_call.hpp"
-#include "opencl/routing.hpp"
 #include "problem/error.hpp"
-#include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {
 namespace {
 
-constexpr OptionCodes kClblasCodes{{clblasColumnMajor, clblasRowMajor},
-                                   {clblasNoTrans, clblasTrans, clblasConjTrans},
-                                   {clblasLeft, clblasRight},
-                                   {clblasLower, clblasUpper},
-                                   {clblasNonUnit, clblasUnit}};
-
 std::atomic<bool> is_set_up = false;
-
-/// How every routine's arguments end.
-struct Queues {
-  cl_uint count;
-  cl_command_queue* queues;
-  cl_uint wait_count;
-  const cl_event* wait_list;
-  cl_event* events;
-};
 
 clblasStatus check_queues(const Queues& given, cl_context& context) {
   if (given.count == 0 || given.queues == nullptr) return clblasInvalidValue;
@@ -49,27 +31,7 @@ clblasStatus check_queues(const Queues& given, cl_context& context) {
   return clblasSuccess;
 }
 
-/// Each status for A is followed by those for B and C.
-clblasStatus check_matrix(const tw_matrix& matrix, Slot slot, Extent extent, int element) {
-  const auto status = [slot](clblasStatus for_a) {
-    return static_cast<clblasStatus>(for_a + static_cast<int>(slot));
-  };
-  if (matrix.data == nullptr) return status(clblasInvalidMatA);
-  Index elements = 0;
-  try {
-    elements = size_of_buffer(matrix.data) / element;
-  } catch (const Error&) {
-    return status(clblasInvalidMatA);
-  }
-  if (matrix.ld < extent.rows || matrix.ld > kMaxSize) return status(clblasInvalidLeadDimA);
-  const Index span = (extent.columns - 1) * matrix.ld + extent.rows;
-  if (matrix.offset < 0 || matrix.offset > elements - span) return status(clblasInsufficientMemMatA);
-  return clblasSuccess;
-}
-
 clblasStatus check_operands(const tw_call& call) {
-  if (std::min({call.layout, call.trans_a, call.trans_b, call.side, call.uplo, call.diag}) < 0)
-    return clblasInvalidValue;
   const Problem named{.op = static_cast<Op>(call.op),
                       .type = static_cast<Type>(call.type),
                       .trans_a = static_cast<Trans>(call.trans_a),
@@ -107,16 +69,53 @@ clblasStatus status_for(const Error& error) {
   return error.status() == TW_COMPILE_FAILED ? clblasBuildProgramFailure : clblasOutOfResources;
 }
 
-clblasStatus check_clblas_call(const tw_call& call, const Queues& queues) {
+clblasStatus check_clblas_call(tw_call& call, const OperandCheck& check, const Queues& queues) {
   if (!is_set_up && call.op != TW_GEMM) return clblasNotInitialized;  // programs rely on this exception
   cl_context owner = nullptr;
   if (const clblasStatus status = check_queues(queues, owner)) return status;
-  return check_operands(call);
+  if (std::min({call.layout, call.trans_a, call.trans_b, call.side, call.uplo, call.diag}) < 0)
+    return clblasInvalidValue;
+  return check(call);
 }
 
-/// Empty where the real clBLAS should do the call, which `accepted` then holds if it was valid.
-std::optional<clblasStatus> try_clblas_call(const Target& target, tw_call call, const Queues& queues,
-                                            std::optional<Call>& accepted) {
+template <class... Args>
+clblasStatus enter_level3(Op op, Type type, const Queues& queues, Args... args) {
+  const Word words[] = {args...};
+  return enter_clblas(read_buffer_call(op, type, kClblasCodes, words), check_operands, queues, args...);
+}
+
+/// A real clBLAS behind us is set up and torn down too.
+template <class Result>
+Result pass_on() {
+  auto* const real = current_target().as<Result()>();
+  return real != nullptr ? real() : Result();
+}
+
+}  // namespace
+
+std::optional<Index> elements_in(void* buffer, int element) {
+  try {
+    return buffer != nullptr ? std::optional(size_of_buffer(buffer) / element) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// Each status for A is followed by those for B and C.
+clblasStatus check_matrix(const tw_matrix& matrix, Slot slot, Extent extent, int element) {
+  const auto status = [slot](clblasStatus for_a) {
+    return static_cast<clblasStatus>(for_a + static_cast<int>(slot));
+  };
+  const std::optional<Index> elements = elements_in(matrix.data, element);
+  if (!elements) return status(clblasInvalidMatA);
+  if (matrix.ld < extent.rows || matrix.ld > kMaxSize) return status(clblasInvalidLeadDimA);
+  const Index span = (extent.columns - 1) * matrix.ld + extent.rows;
+  if (matrix.offset < 0 || matrix.offset > *elements - span) return status(clblasInsufficientMemMatA);
+  return clblasSuccess;
+}
+
+std::optional<clblasStatus> try_clblas_call(const Target& target, tw_call call, const OperandCheck& check,
+                                            const Queues& queues, std::optional<Call>& accepted) {
   const Unnoticed unnoticed;
   const auto refused = [&](clblasStatus status) -> std::optional<clblasStatus> {
     if (target.function == nullptr || accepted) return status;
@@ -124,7 +123,7 @@ std::optional<clblasStatus> try_clblas_call(const Target& target, tw_call call, 
     return std::nullopt;
   };
   try {
-    if (const clblasStatus status = check_clblas_call(call, queues)) return refused(status);
+    if (const clblasStatus status = check_clblas_call(call, check, queues)) return refused(status);
     call.stream = queues.queues[0];
     call.wait_list = queues.wait_list;
     call.wait_count = queues.wait_count;
@@ -140,29 +139,6 @@ std::optional<clblasStatus> try_clblas_call(const Target& target, tw_call call, 
   }
 }
 
-/// `args` are those before the queues.
-template <class... Args>
-clblasStatus enter_clblas(Op op, Type type, const Queues& queues, Args... args) {
-  const Target& target = current_target();
-  const Word words[] = {args...};
-  std::optional<Call> accepted;
-  if (const auto status =
-          try_clblas_call(target, read_buffer_call(op, type, kClblasCodes, words), queues, accepted))
-    return *status;
-  std::optional<ProfiledCall> profiled;
-  if (accepted) profiled.emplace(accepted->problem);
-  return target.as<clblasStatus(Args..., cl_uint, cl_command_queue*, cl_uint, const cl_event*, cl_event*)>()(
-      args..., queues.count, queues.queues, queues.wait_count, queues.wait_list, queues.events);
-}
-
-/// A real clBLAS behind us is set up and torn down too.
-template <class Result>
-Result pass_on() {
-  auto* const real = current_target().as<Result()>();
-  return real != nullptr ? real() : Result();
-}
-
-}  // namespace
 }  // namespace tw::dropin
 
 clblasStatus clblasSetup() {
@@ -186,20 +162,13 @@ clblasStatus clblasGetVersion(cl_uint* major, cl_uint* minor, cl_uint* patch) {
   return clblasSuccess;
 }
 
-#define TW_CLBLAS_OPTION(argument) TW_CLBLAS_##argument argument
-#define TW_CLBLAS_trans_a clblasTranspose
-#define TW_CLBLAS_trans_b clblasTranspose
-#define TW_CLBLAS_side clblasSide
-#define TW_CLBLAS_uplo clblasUplo
-#define TW_CLBLAS_diag clblasDiag
-
 #define TW_CLBLAS_ROUTINE(letter, capital, op, form, type, alpha_type, beta_type)                 \
   clblasStatus clblas##capital##op(clblasOrder layout,                                            \
                                    form(TW_CLBLAS_OPTION, TW_BUFFER_SIZE, TW_SCALAR_##alpha_type, \
                                         TW_SCALAR_##beta_type, TW_BUFFER_MATRIX),                 \
                                    cl_uint count, cl_command_queue* queues, cl_uint wait_count,   \
                                    const cl_event* wait_list, cl_event* events) {                 \
-    return tw::dropin::enter_clblas(tw::Op::op, tw::Type::type,                                   \
+    return tw::dropin::enter_level3(tw::Op::op, tw::Type::type,                                   \
                                     {count, queues, wait_count, wait_list, events},               \
                                     TW_PASS_BUFFER_FORM(form));                                   \
   }

@@ -1,4 +1,4 @@
-// The level-3 and batched GEMM routines of CLBlast's C API. Whatever we decline goes to CLBlast untouched, so
+// The BLAS and batched GEMM routines of CLBlast's C API. Whatever we decline goes to CLBlast untouched, so
 // bad arguments get its own statuses.
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include "common/guest.hpp"
 #include "opencl/buffer_call.hpp"
 #include "opencl/routing.hpp"
+#include "opencl/vector_call.hpp"
 #include "problem/error.hpp"
 #include "runtime/profiled_call.hpp"
 
@@ -25,6 +26,9 @@ std::optional<int> try_clblast_call(const Target& target, std::optional<tw_call>
     require(given->m > 0 && given->n > 0 && given->batch > 0 &&
                 (given->k > 0 || !has_argument(static_cast<Op>(given->op), Argument::k)),
             "a size is 0");
+    require(given->op < TW_SWAP || given->op > TW_HPR2 ||
+                (given->x.inc > 0 && (given->y.data == nullptr || given->y.inc > 0)),
+            "CLBlast has only positive increments");
     given->stream = *queue;
     given->event = event;
     call = accept(Api::clblast, target, *given);
@@ -152,6 +156,29 @@ TW_CLBLAST_GEMM_VARIANTS(S, f32)
 TW_CLBLAST_GEMM_VARIANTS(D, f64)
 TW_CLBLAST_GEMM_VARIANTS(C, c32)
 TW_CLBLAST_GEMM_VARIANTS(Z, c64)
+
+// Rotations are left out, which CLBlast does not implement, and IAMAX, which it counts from 0.
+#define TW_DECLARE_OPTION TW_CLBLAST_OPTION
+#define TW_INCREMENT size_t
+#define TW_DECLARE_SCRATCH()
+#define TW_FORWARD_SCRATCH()
+#define TW_READ_SCRATCH()
+
+#define TW_CLBLAST_VECTOR_ROUTINE(name, op, form, type, scalar)                               \
+  TW_EXPORT int CLBlast##name(form(TW_DECLARE_, TW_SCALAR_##scalar), cl_command_queue* queue, \
+                              cl_event* event) {                                              \
+    VectorReader read(Op::op, Type::type, kCblasCodes);                                       \
+    form(TW_READ_, );                                                                         \
+    TW_CLBLAST_BODY(read.call, form(TW_FORWARD_, ), queue, event)                             \
+  }
+
+TW_VECTOR_ROUTINES(TW_CLBLAST_VECTOR_ROUTINE)
+
+#undef TW_DECLARE_OPTION
+#undef TW_INCREMENT
+#undef TW_DECLARE_SCRATCH
+#undef TW_FORWARD_SCRATCH
+#undef TW_READ_SCRATCH
 
 /// Programs call this to have their contexts let go.
 TW_EXPORT int CLBlastClearCache() {

@@ -7,9 +7,10 @@
 
 enum { kPlatformNotFound = -1001 };
 
-// The functions that we call have up to ten integers or pointers as arguments, and spare ones do no harm.
+// The functions that we call have up to fourteen integers or pointers as arguments, and spare ones do no
+// harm.
 typedef intptr_t Word;
-typedef Word Function(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+typedef Word Function(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
 /// The program's own loader or tracer, else the system's loader.
 static Function* find(const char* name) {
@@ -21,12 +22,13 @@ static Function* find(const char* name) {
   return function;
 }
 
-#define TW_FUNCTION(name)                                                                       \
-  Word name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j) {   \
-    static Function* _Atomic known;                                                             \
-    Function* function = known;                                                                 \
-    if (function == NULL) known = function = find(#name);                                       \
-    return function != NULL ? function(a, b, c, d, e, f, g, h, i, j) : (Word)kPlatformNotFound; \
+#define TW_FUNCTION(name)                                                                                   \
+  Word name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, Word l, \
+            Word m, Word n) {                                                                               \
+    static Function* _Atomic known;                                                                         \
+    Function* function = known;                                                                             \
+    if (function == NULL) known = function = find(#name);                                                   \
+    return function != NULL ? function(a, b, c, d, e, f, g, h, i, j, k, l, m, n) : (Word)kPlatformNotFound; \
   }
 
 // The linker drops those that we do not call.

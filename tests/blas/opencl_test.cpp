@@ -229,6 +229,19 @@ TEST_F(Clblast, MultipliesStridedAndListedBatches) {
   EXPECT_EQ(calls_taken(), 2);
 }
 
+TEST_F(Clblast, TakesLevelsOneAndTwo) {
+  cl_mem a = buffer_of({1, 2, 3, 4, 5, 6});
+  cl_mem x = buffer_of({-9, 1, 10, 100});
+  cl_mem y = buffer_of({1, 1, 1});
+  EXPECT_EQ(
+      CLBlastSgemv(CLBlastLayoutRowMajor, kAsStored, 2, 3, 1, a, 0, 3, x, 1, 1, 2, y, 0, 2, &queue_, nullptr),
+      CLBlastSuccess);
+  EXPECT_EQ(CLBlastSdot(2, y, 1, a, 0, 2, x, 1, 1, &queue_, nullptr), CLBlastSuccess);
+  EXPECT_THAT(values_of(y), ElementsAre(323, 31, 656));
+  EXPECT_EQ(CLBlastSscal(2, 0, y, 0, 0, &queue_, nullptr), CLBlastInvalidIncrementX);
+  EXPECT_EQ(calls_taken(), 2);
+}
+
 // We have no such status, so it is CLBlast's.
 TEST_F(Clblast, GetsTheCallsThatWeDecline) {
   cl_mem a = buffer_of({1});

@@ -1,0 +1,2 @@
+/* For programs that include this part of clBLAS by name. */
+#include "clBLAS.h"
