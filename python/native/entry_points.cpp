@@ -21,7 +21,7 @@ class Engine {
   void* own_stream() const { return stream_->native(); }
 
   void run(const tw_call& given) {
-    const Call call = checked_call(given, Addressing{});
+    const Call call = with_vectors(checked_call(given, Addressing{}));
     const ProfiledCall profiled(call.problem);
     dropin::note_problem(dropin::Api::python, call.problem, tag_);
     const auto [prepared, compiled] = handle_.enqueue(call.problem, call.arguments, call.submission);

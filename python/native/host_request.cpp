@@ -57,13 +57,13 @@ struct PackedCall {
     packed.a = densely_packed(request.a, marks[0]);
     packed.b = densely_packed(request.b, marks[1]);
     packed.out = densely_packed(request.out, marks[2]);
-    const Call call = checked_call(call_for(packed), Addressing{});
+    const Call call = with_vectors(checked_call(call_for(packed), Addressing{}));
     problem = call.problem;
 
     const auto add = [&](const Matrices& matrices, std::optional<HostArray> from,
                          std::optional<HostArray> to) {
       WholeOperand& operand = operands.emplace_back(WholeOperand{{}, from, to});
-      for (const Slot slot : kMatrixSlots) {
+      for (const Slot slot : {Slot::a, Slot::b, Slot::c, Slot::d, Slot::x, Slot::y}) {
         if (call.arguments[slot].base == matrices.data) operand.slots.push_back(slot);
       }
     };

@@ -18,6 +18,35 @@ tw_matrix blas_matrix(const Matrices& matrices, tw_layout layout, std::string_vi
 
 }  // namespace
 
+// A row is the column of the transposed product.
+Call with_vectors(const Call& given) {
+  const Problem& p = given.problem;
+  if (p.op != Op::gemm || !is_blas_type(p.type) || is_empty(p) || p.k == 0 || (p.m > 1 && p.n > 1))
+    return given;
+  const bool is_column = p.n == 1;
+  const Slot matrix = is_column ? Slot::a : Slot::b;
+  const Slot factor = is_column ? Slot::b : Slot::a;
+  const auto as_vector = [&](Slot slot) {
+    const Layout& layout = p.layout(slot);
+    return VectorLayout{extent_of(p, slot).columns > 1 ? layout.ld : 1, layout.stride, layout.alignment};
+  };
+  const bool is_transposed = is_column ? p.trans_a != Trans::n : p.trans_b == Trans::n;
+  Call call{.problem = normalized({.op = Op::gemv,
+                                   .type = p.type,
+                                   .trans_a = is_transposed ? Trans::t : Trans::n,
+                                   .m = extent_of(p, matrix).rows,
+                                   .n = extent_of(p, matrix).columns,
+                                   .batch = p.batch,
+                                   .a = p.layout(matrix),
+                                   .x = as_vector(factor),
+                                   .y = as_vector(Slot::d)}),
+            .submission = given.submission};
+  call.arguments[Slot::a] = given.arguments[matrix];
+  call.arguments[Slot::x] = given.arguments[factor];
+  call.arguments[Slot::y] = given.arguments[Slot::d];
+  return call;
+}
+
 std::optional<Index> Matrices::ld(tw_layout layout) const {
   const bool by_rows = layout == TW_ROW_MAJOR;
   const auto [lines, line_stride] = by_rows ? std::pair(rows, row_stride) : std::pair(columns, column_stride);

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "problem/problem.hpp"
+#include "problem/call.hpp"
 
 // What the Python package asks for. `_native.py` has the same structs.
 namespace tw::python {
@@ -50,6 +50,8 @@ constexpr std::int32_t kNoStep = -1;
 
 /// Throws an Error for strides that BLAS cannot describe.
 tw_call call_for(const Request& request);
+/// A GEMM of one column or one row as a GEMV, and any other call as it is.
+Call with_vectors(const Call& given);
 /// One for each step, with dense matrices.
 std::vector<tw_call> calls_for(const LapackRequest& request);
 

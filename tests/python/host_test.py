@@ -256,6 +256,18 @@ class Process(unittest.TestCase):
                 output = subprocess.check_output([sys.executable, "-c", program], env=variables, text=True)
                 self.assertEqual(output, "[300.] False\n")
 
+    def test_a_product_with_a_vector_is_a_gemv(self) -> None:
+        program = (
+            "import numpy, tilewright; a = numpy.arange(6.0).reshape(2, 3); "
+            "print(tilewright.matmul(a, a[1]), tilewright.matmul(a[:, 1], a), tilewright.matmul(a[0], a[1]))"
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder) / "log"
+            variables = {**os.environ, "TILEWRIGHT_LOG": str(log)}
+            output = subprocess.check_output([sys.executable, "-c", program], env=variables, text=True)
+            self.assertEqual(output, "[14. 50.] [12. 17. 22.] 14.0\n")
+            self.assertEqual([json.loads(line)["op"] for line in log.read_text().splitlines()], ["gemv"] * 3)
+
     def test_numpy_computes_once_the_helper_is_lost(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             layer = Path(tilewright.__file__).parent / "lib" / "libfaulty_layer.so"
