@@ -20,9 +20,11 @@ constexpr double kWaveRatio = 1.2;
 
 /// cuBLAS is several times slower on misaligned columns, so a win there says nothing about aligned ones.
 bool is_aligned_alike(const Problem& one, const Problem& other) {
-  return std::ranges::all_of(kMatrixSlots, [&](Slot slot) {
-    return (column_alignment(one, slot) == kMaxAlignment) == (column_alignment(other, slot) == kMaxAlignment);
-  });
+  return one.x.alignment == other.x.alignment && one.y.alignment == other.y.alignment &&
+         std::ranges::all_of(kMatrixSlots, [&](Slot slot) {
+           return (column_alignment(one, slot) == kMaxAlignment) ==
+                  (column_alignment(other, slot) == kMaxAlignment);
+         });
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "common/dropin.hpp"
 #include "common/guest.hpp"
 #include "cublas/core/graph_allowance.hpp"
+#include "cublas/host_results.hpp"
 #include "device/backends.hpp"
 #include "device/cuda/driver.hpp"
 #include "plan/roofline.hpp"
@@ -26,6 +27,7 @@ struct Context {
   dropin::DeviceTag tag;
   Router router;
   GraphAllowance graph_allowance;
+  HostResults host_results;
 };
 
 /// By the driver's id, since a context that is made after a reset may have the old one's address.
@@ -115,7 +117,17 @@ std::shared_ptr<const Prepared> enqueue(Context& context, const Route& route, co
   Arguments arguments = call.arguments;
   if (ours->scratch_bytes > 0 && ours->scratch_bytes <= room) arguments[Slot::scratch] = {workspace.data};
   const ProfiledCall profiled(call.problem);
-  ours->executable->run(arguments, {.stream = placement.stream, .workspace_bytes = ours->scratch_bytes});
+  const auto run = [&](Address result) {
+    arguments[Slot::result] = result;
+    ours->executable->run(arguments, {.stream = placement.stream, .workspace_bytes = ours->scratch_bytes});
+  };
+  if (placement.host_result == nullptr) {
+    run(arguments[Slot::result]);
+  } else {
+    if (capture_of(placement.stream)) return nullptr;  // a graph cannot wait, and cuBLAS says so
+    context.host_results.deliver(context.router.handle().device(), placement.host_result,
+                                 size_of(type_of(call.problem, Slot::result)), placement.stream, run);
+  }
   return ours;
 }
 

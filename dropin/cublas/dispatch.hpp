@@ -32,6 +32,7 @@ struct Placement {
   void* stream = nullptr;
   Workspace workspace;
   Refusal refusal;
+  void* host_result = nullptr;  ///< Where a reduction's result goes, if that is host memory.
 };
 using Place = std::function<Placement(const Problem&)>;
 

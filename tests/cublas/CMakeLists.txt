@@ -53,5 +53,7 @@ find_package(CUDAToolkit 12.4) # the first with green contexts
 if(CUDAToolkit_FOUND)
   add_executable(cublas_gpu_subject subjects/gpu_subject.cpp)
   target_link_libraries(cublas_gpu_subject PRIVATE CUDA::cublas CUDA::cublasLt CUDA::cudart CUDA::cuda_driver)
-  add_dependencies(test_cublas cublas_gpu_subject)
+  add_executable(cublas_vector_subject subjects/vector_subject.cpp)
+  target_link_libraries(cublas_vector_subject PRIVATE CUDA::cublas CUDA::cudart)
+  add_dependencies(test_cublas cublas_gpu_subject cublas_vector_subject)
 endif()

@@ -52,6 +52,13 @@ class RealCublas : public DeviceTest {
   Store store_{folder_.path() / "store.db"};
 };
 
+TEST_P(RealCublas, VectorRoutinesGiveItsResultsUnderBothPointerModes) {
+  subject_.replace_filename("cublas_vector_subject");
+  const LoggedRun ours = run("", "never");
+  EXPECT_THAT(ours.taken, SizeIs(22));
+  EXPECT_EQ(ours.out, run("", "always").out);
+}
+
 TEST_P(RealCublas, AHundredGraphsHoldAboutWhatTheyDoOnCublas) {
   constexpr int kPoolMib = 32;  // the least that the driver's pool takes
   for (const char* scenario : {"large_graphs", "small_graphs"}) {

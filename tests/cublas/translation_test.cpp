@@ -31,6 +31,28 @@ std::string outcome_of(const std::optional<Translation>& translation) {
   return translation->refusal.empty() ? describe(translation->call.problem) : "refused";
 }
 
+TEST(CublasTranslation, ReadsVectorRoutinesUnderEitherPointerMode) {
+  Vectors gemv{.trans = CUBLAS_OP_C,
+               .m = 24,
+               .n = 8,
+               .alpha = &kTwo,
+               .beta = &kZero,
+               .a = {&memory[0], CUDA_R_32F, 24},
+               .x = {&memory[4], CUDA_R_32F, -2},
+               .y = {&memory[512], CUDA_R_32F, 1}};
+  EXPECT_EQ(outcome_of(translate(gemv, {})), "gemv f32 T 24x8 incx=-2 align_x=4");
+  EXPECT_EQ(outcome_of(translate(gemv, {CUBLAS_POINTER_MODE_DEVICE})),
+            "gemv f32 T 24x8 beta=1 incx=-2 align_x=4");
+  EXPECT_EQ(outcome_of(translate(gemv, {.math = CUBLAS_PEDANTIC_MATH})), "refused");
+  gemv.y.ld = 0;
+  EXPECT_EQ(outcome_of(translate(gemv, {})), "not understood");
+
+  Vectors nrm2{.op = Op::nrm2, .n = 9, .x = {&memory[0], CUDA_C_64F, 1}, .result = &memory[512]};
+  EXPECT_EQ(outcome_of(translate(nrm2, {})), "nrm2 c64 9");
+  nrm2.x.ld = -1;
+  EXPECT_EQ(outcome_of(translate(nrm2, {})), "refused");
+}
+
 TEST(CublasTranslation, TakesItsPrecisionFromTheMathModeAndComputeType) {
   Gemm gemm = gemm_of(CUDA_R_32F);
   EXPECT_EQ(outcome_of(translate(gemm, {})), "gemm f32 TN 24x8x40");

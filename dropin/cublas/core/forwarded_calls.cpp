@@ -60,6 +60,21 @@ Sketch sketch_of(const Gemm& gemm, Modes modes) {
           d.stride};
 }
 
+Sketch sketch_of(const Vectors& call, Modes modes) {
+  return {
+      packed(call.op, call.trans, call.uplo, call.diag, call.tables, modes.math, reads_c(call, modes)),
+      packed(call.x.type, alignment_at(call.a.data), alignment_at(call.x.data), alignment_at(call.y.data)),
+      call.m,
+      call.n,
+      call.batch,
+      call.a.ld,
+      call.x.ld,
+      call.y.ld,
+      call.a.stride,
+      call.x.stride,
+      call.y.stride};
+}
+
 Sketch sketch_of(const Trsm& trsm, Modes modes) {
   return {packed(Op::trsm, trsm.side, trsm.uplo, trsm.tables, modes.math, trsm.trans),
           packed(trsm.diag, trsm.a.type, alignment_at(trsm.a.data), alignment_at(trsm.b.data)),

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "problem/error.hpp"
+#include "problem/operation.hpp"
 #include "problem/text.hpp"
 
 namespace tw::cublas {
@@ -116,6 +117,46 @@ bool reads_c(const Gemm& gemm, Modes modes) {
   if (working == Type::none) return true;
   const tw_scalar beta = scalar_at(gemm.beta, working, modes);
   return beta.device.data != nullptr || beta.real != 0 || beta.imag != 0;
+}
+
+bool reads_c(const Vectors& call, Modes modes) {
+  if (call.beta == nullptr) return false;
+  const tw_scalar beta = scalar_at(call.beta, type_from(call.x.type), modes);
+  return beta.device.data != nullptr || beta.real != 0 || beta.imag != 0;
+}
+
+std::optional<Translation> translate(const Vectors& call, Modes modes) {
+  const Operation& operation = operation_of(call.op);
+  if ((call.alpha == nullptr && operation.alpha != ScalarKind::absent) ||
+      (call.beta == nullptr && operation.beta != ScalarKind::absent))
+    return std::nullopt;
+  const Type type = type_from(call.x.type);
+  const auto scalar = [&](const void* pointer) {
+    return pointer != nullptr ? scalar_at(pointer, type, modes) : tw_scalar{};
+  };
+  const auto vector = [&](const Operand& operand) {
+    const tw_matrix row = matrix_from(operand, call.tables);
+    return tw_vector{row.data, 0, row.ld, row.stride, row.table};
+  };
+  // These routines gain nothing from TF32, so full precision serves that mode too.
+  Refusal refusal =
+      math_of(modes) == CUBLAS_TF32_TENSOR_OP_MATH || is_plain_precision(type, modes) ? "" : kOtherPrecision;
+  if (call.n == 0 || (call.op == Op::nrm2 && call.x.ld <= 0)) refusal = "the vector is empty to cuBLAS";
+  return checked({.op = static_cast<std::int32_t>(call.op),
+                  .type = static_cast<std::int32_t>(type),
+                  .trans_a = static_cast<std::int32_t>(call.trans),
+                  .uplo = static_cast<std::int32_t>(call.uplo),
+                  .diag = static_cast<std::int32_t>(call.diag),
+                  .m = call.m,
+                  .n = call.n,
+                  .batch = call.batch,
+                  .alpha = scalar(call.alpha),
+                  .beta = scalar(call.beta),
+                  .a = matrix_from(call.a, call.tables),
+                  .x = vector(call.x),
+                  .y = vector(call.y),
+                  .result = buffer_at(call.result)},
+                 refusal);
 }
 
 std::optional<Translation> translate(const Gemm& gemm, Modes modes) {

@@ -77,12 +77,33 @@ struct Trsm {
   bool tables = false;
 };
 
+/// A call of level 1 or 2. The `ld` of a vector is its increment, and what a routine lacks is left as it is
+/// here.
+struct Vectors {
+  Op op = Op::gemv;
+  cublasOperation_t trans = CUBLAS_OP_N;
+  cublasFillMode_t uplo = CUBLAS_FILL_MODE_LOWER;
+  cublasDiagType_t diag = CUBLAS_DIAG_NON_UNIT;
+  Index m = 0;
+  Index n = 0;
+  const void* alpha = nullptr;
+  const void* beta = nullptr;
+  Operand a;
+  Operand x;
+  Operand y;
+  void* result = nullptr;
+  Index batch = 1;
+  bool tables = false;
+};
+
 /// Nothing for invalid arguments, which cuBLAS reports in its own way, or for types that we lack.
 std::optional<Translation> translate(const Gemm& gemm, Modes modes);
 std::optional<Translation> translate(const Trsm& trsm, Modes modes);
+std::optional<Translation> translate(const Vectors& call, Modes modes);
 
 /// As Problem::reads_c, for a call that `translate` does not refuse.
 bool reads_c(const Gemm& gemm, Modes modes);
+bool reads_c(const Vectors& call, Modes modes);
 
 /// Whether our precision is what the mode asks of a batched solve or factorization.
 bool suits_batched_solves(Type type, Modes modes);
