@@ -73,6 +73,11 @@ TEST(SlowInventory, ServesEverySizeOnHopper) {
                            {{Op::gemm}, {Type::bf16, Type::f64}, {"TN"}});
 }
 
+TEST(SlowInventory, ServesEveryFactorizationOnHopper) {
+  const DeviceInfo device = described_device("sm_90a");
+  expect_every_size_served(device, device, {{Op::posv, Op::gesv, Op::getri}, {Type::f32}});
+}
+
 TEST(SlowInventory, ServesEverySizeOnAmpereWithLessSharedMemory) {
   DeviceInfo consumer = described_device("sm_80");
   consumer.sm = 86;
