@@ -4,6 +4,9 @@
 
 namespace tw {
 
+/// A plan with steps for every few columns stops here, where one matrix takes 256 GiB.
+constexpr Index kLargestBlockedOrder = Index{1} << 18;
+
 /// The estimates of a plan's children, added up. Its launches are not counted.
 inline double estimate_children(const Plan& plan, const Target& target) {
   double us = 0;

@@ -5,6 +5,7 @@
 #include "measure/preload.hpp"
 #include "measure/trial.hpp"
 #include "problem/columns.hpp"
+#include "problem/error.hpp"
 #include "problem/operation.hpp"
 #include "problem/text.hpp"
 #include "support/support.hpp"
@@ -133,6 +134,12 @@ TEST(FactorPlans, EveryProblemHasALaunchablePlanWithNoScratch) {
       }
     }
   }
+}
+
+TEST(FactorPlans, AnAbsurdOrderIsRefusedNotPlanned) {
+  Selector selector(described_device("sm_90a"), std::make_shared<Catalog>());
+  for (const char* key : {"op=getrf m=20000000 n=20000000", "op=potrf n=200000000", "op=gesv m=20000000 n=1"})
+    EXPECT_THROW(selector.select(from_key(key), kDefaultScratchLimit), Error) << key;
 }
 
 TEST(FactorPlans, EachSizeGetsItsFamilyOnHopper) {

@@ -41,6 +41,9 @@ void call_fortran(void* routine, const Args&... args) {
 /// Whether a loop over a routine for one matrix is worth a try.
 inline bool can_loop(const Problem& p) { return !p.indirect && p.batch <= kLongestLoop; }
 
+/// The same for a batched routine, which takes seconds over one large matrix.
+inline bool can_batch(const Problem& p) { return p.batch > 1 || p.indirect || p.m <= 512; }
+
 inline Contestant cusolver_loop(Cusolver& cusolver, const Problem& p,
                                 std::function<void(const Entry&)> call) {
   return cusolver.on_stream([=](const Arguments& arguments) {

@@ -19,6 +19,8 @@ struct BlockedConfig {
     return std::array{Parameter<BlockedConfig>{"block", &BlockedConfig::block}};
   }
 
+  static bool serves(const Problem& p, const DeviceInfo& /*device*/) { return p.n <= kLargestBlockedOrder; }
+
   static std::vector<BlockedConfig> space(const Problem& /*p*/, const Target& /*target*/) {
     return {{32}, {64}, {16}};
   }

@@ -20,8 +20,15 @@ std::vector<Contestant> factor_routes(Cusolver& solver, const Problem& p) {
                       work->device.get(), work->device_bytes, work->host.data(), work->host.size(),
                       x[Slot::info]);
         }));
+    const std::string typed = "cusolverDn" + routine_of(p);
+    int elements = 0;
+    solver.call(solver.symbol(typed + "_bufferSize"), uplo, int(p.n), nullptr, int(p.a.ld), &elements);
+    const Buffer workspace = solver.device().allocate(Index{elements} * size_of(p.type) + 1);
+    routes.push_back(cusolver_loop(solver, p, [=, &solver, routine = solver.symbol(typed)](const Entry& x) {
+      solver.call(routine, uplo, int(p.n), x[Slot::a], int(p.a.ld), workspace.get(), elements, x[Slot::info]);
+    }));
   }
-  if (p.batch == 1 && !p.indirect) return routes;
+  if (!can_batch(p)) return routes;
   const auto tables = std::make_shared<PointerTables>(solver.device(), p);
   void* const routine = solver.symbol("cusolverDn" + routine_of(p) + "Batched");
   routes.push_back(solver.on_stream([=, &solver](const Arguments& arguments) {
@@ -59,8 +66,13 @@ std::vector<Contestant> solve_routes(Cusolver& solver, const Problem& p) {
           solver.call(routine, solver.parameters(), uplo, p.m, p.n, type, x[Slot::a], p.a.ld, type,
                       x[Slot::b], p.b.ld, info.get());
         }));
+    routes.push_back(cusolver_loop(
+        solver, p, [=, &solver, routine = solver.symbol("cusolverDn" + routine_of(p))](const Entry& x) {
+          solver.call(routine, uplo, int(p.m), int(p.n), x[Slot::a], int(p.a.ld), x[Slot::b], int(p.b.ld),
+                      info.get());
+        }));
   }
-  if (p.batch == 1 && !p.indirect) return routes;
+  if (!can_batch(p)) return routes;
   routes.push_back(two_batched_solves(solver.cublas(), p));
   if (p.n > 1) return routes;
   const auto tables = std::make_shared<PointerTables>(solver.device(), p);

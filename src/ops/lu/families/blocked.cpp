@@ -1,4 +1,5 @@
 #include "ops/lu/families/right_looking.hpp"
+#include "plan/children.hpp"
 
 namespace tw::lu {
 namespace {
@@ -13,6 +14,10 @@ struct BlockedConfig {
   static constexpr auto parameters() {
     return std::to_array<Parameter<BlockedConfig>>(
         {{"width", &BlockedConfig::width}, {"outer", &BlockedConfig::outer}});
+  }
+
+  static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
+    return std::min(p.m, p.n) <= kLargestBlockedOrder;
   }
 
   static std::vector<BlockedConfig> space(const Problem& p, const Target& /*target*/) {

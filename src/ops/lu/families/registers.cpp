@@ -5,6 +5,7 @@
 #include "ops/lu/families/right_looking.hpp"
 #include "ops/lu/families/swap.hpp"
 #include "ops/lu/kernels/lu_layout.h"
+#include "plan/children.hpp"
 #include "plan/parameters.hpp"
 #include "plan/roofline.hpp"
 
@@ -29,7 +30,9 @@ struct RegistersConfig {
                                                       {"outer", &RegistersConfig::outer}});
   }
 
-  static bool serves(const Problem& p, const DeviceInfo& /*device*/) { return std::min(p.m, p.n) > 0; }
+  static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
+    return std::min(p.m, p.n) > 0 && std::min(p.m, p.n) <= kLargestBlockedOrder;
+  }
 
   static std::vector<RegistersConfig> space(const Problem& p, const Target& /*target*/) {
     const Index steps = std::min(p.m, p.n);

@@ -6,8 +6,6 @@ namespace {
 
 using namespace peers;
 
-bool can_batch(const Problem& p) { return !p.wide_pivots && (p.batch > 1 || p.indirect); }
-
 /// cuSOLVER has a routine for each width of pivots, and they differ in speed. Each gets pivots of its own
 /// width.
 std::vector<Contestant> single_factor_routes(Cusolver& solver, const Problem& p) {
@@ -98,7 +96,8 @@ std::vector<Contestant> device_routes(Cusolver& solver, const Problem& p) {
   if (can_loop(p) && p.op == Op::getrf) routes = single_factor_routes(solver, p);
   if (can_loop(p) && p.op == Op::getrs) routes = {cusolver_loop(solver, p, single_solve(solver, p))};
   if (can_loop(p) && p.op == Op::getri) routes = {single_inverse(solver, p)};
-  if (can_batch(p) && (p.op != Op::getrf || p.m == p.n)) routes.push_back(batched(solver.cublas(), p));
+  if (can_batch(p) && !p.wide_pivots && (p.op != Op::getrf || p.m == p.n))
+    routes.push_back(batched(solver.cublas(), p));
   return routes;
 }
 
