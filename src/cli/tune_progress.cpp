@@ -86,7 +86,7 @@ void TuneProgress::measured(const Problem& problem, const Measurement& measureme
                     measurement.outcome, verbose_ ? detail : detail.substr(0, detail.find('\n'))));
 }
 
-void TuneProgress::crowned(const Problem& problem, const WinnerRecord& winner) {
+void TuneProgress::won(const Problem& problem, const WinnerRecord& winner) {
   print(fmt::format("{}: {} -> {} us", describe(problem), format_time(winner.untuned_us),
                     format_time(winner.us)));
 }

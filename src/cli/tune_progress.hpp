@@ -17,7 +17,7 @@ class TuneProgress final : public TunerObserver {
   [[nodiscard]] std::jthread follow(const Tuner& tuner);
 
   void measured(const Problem& problem, const Measurement& measurement) override;
-  void crowned(const Problem& problem, const WinnerRecord& winner) override;
+  void won(const Problem& problem, const WinnerRecord& winner) override;
   void refused(const Problem& problem, const std::string& cause) override;
 
  private:

@@ -18,7 +18,7 @@ struct Winner {
   std::string candidate;  ///< Candidate::text
   double us = 0;
   std::optional<double> vendor_us;  ///< The vendor's BLAS in the same run, where there was one.
-  std::string fingerprint;          ///< Of the kernels that were checked; see Variant::fingerprint.
+  std::string fingerprint;          ///< Of the kernels that were checked; see PlannedCandidate::fingerprint.
 };
 
 /// Names the kernels that were checked together, by their `binary_key`s.

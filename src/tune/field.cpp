@@ -8,12 +8,12 @@ Field::Field(Rig& rig, const Problem& problem)
     : rig_(rig),
       problem_(problem),
       ranking_(rig.planner().rank(problem)),
-      title_(rig.session().store.winner(rig.kind(), problem)) {
+      stored_winner_(rig.session().store.winner(rig.kind(), problem)) {
   for (const Measurement& measurement : rig.session().store.measurements(rig.kind(), problem)) {
     const std::optional<Estimate> estimate = rig.planner().estimate(problem, measurement.candidate);
     if (!estimate) continue;
     Entry& known = entry(*estimate);
-    if (known.variant.fingerprint == measurement.fingerprint) known.result = measurement;
+    if (known.planned.fingerprint == measurement.fingerprint) known.result = measurement;
   }
   // Where nothing ran at all, the machine is the likelier cause (a full disk, a full device): try again.
   if (timed().empty()) {
@@ -21,7 +21,8 @@ Field::Field(Rig& rig, const Problem& problem)
       if (known.result && known.result->outcome == outcome::kFailed) known.result.reset();
     }
   }
-  if (const auto estimate = title_ ? rig.planner().estimate(problem, title_->candidate) : std::nullopt)
+  if (const auto estimate =
+          stored_winner_ ? rig.planner().estimate(problem, stored_winner_->candidate) : std::nullopt)
     incumbent_ = &entry(*estimate);
 }
 
@@ -29,7 +30,7 @@ Entry& Field::entry(const Estimate& estimate) {
   const auto found =
       std::ranges::find(entries_, estimate.candidate, [](const Entry& e) { return e.estimate.candidate; });
   if (found != entries_.end()) return *found;
-  return entries_.emplace_back(Entry{estimate, rig_.planner().variant(problem_, estimate.candidate)});
+  return entries_.emplace_back(Entry{estimate, rig_.planner().planned(problem_, estimate.candidate)});
 }
 
 std::vector<Entry*> Field::timed() {
@@ -46,13 +47,13 @@ Index Field::tried() const {
 }
 
 void Field::record_time(Entry& entry, double us) {
-  entry.result = rig_.record(problem_, entry.variant, outcome::kTimed, us);
+  entry.result = rig_.record(problem_, entry.planned, outcome::kTimed, us);
 }
 
 void Field::reject(Entry& entry, const Mishap& mishap) {
   if (&entry == incumbent_ && mishap.outcome != outcome::kFailed)
     rig_.session().store.drop_winner(rig_.kind(), problem_);
-  entry.result = rig_.record(problem_, entry.variant, mishap.outcome, std::nullopt, mishap.what());
+  entry.result = rig_.record(problem_, entry.planned, mishap.outcome, std::nullopt, mishap.what());
 }
 
 }  // namespace tw

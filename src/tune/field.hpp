@@ -9,7 +9,7 @@ namespace tw {
 /// A candidate that has been tried on the problem, or is about to be.
 struct Entry {
   Estimate estimate;
-  Variant variant;
+  PlannedCandidate planned;
   std::optional<Measurement> result;
 
   bool is_timed() const { return result && result->is_timed(); }
@@ -32,7 +32,7 @@ class Field {
   Entry& untuned() { return entry(ranking_.front()); }
 
   /// The store's winner when this began, and its entry unless it no longer fits.
-  const std::optional<WinnerRecord>& title() const { return title_; }
+  const std::optional<WinnerRecord>& stored_winner() const { return stored_winner_; }
   Entry* incumbent() const { return incumbent_; }
 
   /// The fastest first.
@@ -40,7 +40,7 @@ class Field {
   Index tried() const;
 
   void record_time(Entry& entry, double us);
-  /// Also takes an incumbent's title.
+  /// Records the failure. If the entry is the store's winner, the store loses that winner too.
   void reject(Entry& entry, const Mishap& mishap);
 
  private:
@@ -48,7 +48,7 @@ class Field {
   Problem problem_;
   std::vector<Estimate> ranking_;
   std::deque<Entry> entries_;
-  std::optional<WinnerRecord> title_;
+  std::optional<WinnerRecord> stored_winner_;
   Entry* incumbent_ = nullptr;
 };
 

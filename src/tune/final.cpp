@@ -12,12 +12,12 @@ constexpr Index kMostFinalists = 4;
 constexpr double kFinalistRatio = 1.25;
 constexpr int kFewestSamples = 3;
 constexpr int kMostSamples = 9;
-/// Before its samples, a contender is warmed up and its calls are counted out.
+/// Before its samples, a candidate is warmed up and its calls are counted out.
 constexpr int kWarmUpCalls = 2;
 
 struct Finalist {
   Entry* entry = nullptr;
-  Contender contender;
+  CompiledCandidate candidate;
   double us = 0;
 };
 
@@ -41,19 +41,19 @@ class Final {
 
   /// Where the race cannot be run, the quick timings stand.
   void race(bool with_vendor, double seconds) {
-    std::vector<Contender> contenders;
-    for (const Finalist& finalist : finalists_) contenders.push_back(finalist.contender);
-    const std::optional<std::size_t> untuned_lane = add_untuned(contenders);
+    std::vector<CompiledCandidate> candidates;
+    for (const Finalist& finalist : finalists_) candidates.push_back(finalist.candidate);
+    const std::optional<std::size_t> untuned_lane = add_untuned(candidates);
 
     double round_us = 0;
-    for (const Contender& contender : contenders)
-      round_us += std::max(contender.expected_us, Effort{}.sample_us);
+    for (const CompiledCandidate& candidate : candidates)
+      round_us += std::max(candidate.expected_us, Effort{}.sample_us);
     // A race that cannot end in time would leave none for the check.
     if (rig_.budget().is_spent((kWarmUpCalls + kFewestSamples) * round_us * 1e-6)) return;
     const Effort effort{
         static_cast<int>(std::clamp<double>(seconds * 1e6 / round_us, kFewestSamples, kMostSamples))};
     try {
-      const RaceTimes times = rig_.time(field_.problem(), contenders, with_vendor, effort,
+      const RaceTimes times = rig_.time(field_.problem(), candidates, with_vendor, effort,
                                         [&] { return rig_.budget().is_half_through_grace(); });
       for (std::size_t i = 0; i < finalists_.size(); ++i) finalists_[i].us = times.us[i];
       if (untuned_lane) untuned_us_ = times.us[*untuned_lane];
@@ -65,46 +65,46 @@ class Final {
     }
   }
 
-  /// False if the fastest finalist fails its check: the race was then among the wrong field.
-  bool crown_fastest() {
+  /// False if the fastest finalist fails its check: the final must then be held again without it.
+  bool store_fastest() {
     const Finalist& fastest = *std::ranges::min_element(finalists_, {}, &Finalist::us);
-    const Variant& variant = fastest.contender.variant;
+    const PlannedCandidate& planned = fastest.candidate.planned;
     try {
-      rig_.check(field_.problem(), fastest.contender, [&] { return rig_.budget().is_past_grace(); });
+      rig_.check(field_.problem(), fastest.candidate, [&] { return rig_.budget().is_past_grace(); });
     } catch (const Mishap& mishap) {
       field_.reject(*fastest.entry, mishap);
       return false;
     }
     const WinnerRecord winner{.device = rig_.kind(),
                               .problem = to_key(field_.problem()),
-                              .candidate = variant.candidate.text(),
-                              .fingerprint = variant.fingerprint,
+                              .candidate = planned.candidate.text(),
+                              .fingerprint = planned.fingerprint,
                               .us = fastest.us,
                               .untuned_us = untuned_us_,
                               .vendor_us = vendor_us_,
                               .measured_at = current_timestamp()};
-    rig_.crown(fastest.contender, winner);
-    rig_.session().observer.crowned(field_.problem(), winner);
+    rig_.store_winner(fastest.candidate, winner);
+    rig_.session().observer.won(field_.problem(), winner);
     return true;
   }
 
  private:
   void admit(Entry& entry) {
     if (std::ranges::find(finalists_, &entry, &Finalist::entry) != finalists_.end()) return;
-    const double us = entry.is_timed() ? entry.expected_us() : field_.title()->us;
-    finalists_.push_back({&entry, rig_.enter(entry.variant, us), us});
+    const double us = entry.is_timed() ? entry.expected_us() : field_.stored_winner()->us;
+    finalists_.push_back({&entry, rig_.enter(entry.planned, us), us});
   }
 
-  /// The lane of what an empty store would run. With children, that is not among the finalists.
-  std::optional<std::size_t> add_untuned(std::vector<Contender>& contenders) {
+  /// The position of what an empty store would run. A plan with children is added, since its own are untuned.
+  std::optional<std::size_t> add_untuned(std::vector<CompiledCandidate>& candidates) {
     Entry& untuned = field_.untuned();
     if (!untuned.is_timed()) return std::nullopt;
     const Candidate& candidate = untuned.estimate.candidate;
     if (rig_.planner().children(field_.problem(), candidate).empty())
       return std::ranges::find(finalists_, &untuned, &Finalist::entry) - finalists_.begin();
-    contenders.push_back(
-        rig_.enter(rig_.planner().variant(field_.problem(), candidate, true), untuned.expected_us()));
-    return contenders.size() - 1;
+    candidates.push_back(
+        rig_.enter(rig_.planner().planned(field_.problem(), candidate, true), untuned.expected_us()));
+    return candidates.size() - 1;
   }
 
   Rig& rig_;
@@ -119,10 +119,10 @@ class Final {
 bool is_settled(Field& field) {
   const Entry* const incumbent = field.incumbent();
   if (incumbent == nullptr || incumbent->is_rejected() ||
-      incumbent->variant.fingerprint != field.title()->fingerprint)
+      incumbent->planned.fingerprint != field.stored_winner()->fingerprint)
     return false;
   return std::ranges::none_of(field.timed(), [&](const Entry* rival) {
-    return rival->result->measured_at > field.title()->measured_at &&
+    return rival->result->measured_at > field.stored_winner()->measured_at &&
            rival->expected_us() <= kFinalistRatio * incumbent->expected_us();
   });
 }
@@ -148,7 +148,7 @@ void hold_final(Rig& rig, Field& field, bool with_vendor, double seconds) {
     Final final(rig, field);
     if (final.empty()) return;
     final.race(with_vendor, seconds);
-    if (final.crown_fastest()) return;
+    if (final.store_fastest()) return;
   }
 }
 

@@ -38,18 +38,18 @@ std::vector<Problem> Planner::children(const Problem& problem, const Candidate& 
   return problems;
 }
 
-Variant Planner::variant(const Problem& problem, const Candidate& candidate, bool untuned) {
-  Variant variant{candidate, untuned};
+PlannedCandidate Planner::planned(const Problem& problem, const Candidate& candidate, bool untuned) {
+  PlannedCandidate planned{candidate, untuned};
   for (const Launch& launch :
        (untuned ? untuned_ : tuned_).schedule(problem, candidate, scratch_limit_).launches) {
     std::string& key = keys_[launch.kernel];
     if (key.empty()) key = binary_key(compiler_identity_, launch.kernel);
-    variant.kernels.try_emplace(key, launch.kernel);
+    planned.kernels.try_emplace(key, launch.kernel);
   }
   std::set<std::string> keys;
-  for (const auto& kernel : variant.kernels) keys.insert(kernel.first);
-  variant.fingerprint = fingerprint_of(keys);
-  return variant;
+  for (const auto& kernel : planned.kernels) keys.insert(kernel.first);
+  planned.fingerprint = fingerprint_of(keys);
+  return planned;
 }
 
 }  // namespace tw

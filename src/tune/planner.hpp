@@ -5,7 +5,7 @@
 namespace tw {
 
 /// A candidate for one problem, with every kernel that it launches there.
-struct Variant {
+struct PlannedCandidate {
   Candidate candidate;
   bool untuned = false;                         ///< Its children ignore the store.
   std::map<std::string, KernelSource> kernels;  ///< By `binary_key`.
@@ -33,7 +33,7 @@ class Planner {
 
   /// One entry for each time that the candidate's own plan runs a child.
   std::vector<Problem> children(const Problem& problem, const Candidate& candidate);
-  Variant variant(const Problem& problem, const Candidate& candidate, bool untuned = false);
+  PlannedCandidate planned(const Problem& problem, const Candidate& candidate, bool untuned = false);
 
  private:
   Index scratch_limit_;

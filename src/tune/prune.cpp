@@ -24,7 +24,7 @@ std::vector<std::string> unused_binaries(const Store& store, const std::vector<D
       const std::optional<Estimate> estimate =
           problem ? planner.estimate(*problem, winner.candidate) : std::nullopt;
       if (!estimate || !planner.is_usable(*problem, estimate->candidate)) continue;
-      for (const auto& kernel : planner.variant(*problem, estimate->candidate).kernels)
+      for (const auto& kernel : planner.planned(*problem, estimate->candidate).kernels)
         used.insert(kernel.first);
     }
   }

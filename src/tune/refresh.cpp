@@ -26,7 +26,7 @@ class Refresher {
   struct Stale {
     Problem problem;
     WinnerRecord winner;
-    Contender contender;
+    CompiledCandidate candidate;
   };
 
   bool is_stored(const std::string& key) {
@@ -55,31 +55,31 @@ class Refresher {
       return;
     }
     if (drop_if_unusable(*problem, estimate->candidate)) return;
-    Variant variant = rig_.planner().variant(*problem, estimate->candidate);
-    if (variant.fingerprint == winner.fingerprint &&
-        std::ranges::all_of(variant.kernels, [&](const auto& kernel) { return is_stored(kernel.first); })) {
+    PlannedCandidate planned = rig_.planner().planned(*problem, estimate->candidate);
+    if (planned.fingerprint == winner.fingerprint &&
+        std::ranges::all_of(planned.kernels, [&](const auto& kernel) { return is_stored(kernel.first); })) {
       sound.push_back(winner);
       return;
     }
-    stale.push_back({*problem, winner, rig_.enter(std::move(variant), winner.us)});
+    stale.push_back({*problem, winner, rig_.enter(std::move(planned), winner.us)});
   }
 
   void renew(const Stale& stale, std::vector<WinnerRecord>& sound) {
-    const Variant& variant = stale.contender.variant;
-    if (drop_if_unusable(stale.problem, variant.candidate)) return;
+    const PlannedCandidate& planned = stale.candidate.planned;
+    if (drop_if_unusable(stale.problem, planned.candidate)) return;
     try {
-      rig_.check(stale.problem, stale.contender, [&] { return rig_.budget().is_past_grace(); });
+      rig_.check(stale.problem, stale.candidate, [&] { return rig_.budget().is_past_grace(); });
       WinnerRecord renewed = stale.winner;
-      renewed.fingerprint = variant.fingerprint;
-      rig_.crown(stale.contender, renewed);
-      for (const auto& kernel : variant.kernels) stored_[kernel.first] = true;
+      renewed.fingerprint = planned.fingerprint;
+      rig_.store_winner(stale.candidate, renewed);
+      for (const auto& kernel : planned.kernels) stored_[kernel.first] = true;
       sound.push_back(renewed);
       ++result_.renewed;
     } catch (const Mishap& mishap) {
       if (mishap.outcome == outcome::kFailed)
         return skip(stale, mishap.what());  // perhaps a full disk or device
       store_.drop_winner(rig_.kind(), stale.problem);
-      rig_.record(stale.problem, variant, mishap.outcome, std::nullopt, mishap.what());
+      rig_.record(stale.problem, planned, mishap.outcome, std::nullopt, mishap.what());
       ++result_.dropped;
     } catch (const Unfit& unfit) {
       skip(stale, unfit.what());

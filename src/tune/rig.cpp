@@ -31,28 +31,28 @@ std::optional<Binary> Rig::stored_binary(const std::string& key) const {
   return stored && stored->intact ? std::optional(std::move(stored->bytes)) : std::nullopt;
 }
 
-Contender Rig::enter(Variant variant, double expected_us) {
-  Contender contender{std::move(variant), expected_us};
-  for (const auto& kernel : contender.variant.kernels) {
-    contender.builds.push_back(session_.pool.request(toolchain_, kernel.first, kernel.second,
+CompiledCandidate Rig::enter(PlannedCandidate planned, double expected_us) {
+  CompiledCandidate candidate{std::move(planned), expected_us};
+  for (const auto& kernel : candidate.planned.kernels) {
+    candidate.builds.push_back(session_.pool.request(toolchain_, kernel.first, kernel.second,
                                                      [&] { return stored_binary(kernel.first); }));
   }
-  return contender;
+  return candidate;
 }
 
-void Rig::await_kernels(const Contender& contender, const GiveUp& give_up) {
-  session_.pool.wait_until([&] { return are_done(contender.builds) || give_up(); });
-  if (!are_done(contender.builds)) throw Abandoned();
-  for (const auto& build : contender.builds) {
+void Rig::await_kernels(const CompiledCandidate& candidate, const GiveUp& give_up) {
+  session_.pool.wait_until([&] { return are_done(candidate.builds) || give_up(); });
+  if (!are_done(candidate.builds)) throw Abandoned();
+  for (const auto& build : candidate.builds) {
     if (build->error) throw Mishap(outcome::kFailed, *build->error);
   }
 }
 
-Entrant Rig::entrant_of(const Contender& contender, const GiveUp& give_up) {
-  await_kernels(contender, give_up);
-  Entrant entrant{contender.variant.candidate.text(), contender.variant.untuned};
-  for (const auto& build : contender.builds) entrant.binaries[build->key] = build->binary;
-  return entrant;
+SentCandidate Rig::to_send(const CompiledCandidate& candidate, const GiveUp& give_up) {
+  await_kernels(candidate, give_up);
+  SentCandidate sent{candidate.planned.candidate.text(), candidate.planned.untuned};
+  for (const auto& build : candidate.builds) sent.binaries[build->key] = build->binary;
+  return sent;
 }
 
 void Rig::on_device(const Problem& problem, const GiveUp& give_up, const std::function<void()>& work) {
@@ -67,42 +67,40 @@ void Rig::on_device(const Problem& problem, const GiveUp& give_up, const std::fu
   work();
 }
 
-double Rig::time_limit(const Problem& problem, const Contender& contender, int samples) const {
+double Rig::time_limit(const Problem& problem, const CompiledCandidate& candidate, int samples) const {
   return session_.options.time_limit_s.value_or(kLeastLimitSeconds +
                                                 bytes_of(problem) / kSlowestBytesPerSecond +
-                                                kSlowdownAllowed * samples * contender.expected_us * 1e-6);
+                                                kSlowdownAllowed * samples * candidate.expected_us * 1e-6);
 }
 
-RaceTimes Rig::time(const Problem& problem, const std::vector<Contender>& contenders, bool with_vendor,
-                    Effort effort, const GiveUp& give_up) {
-  std::vector<Entrant> entrants;
+RaceTimes Rig::time(const Problem& problem, const std::vector<CompiledCandidate>& candidates,
+                    bool with_vendor, Effort effort, const GiveUp& give_up) {
+  std::vector<SentCandidate> sent;
   double limit_s = with_vendor ? set_up_limit(problem) : 0;
-  for (const Contender& contender : contenders) {
-    entrants.push_back(entrant_of(contender, give_up));
-    limit_s += time_limit(problem, contender, effort.samples);
+  for (const CompiledCandidate& candidate : candidates) {
+    sent.push_back(to_send(candidate, give_up));
+    limit_s += time_limit(problem, candidate, effort.samples);
   }
   RaceTimes times;
-  on_device(problem, give_up, [&] {
-    times = worker_.time(entrants, with_vendor, effort, {limit_s, give_up});
-  });
+  on_device(problem, give_up, [&] { times = worker_.time(sent, with_vendor, effort, {limit_s, give_up}); });
   return times;
 }
 
-void Rig::check(const Problem& problem, const Contender& contender, const GiveUp& give_up) {
-  if (!planner_.is_usable(problem, contender.variant.candidate))
+void Rig::check(const Problem& problem, const CompiledCandidate& candidate, const GiveUp& give_up) {
+  if (!planner_.is_usable(problem, candidate.planned.candidate))
     throw Mishap(outcome::kFailed, "it has a kernel that has failed a check");
-  const Entrant entrant = entrant_of(contender, give_up);
-  const double limit_s = set_up_limit(problem) + time_limit(problem, contender, Effort{}.samples);
-  on_device(problem, give_up, [&] { worker_.check(entrant, {limit_s, give_up}); });
+  const SentCandidate one = to_send(candidate, give_up);
+  const double limit_s = set_up_limit(problem) + time_limit(problem, candidate, Effort{}.samples);
+  on_device(problem, give_up, [&] { worker_.check(one, {limit_s, give_up}); });
 }
 
-Measurement Rig::record(const Problem& problem, const Variant& variant, std::string_view outcome,
+Measurement Rig::record(const Problem& problem, const PlannedCandidate& planned, std::string_view outcome,
                         std::optional<double> us, const std::string& detail) {
   constexpr std::size_t kLongestDetail = 2000;  // a compiler's log can go on and on
   Measurement measurement{kind_,
                           to_key(problem),
-                          variant.candidate.text(),
-                          variant.fingerprint,
+                          planned.candidate.text(),
+                          planned.fingerprint,
                           std::string(outcome),
                           us,
                           detail.substr(0, kLongestDetail),
@@ -113,9 +111,9 @@ Measurement Rig::record(const Problem& problem, const Variant& variant, std::str
   return measurement;
 }
 
-void Rig::crown(const Contender& contender, const WinnerRecord& winner) {
+void Rig::store_winner(const CompiledCandidate& candidate, const WinnerRecord& winner) {
   std::vector<StoredBinary> missing;
-  for (const auto& build : contender.builds) {
+  for (const auto& build : candidate.builds) {
     if (!stored_binary(build->key)) missing.push_back({build->key, kind_, build->binary});
   }
   session_.store.keep_binaries(missing);

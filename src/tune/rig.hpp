@@ -6,9 +6,9 @@
 
 namespace tw {
 
-/// A Variant with its kernels on their way.
-struct Contender {
-  Variant variant;
+/// A PlannedCandidate with its kernels on their way.
+struct CompiledCandidate {
+  PlannedCandidate planned;
   double expected_us = 0;  ///< Measured if it has been, else estimated.
   Builds builds;
 };
@@ -33,26 +33,26 @@ class Rig {
   Planner& planner() { return planner_; }
 
   /// Starts compiling what neither the pool nor the store has.
-  Contender enter(Variant variant, double expected_us);
+  CompiledCandidate enter(PlannedCandidate planned, double expected_us);
   /// Throws Mishap if a kernel does not compile, or Abandoned.
-  void await_kernels(const Contender& contender, const GiveUp& give_up);
+  void await_kernels(const CompiledCandidate& candidate, const GiveUp& give_up);
 
   /// These two throw Mishap, Abandoned or Unfit.
-  RaceTimes time(const Problem& problem, const std::vector<Contender>& contenders, bool with_vendor,
+  RaceTimes time(const Problem& problem, const std::vector<CompiledCandidate>& candidates, bool with_vendor,
                  Effort effort, const GiveUp& give_up);
-  void check(const Problem& problem, const Contender& contender, const GiveUp& give_up);
+  void check(const Problem& problem, const CompiledCandidate& candidate, const GiveUp& give_up);
 
-  Measurement record(const Problem& problem, const Variant& variant, std::string_view outcome,
+  Measurement record(const Problem& problem, const PlannedCandidate& planned, std::string_view outcome,
                      std::optional<double> us, const std::string& detail = "");
   /// Stores a checked winner with its binaries.
-  void crown(const Contender& contender, const WinnerRecord& winner);
+  void store_winner(const CompiledCandidate& candidate, const WinnerRecord& winner);
 
  private:
   std::optional<Binary> stored_binary(const std::string& key) const;
-  Entrant entrant_of(const Contender& contender, const GiveUp& give_up);
+  SentCandidate to_send(const CompiledCandidate& candidate, const GiveUp& give_up);
   /// Runs `work` with the problem prepared and, on a CPU, with no compiler running.
   void on_device(const Problem& problem, const GiveUp& give_up, const std::function<void()>& work);
-  double time_limit(const Problem& problem, const Contender& contender, int samples) const;
+  double time_limit(const Problem& problem, const CompiledCandidate& candidate, int samples) const;
 
   Session& session_;
   const Budget& budget_;

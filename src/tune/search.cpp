@@ -101,7 +101,7 @@ void Search::propose() {
       if (std::ssize(batch_) == size || std::ranges::find(taken, estimate.candidate) != taken.end()) continue;
       taken.push_back(estimate.candidate);
       Entry& entry = field_.entry(estimate);
-      batch_.emplace_back(&entry, rig_.enter(entry.variant, estimate.us));
+      batch_.emplace_back(&entry, rig_.enter(entry.planned, estimate.us));
     }
   };
   take(seeds(exploring / 2));
@@ -116,10 +116,10 @@ bool Search::is_ready() const {
   return std::ranges::all_of(batch_, [](const auto& waiting) { return are_done(waiting.second.builds); });
 }
 
-void Search::measure(Entry& entry, const Contender& contender) {
+void Search::measure(Entry& entry, const CompiledCandidate& candidate) {
   try {
     const RaceTimes times =
-        rig_.time(task_.problem, {contender}, false, quick_effort(rig_.info(), contender.expected_us),
+        rig_.time(task_.problem, {candidate}, false, quick_effort(rig_.info(), candidate.expected_us),
                   [&] { return rig_.budget().is_half_through_grace(); });
     field_.record_time(entry, times.us.front());
   } catch (const Mishap& mishap) {
@@ -133,10 +133,10 @@ void Search::measure(Entry& entry, const Contender& contender) {
 }
 
 void Search::advance(const std::function<bool()>& should_stop) {
-  for (const auto& [entry, contender] : std::exchange(batch_, {})) {
+  for (const auto& [entry, candidate] : std::exchange(batch_, {})) {
     if (should_stop() || (measuring_s_ >= allowance_s_ && measured_ >= kFewestCandidates)) return;
     const double start_s = clock_seconds();
-    measure(*entry, contender);
+    measure(*entry, candidate);
     measuring_s_ += clock_seconds() - start_s;
   }
   if (!should_stop()) propose();
@@ -144,7 +144,7 @@ void Search::advance(const std::function<bool()>& should_stop) {
 
 // A winner from a hurried final, or from tuning a parent, has no vendor's time. The cuBLAS drop-in needs one.
 bool Search::awaits_vendor() {
-  return task_.is_shape && rig_.info().can(Capability::cuda_cpp) && !field_.title()->vendor_us;
+  return task_.is_shape && rig_.info().can(Capability::cuda_cpp) && !field_.stored_winner()->vendor_us;
 }
 
 void Search::conclude() {

@@ -35,14 +35,14 @@ class Search {
   bool awaits_vendor();
   std::vector<Estimate> seeds(Index most_hints);
   void propose();
-  void measure(Entry& entry, const Contender& contender);
+  void measure(Entry& entry, const CompiledCandidate& candidate);
 
   Rig& rig_;
   const Task& task_;
   std::optional<Index> quota_;
   double allowance_s_;
   Field field_;
-  std::vector<std::pair<Entry*, Contender>> batch_;
+  std::vector<std::pair<Entry*, CompiledCandidate>> batch_;
   std::vector<Candidate> passed_over_;  ///< Their worker was stopped from outside.
   Index measured_ = 0;
   double measuring_s_ = 0;

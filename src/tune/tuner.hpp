@@ -32,7 +32,7 @@ class TunerObserver {
  public:
   virtual ~TunerObserver() = default;
   virtual void measured(const Problem& /*problem*/, const Measurement& /*measurement*/) {}
-  virtual void crowned(const Problem& /*problem*/, const WinnerRecord& /*winner*/) {}
+  virtual void won(const Problem& /*problem*/, const WinnerRecord& /*winner*/) {}
   virtual void refused(const Problem& /*problem*/, const std::string& /*cause*/) {}
 };
 

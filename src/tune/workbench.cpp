@@ -44,10 +44,10 @@ void Workbench::prepare(const Problem& problem) {
   trial_.emplace(handle_, problem_);
 }
 
-Contestant Workbench::load(const Entrant& entrant) {
-  const Candidate candidate = Candidate::parse(entrant.candidate);
-  delivery_->deliver(entrant.binaries);
-  return contestant_of(handle_.load(entrant.untuned
+Contestant Workbench::load(const SentCandidate& one) {
+  const Candidate candidate = Candidate::parse(one.candidate);
+  delivery_->deliver(one.binaries);
+  return contestant_of(handle_.load(one.untuned
                                         ? untuned_.schedule(problem_, candidate, handle_.scratch_limit())
                                         : handle_.schedule(problem_, candidate)));
 }
@@ -62,15 +62,15 @@ std::optional<Contestant> Workbench::vendor_contestant() {
   return std::nullopt;
 }
 
-RaceTimes Workbench::time(const std::vector<Entrant>& entrants, bool with_vendor, Effort effort) {
+RaceTimes Workbench::time(const std::vector<SentCandidate>& sent, bool with_vendor, Effort effort) {
   std::vector<Contestant> contestants;
-  contestants.reserve(entrants.size() + 1);
-  for (const Entrant& entrant : entrants) contestants.push_back(load(entrant));
+  contestants.reserve(sent.size() + 1);
+  for (const SentCandidate& one : sent) contestants.push_back(load(one));
   if (const auto vendor = with_vendor ? vendor_contestant() : std::nullopt) contestants.push_back(*vendor);
 
   RaceTimes times;
   for (const Timing& timing : trial_->time(contestants, effort)) {
-    if (times.us.size() < entrants.size()) {
+    if (times.us.size() < sent.size()) {
       times.us.push_back(timing.us);
     } else {
       times.vendor_us = timing.us;
@@ -79,9 +79,9 @@ RaceTimes Workbench::time(const std::vector<Entrant>& entrants, bool with_vendor
   return times;
 }
 
-std::optional<std::string> Workbench::check(const Entrant& entrant) {
-  const std::optional<std::string> fault = trial_->check(load(entrant));
-  return handle_.conclude_check(handle_.expand(problem_, Candidate::parse(entrant.candidate)).parts, fault);
+std::optional<std::string> Workbench::check(const SentCandidate& one) {
+  const std::optional<std::string> fault = trial_->check(load(one));
+  return handle_.conclude_check(handle_.expand(problem_, Candidate::parse(one.candidate)).parts, fault);
 }
 
 }  // namespace tw

@@ -11,13 +11,13 @@ class Workbench {
   Workbench(const std::string& device, const std::string& store);
 
   void prepare(const Problem& problem);
-  RaceTimes time(const std::vector<Entrant>& entrants, bool with_vendor, Effort effort);
-  std::optional<std::string> check(const Entrant& entrant);
+  RaceTimes time(const std::vector<SentCandidate>& sent, bool with_vendor, Effort effort);
+  std::optional<std::string> check(const SentCandidate& one);
 
  private:
   class Delivery;
 
-  Contestant load(const Entrant& entrant);
+  Contestant load(const SentCandidate& one);
   std::optional<Contestant> vendor_contestant();
 
   std::shared_ptr<Device> device_;

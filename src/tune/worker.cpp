@@ -17,7 +17,7 @@ namespace tw {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolchain, device, sm, amd_target, code_object_version, options)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelSource, file, entry, constants)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entrant, candidate, untuned, binaries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SentCandidate, candidate, untuned, binaries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, samples, sample_us)
 
 namespace {
@@ -43,12 +43,12 @@ class Server {
     }
     if (verb == "time") {
       const RaceTimes times =
-          workbench_->time(request.at("entrants"), request.at("vendor"), request.at("effort"));
+          workbench_->time(request.at("sent"), request.at("vendor"), request.at("effort"));
       Message reply = {{"us", times.us}};
       if (times.vendor_us) reply["vendor_us"] = *times.vendor_us;
       return reply;
     }
-    const std::optional<std::string> fault = workbench_->check(request.at("entrant"));
+    const std::optional<std::string> fault = workbench_->check(request.at("one"));
     return fault ? Message{{"error", *fault}, {"wrong", true}} : Message::object();
   }
 
@@ -110,18 +110,17 @@ void Worker::prepare(const Setting& setting, const Patience& patience) {
   prepared_ = setting;
 }
 
-RaceTimes Worker::time(const std::vector<Entrant>& entrants, bool with_vendor, Effort effort,
+RaceTimes Worker::time(const std::vector<SentCandidate>& sent, bool with_vendor, Effort effort,
                        const Patience& patience) {
   const Message reply =
-      ask(Message{{"verb", "time"}, {"entrants", entrants}, {"vendor", with_vendor}, {"effort", effort}},
-          patience);
+      ask(Message{{"verb", "time"}, {"sent", sent}, {"vendor", with_vendor}, {"effort", effort}}, patience);
   RaceTimes times{reply.at("us")};
   if (reply.contains("vendor_us")) times.vendor_us = reply.at("vendor_us").get<double>();
   return times;
 }
 
-void Worker::check(const Entrant& entrant, const Patience& patience) {
-  ask(Message{{"verb", "check"}, {"entrant", entrant}}, patience);
+void Worker::check(const SentCandidate& one, const Patience& patience) {
+  ask(Message{{"verb", "check"}, {"one", one}}, patience);
 }
 
 void serve_as_worker() {

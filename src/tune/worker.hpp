@@ -32,14 +32,14 @@ struct Setting {
 };
 
 /// A candidate for a worker to run.
-struct Entrant {
+struct SentCandidate {
   std::string candidate;
   bool untuned = false;                    ///< Its children ignore the store too.
   std::map<std::string, Binary> binaries;  ///< By `binary_key`.
 };
 
 struct RaceTimes {
-  std::vector<double> us;  ///< One for each entrant.
+  std::vector<double> us;  ///< One for each candidate.
   std::optional<double> vendor_us;
 };
 
@@ -51,10 +51,10 @@ class Worker {
 
   /// Opens the device and makes the operands, unless that is done. It must precede each call below.
   void prepare(const Setting& setting, const Patience& patience);
-  RaceTimes time(const std::vector<Entrant>& entrants, bool with_vendor, Effort effort,
+  RaceTimes time(const std::vector<SentCandidate>& sent, bool with_vendor, Effort effort,
                  const Patience& patience);
   /// A wrong result is a Mishap too.
-  void check(const Entrant& entrant, const Patience& patience);
+  void check(const SentCandidate& one, const Patience& patience);
 
  private:
   /// The protocol is in `worker.cpp`.

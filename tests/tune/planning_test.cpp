@@ -98,10 +98,10 @@ TEST_F(TunePlanning, TheBudgetGoesWhereTheProgramsLibraryCanBeBeaten) {
 
 TEST_F(TunePlanning, AnotherCompilerOrDriverMakesKernelsStale) {
   const Candidate candidate = planner_.rank(square_).front().candidate;
-  const Variant first = planner_.variant(square_, candidate);
-  EXPECT_EQ(planner_for("compiler 1; driver 1").variant(square_, candidate).fingerprint, first.fingerprint);
+  const PlannedCandidate first = planner_.planned(square_, candidate);
+  EXPECT_EQ(planner_for("compiler 1; driver 1").planned(square_, candidate).fingerprint, first.fingerprint);
   for (const char* identity : {"compiler 2; driver 1", "compiler 1; driver 2"}) {
-    const Variant later = planner_for(identity).variant(square_, candidate);
+    const PlannedCandidate later = planner_for(identity).planned(square_, candidate);
     EXPECT_NE(later.fingerprint, first.fingerprint);
     EXPECT_FALSE(later.kernels.contains(first.kernels.begin()->first));
   }
