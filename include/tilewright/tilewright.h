@@ -112,7 +112,11 @@ enum tw_side { TW_LEFT = 0, TW_RIGHT = 1 };
 enum tw_uplo { TW_LOWER = 0, TW_UPPER = 1 };
 enum tw_diag { TW_NON_UNIT = 0, TW_UNIT = 1 };
 enum tw_activation { TW_IDENTITY = 0, TW_RELU = 1, TW_GELU = 2 /* the tanh form */ };
-enum tw_math { TW_MATH_FULL = 0, TW_MATH_SPLIT = 1 /* f32 GEMM may run on split operands */ };
+enum tw_math {
+  TW_MATH_FULL = 0,
+  TW_MATH_SPLIT = 1, /* f32 GEMM may run on split operands */
+  TW_MATH_3M = 2     /* complex GEMM may take three real products for four */
+};
 
 /* Device memory. */
 typedef struct tw_buffer {

@@ -38,8 +38,8 @@ target_link_libraries(cublas_stock PRIVATE tw_runtime)
 tw_test(cublas LINKS tw_cublas_core tw_shapes GTest::gmock PROPERTIES RUN_SERIAL ON)
 add_dependencies(test_cublas tilewright_cublas ${mocks} cublas_host cublas_stock)
 
-# These need a GPU, and the user's own Python with PyTorch and CuPy.
-foreach(subject Routines Solves)
+# These need a GPU, and the user's own Python with PyTorch, CuPy and JAX.
+foreach(subject Routines Solves Level3 Jax)
   string(TOLOWER ${subject} file)
   add_test(NAME RealCusolverSlow.${subject} COMMAND env python3 ${CMAKE_CURRENT_SOURCE_DIR}/${file}_test.py)
   set_tests_properties(
@@ -47,6 +47,7 @@ foreach(subject Routines Solves)
     PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 LABELS cublas
                ENVIRONMENT "DROP_IN=$<TARGET_FILE:tilewright_cublas>;TILEWRIGHT_STORE=${CMAKE_CURRENT_BINARY_DIR}/store.db;PYTHONDONTWRITEBYTECODE=1")
 endforeach()
+set_property(TEST RealCusolverSlow.Jax APPEND PROPERTY ENVIRONMENT ALSO_PRELOAD=$<TARGET_FILE:tilewright_dlsym>)
 
 cmake_path(GET TILEWRIGHT_CUDA_INCLUDE PARENT_PATH CUDAToolkit_ROOT)
 find_package(CUDAToolkit 12.4) # the first with green contexts

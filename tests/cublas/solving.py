@@ -17,10 +17,11 @@ def restart_under_drop_in(*packages):
     """Runs this script again with every call taken, or ends it as skipped."""
     if not all(map(find_spec, packages)) or not os.path.exists("/dev/nvidiactl"):
         sys.exit(SKIPPED)
-    if os.environ.get("LD_PRELOAD") == os.environ["DROP_IN"]:
+    preloads = ":".join([os.environ["DROP_IN"], *os.environ.get("ALSO_PRELOAD", "").split()])
+    if os.environ.get("LD_PRELOAD") == preloads:
         return
     with tempfile.NamedTemporaryFile() as log:
-        variables = {"LD_PRELOAD": os.environ["DROP_IN"], "TILEWRIGHT_FORWARD": "never", "TILEWRIGHT_LOG": log.name}
+        variables = {"LD_PRELOAD": preloads, "TILEWRIGHT_FORWARD": "never", "TILEWRIGHT_LOG": log.name}
         sys.exit(run([sys.executable, *sys.argv], env=os.environ | variables, check=False).returncode)
 
 

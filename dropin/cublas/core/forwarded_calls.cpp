@@ -45,7 +45,7 @@ Sketch sketch_of(const Gemm& gemm, Modes modes) {
                  gemm.compute ? *gemm.compute + 1 : 0, gemm.fusion.has_value(), reads_c(gemm, modes)),
           packed(gemm.a.type, gemm.b.type, gemm.c.type, d.type, alignment_at(gemm.a.data),
                  alignment_at(gemm.b.data), alignment_at(gemm.c.data), alignment_at(d.data)),
-          gemm.algorithm,
+          Index{gemm.algorithm} << 8 | packed(gemm.math),
           gemm.m,
           gemm.n,
           gemm.k,
@@ -75,16 +75,18 @@ Sketch sketch_of(const Vectors& call, Modes modes) {
       call.y.stride};
 }
 
-Sketch sketch_of(const Trsm& trsm, Modes modes) {
-  return {packed(Op::trsm, trsm.side, trsm.uplo, trsm.tables, modes.math, trsm.trans),
-          packed(trsm.diag, trsm.a.type, alignment_at(trsm.a.data), alignment_at(trsm.b.data)),
-          trsm.m,
-          trsm.n,
-          trsm.batch,
-          trsm.a.ld,
-          trsm.b.ld,
-          trsm.a.stride,
-          trsm.b.stride};
+Sketch sketch_of(const Structured& call, Modes modes) {
+  return {packed(call.op, call.side, call.uplo, call.tables, modes.math, call.trans, reads_c(call, modes),
+                 has_own_output(call)),
+          packed(call.diag, call.a.type, alignment_at(call.a.data), alignment_at(call.b.data),
+                 alignment_at(call.c.data)),
+          call.m,
+          call.n,
+          call.k,
+          call.batch,
+          call.a.ld,
+          call.b.ld,
+          call.c.ld};
 }
 
 Sketch sketch_of(const Lapack& lapack, Modes modes) {

@@ -16,8 +16,8 @@ using Sketch = std::array<Index, 16>;
 
 /// Leaves the last word to cuBLASLt's epilogue and beta.
 Sketch sketch_of(const Gemm& gemm, Modes modes);
+Sketch sketch_of(const Structured& call, Modes modes);
 Sketch sketch_of(const Vectors& call, Modes modes);
-Sketch sketch_of(const Trsm& trsm, Modes modes);
 Sketch sketch_of(const Lapack& lapack, Modes modes);
 Sketch sketch_of(const Lapack& lapack, SolverModes modes);
 

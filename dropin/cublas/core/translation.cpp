@@ -55,6 +55,17 @@ tw_scalar scalar_at(const void* pointer, Type type, Modes modes) {
                          : host_scalar<float>(pointer, is_complex(type));
 }
 
+/// HERK's scalars and HER2K's beta are real.
+tw_scalar scalar_of(const Structured& call, const void* pointer, ScalarKind kind, Modes modes) {
+  const Type type = type_from(call.a.type);
+  if (kind == ScalarKind::absent) return {};
+  return scalar_at(pointer, kind == ScalarKind::real ? real_of(type) : type, modes);
+}
+
+bool is_zero(const tw_scalar& scalar) {
+  return scalar.device.data == nullptr && scalar.real == 0 && scalar.imag == 0;
+}
+
 // So that these pass through as they are, and `checked_call` refuses the rest.
 static_assert(int{CUBLAS_OP_N} == TW_NO_TRANS && int{CUBLAS_OP_T} == TW_TRANS &&
               int{CUBLAS_OP_C} == TW_CONJ_TRANS && int{CUBLAS_SIDE_RIGHT} == TW_RIGHT &&
@@ -72,7 +83,7 @@ std::optional<Translation> checked(const tw_call& given, Refusal refusal) {
     std::optional<Translation> translation{{checked_call(given, {}), refusal}};
     const Problem& problem = translation->call.problem;
     const bool is_trivial = is_empty(problem) || translation->call.arguments.alpha.is_zero() ||
-                            (problem.op == Op::gemm && problem.k == 0);
+                            (operation_of(problem.op).has(Field::k) && problem.k == 0);
     if (is_trivial && refusal.empty()) translation->refusal = "nothing to multiply";
     return translation;
   } catch (const Error&) {
@@ -115,8 +126,11 @@ bool reads_c(const Gemm& gemm, Modes modes) {
   if (gemm.beta == nullptr || !kInputTypes.contains(stored)) return true;
   const Type working = working_type(stored, gemm, modes);
   if (working == Type::none) return true;
-  const tw_scalar beta = scalar_at(gemm.beta, working, modes);
-  return beta.device.data != nullptr || beta.real != 0 || beta.imag != 0;
+  return !is_zero(scalar_at(gemm.beta, working, modes));
+}
+
+bool reads_c(const Structured& call, Modes modes) {
+  return call.beta != nullptr && !is_zero(scalar_of(call, call.beta, operation_of(call.op).beta, modes));
 }
 
 bool reads_c(const Vectors& call, Modes modes) {
@@ -186,6 +200,7 @@ std::optional<Translation> translate(const Gemm& gemm, Modes modes) {
                   .trans_a = static_cast<std::int32_t>(gemm.trans_a),
                   .trans_b = static_cast<std::int32_t>(gemm.trans_b),
                   .activation = static_cast<std::int32_t>(fusion.activation),
+                  .math = static_cast<std::int32_t>(gemm.math),
                   .m = gemm.m,
                   .n = gemm.n,
                   .k = gemm.k,
@@ -202,23 +217,30 @@ std::optional<Translation> translate(const Gemm& gemm, Modes modes) {
                  refusal);
 }
 
-std::optional<Translation> translate(const Trsm& trsm, Modes modes) {
-  const Type type = type_from(trsm.a.type);
-  const bool suits = trsm.tables ? suits_batched_solves(type, modes) : is_plain_precision(type, modes);
-  if (trsm.alpha == nullptr) return std::nullopt;
-  return checked({.op = TW_TRSM,
+std::optional<Translation> translate(const Structured& call, Modes modes) {
+  const Operation& operation = operation_of(call.op);
+  if (call.alpha == nullptr || (operation.beta != ScalarKind::absent && call.beta == nullptr))
+    return std::nullopt;
+  const Type type = type_from(call.a.type);
+  const bool suits = call.tables ? suits_batched_solves(type, modes) : is_plain_precision(type, modes);
+  Refusal refusal = suits ? "" : kOtherPrecision;
+  if (has_own_output(call)) refusal = "a TRMM that does not overwrite B";
+  return checked({.op = static_cast<std::int32_t>(call.op),
                   .type = static_cast<std::int32_t>(type),
-                  .trans_a = static_cast<std::int32_t>(trsm.trans),
-                  .side = static_cast<std::int32_t>(trsm.side),
-                  .uplo = static_cast<std::int32_t>(trsm.uplo),
-                  .diag = static_cast<std::int32_t>(trsm.diag),
-                  .m = trsm.m,
-                  .n = trsm.n,
-                  .batch = trsm.batch,
-                  .alpha = scalar_at(trsm.alpha, type, modes),
-                  .a = matrix_from(trsm.a, trsm.tables),
-                  .b = matrix_from(trsm.b, trsm.tables)},
-                 suits ? "" : kOtherPrecision);
+                  .trans_a = static_cast<std::int32_t>(call.trans),
+                  .side = static_cast<std::int32_t>(call.side),
+                  .uplo = static_cast<std::int32_t>(call.uplo),
+                  .diag = static_cast<std::int32_t>(call.diag),
+                  .m = call.m,
+                  .n = call.n,
+                  .k = call.k,
+                  .batch = call.batch,
+                  .alpha = scalar_of(call, call.alpha, operation.alpha, modes),
+                  .beta = scalar_of(call, call.beta, operation.beta, modes),
+                  .a = matrix_from(call.a, call.tables),
+                  .b = matrix_from(call.b, call.tables),
+                  .c = matrix_from(call.c, call.tables)},
+                 refusal);
 }
 
 }  // namespace tw::cublas

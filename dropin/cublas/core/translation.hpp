@@ -61,21 +61,31 @@ struct Gemm {
   std::optional<cublasComputeType_t> compute;  ///< Without one, the types and the math mode decide.
   cublasGemmAlgo_t algorithm = CUBLAS_GEMM_DEFAULT;
   std::optional<Fusion> fusion;
+  Math math = Math::full;
 };
 
-struct Trsm {
+/// The rest of level 3, in which one matrix is triangular, symmetric or Hermitian.
+struct Structured {
+  Op op = Op::trsm;
   cublasSideMode_t side = CUBLAS_SIDE_LEFT;
   cublasFillMode_t uplo = CUBLAS_FILL_MODE_LOWER;
   cublasOperation_t trans = CUBLAS_OP_N;
   cublasDiagType_t diag = CUBLAS_DIAG_NON_UNIT;
   Index m = 0;
   Index n = 0;
+  Index k = 0;
   const void* alpha = nullptr;
   Operand a;
   Operand b;
+  const void* beta = nullptr;
+  Operand c;  ///< Also TRMM's output, which cuBLAS names apart from B.
   Index batch = 1;
   bool tables = false;
 };
+
+inline bool has_own_output(const Structured& call) {
+  return call.op == Op::trmm && (call.c.data != call.b.data || call.c.ld != call.b.ld);
+}
 
 /// A call of level 1 or 2. The `ld` of a vector is its increment, and what a routine lacks is left as it is
 /// here.
@@ -98,11 +108,12 @@ struct Vectors {
 
 /// Nothing for invalid arguments, which cuBLAS reports in its own way, or for types that we lack.
 std::optional<Translation> translate(const Gemm& gemm, Modes modes);
-std::optional<Translation> translate(const Trsm& trsm, Modes modes);
+std::optional<Translation> translate(const Structured& call, Modes modes);
 std::optional<Translation> translate(const Vectors& call, Modes modes);
 
 /// As Problem::reads_c, for a call that `translate` does not refuse.
 bool reads_c(const Gemm& gemm, Modes modes);
+bool reads_c(const Structured& call, Modes modes);
 bool reads_c(const Vectors& call, Modes modes);
 
 /// Whether our precision is what the mode asks of a batched solve or factorization.

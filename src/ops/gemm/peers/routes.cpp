@@ -6,30 +6,46 @@ namespace {
 
 using namespace peers;
 
-Contestant gemm_ex(Cublas& cublas, const Problem& p) {
-  constexpr int kDefaultAlgorithm = -1;
-  const bool strided = p.batch > 1 && !p.indirect;
-  void* const routine = cublas.symbol(strided      ? "cublasGemmStridedBatchedEx"
-                                      : p.indirect ? "cublasGemmBatchedEx"
-                                                   : "cublasGemmEx");
+std::string batching_of(const Problem& p) {
+  if (p.indirect) return "Batched";
+  return p.batch > 1 ? "StridedBatched" : "";
+}
+
+/// `type_argument(slot)` is what the routine takes between a matrix and its leading dimension, and `tail`
+/// what it takes last.
+Contestant gemm_route(Cublas& cublas, const Problem& p, const std::string& name, auto type_argument,
+                      auto... tail) {
+  void* const routine = cublas.symbol(name);
   return cublas.on_stream([=, &cublas](const Arguments& arguments) {
     const HostScalars scalars(p, arguments);
     const auto invoke = [&](const auto& matrix, auto... batch) {
-      std::apply(
-          [&](auto... args) {
-            cublas.call(routine, args..., batch..., compute_type(p.type), kDefaultAlgorithm);
-          },
-          flat(int(p.trans_a), int(p.trans_b), int(p.m), int(p.n), int(p.k), &scalars.alpha, matrix(Slot::a),
-               matrix(Slot::b), &scalars.beta, matrix(Slot::d)));
+      std::apply([&](auto... args) { cublas.call(routine, args...); },
+                 flat(int(p.trans_a), int(p.trans_b), int(p.m), int(p.n), int(p.k), &scalars.alpha,
+                      matrix(Slot::a), matrix(Slot::b), &scalars.beta, matrix(Slot::d), batch..., tail...));
     };
     const auto matrix = [&](Slot slot) {
-      return std::tuple(p.indirect ? arguments[slot].table : pointer_at(p, arguments, slot),
-                        cuda_type(type_of(p, slot)), int(p.layout(slot).ld));
+      return flat(p.indirect ? arguments[slot].table : pointer_at(p, arguments, slot), type_argument(slot),
+                  int(p.layout(slot).ld));
     };
     if (p.indirect) return invoke(matrix, int(p.batch));
-    if (!strided) return invoke(matrix);
+    if (p.batch == 1) return invoke(matrix);
     invoke([&](Slot slot) { return flat(matrix(slot), p.layout(slot).stride); }, int(p.batch));
   });
+}
+
+Contestant gemm_ex(Cublas& cublas, const Problem& p) {
+  constexpr int kDefaultAlgorithm = -1;
+  return gemm_route(
+      cublas, p, "cublasGemm" + batching_of(p) + "Ex", [p](Slot slot) { return cuda_type(type_of(p, slot)); },
+      compute_type(p.type), kDefaultAlgorithm);
+}
+
+/// cuBLAS has it for batches only in single precision.
+bool has_3m(const Problem& p) { return is_classic(p) && (p.type == Type::c32 || batching_of(p).empty()); }
+
+Contestant gemm_3m(Cublas& cublas, const Problem& p) {
+  return gemm_route(cublas, p, "cublas" + routine_of(p) + "3m" + batching_of(p),
+                    [](Slot /*slot*/) { return std::tuple(); });
 }
 
 std::vector<Contestant> cublas_routes(Cublas& cublas, const Problem& p) {
@@ -38,6 +54,7 @@ std::vector<Contestant> cublas_routes(Cublas& cublas, const Problem& p) {
       p.indirect ? std::vector<Contestant>{} : cublas_lt_routes(cublas.workspace(), p);
   if (!p.bias && p.activation == Activation::none && p.c == p.d && p.type != Type::e4m3)
     found.insert(found.begin(), gemm_ex(cublas, p));
+  if (p.math == Math::three_m && has_3m(p)) found.push_back(gemm_3m(cublas, p));
   return found;
 }
 

@@ -1,0 +1,58 @@
+"""JAX finds cuBLAS and cuSOLVER with dlsym. Its factorizations and solves, against extended precision."""
+
+import sys
+import unittest
+from importlib.util import find_spec
+
+from solving import SKIPPED, SolverTest, adjoint, extended, in_each_type, solution
+
+# isort: split
+if find_spec("jax") is None:
+    sys.exit(SKIPPED)
+import jax
+import numpy as np
+
+jax.config.update("jax_enable_x64", True)
+SHAPES = [(200, 200), (40, 24, 24)]
+
+
+def in_a_loop(function):
+    """XLA may replay the body of a loop as a graph."""
+    return jax.jit(lambda *stacks: jax.lax.map(lambda arrays: function(*arrays), stacks))
+
+
+class Jax(SolverTest):
+    def runs(self, operations, function, *makers):
+        """The arguments and the result of each call: eager, under jit, and in a compiled loop."""
+        for shape in SHAPES:
+            for form, steps in ((function, ()), (jax.jit(function), ()), (in_a_loop(function), (3,))):
+                calls = [[make(*steps, *shape) for make in makers] for _ in range(3)]
+                with self.taken(*operations):
+                    results = [jax.device_get(form(*arguments)) for arguments in calls]
+                yield from zip(calls, results, strict=True)
+
+    def sides(self, *shape):
+        return self.random(*shape[:-1], 5)
+
+    def test_cholesky(self):
+        for (a,), lower in self.runs(["potrf"], jax.numpy.linalg.cholesky, self.definite):
+            self.assert_close(extended(lower) @ adjoint(lower), a)
+
+    def test_lu(self):
+        for (a,), (lu, _, rows) in self.runs(["getrf"], jax.lax.linalg.lu, self.general):
+            product = (np.tril(extended(lu), -1) + np.eye(a.shape[-1])) @ np.triu(lu)
+            self.assert_close(product, np.take_along_axis(a, rows[..., None], -2))
+
+    def test_triangular_solve(self):
+        for (a, b), x in self.runs(["trsm"], jax.scipy.linalg.solve_triangular, self.definite, self.sides):
+            self.assert_close(x, solution(np.triu(a), b))
+
+    def test_general_solve(self):
+        for (a, b), x in self.runs(["getrf", "trsm"], jax.numpy.linalg.solve, self.general, self.sides):
+            self.assert_close(x, solution(a, b))
+
+
+load_tests = in_each_type(Jax)
+
+if __name__ == "__main__":
+    unittest.main()
