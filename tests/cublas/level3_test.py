@@ -39,7 +39,9 @@ class Level3(SolverTest):
     def result(self, library, name, arguments, scalars_on_device):
         """A letter stands for a matrix, and a capital for a table of the batch's."""
         matrices = {key: cupy.array(value) for key, value in self.values.items()}
-        tables = {key.upper(): cupy.array([one.data.ptr for one in batch], np.uint64) for key, batch in matrices.items()}
+        tables = {
+            key.upper(): cupy.array([one.data.ptr for one in batch], np.uint64) for key, batch in matrices.items()
+        }
         memory = matrices | tables | {"alpha": cupy.array(self.alpha), "beta": cupy.array(self.beta)}
         addresses = {key: array.data.ptr for key, array in memory.items()}
         if not scalars_on_device:

@@ -87,7 +87,7 @@ TEST_F(Lookups, LookingUpAloneLoadsNothing) {
 
 // As Julia does. A win over one library must not count once the program has chosen another.
 TEST_F(Lookups, ATrampolinesCallsCountOnceAndUnderTheLibraryBehindIt) {
-  link("libtrampoline.so", "trampoline.c", "-shared -fPIC -ldl");
+  link("libtrampoline.so", "trampoline.c", "-shared -fPIC -ldl -lone");
   expect_answers("local libtrampoline.so ask libtrampoline.so", "libtrampoline.so one", 1);
   const auto setting_of = [&](const std::string& name) {
     const std::string library = folder_.path() / name;
