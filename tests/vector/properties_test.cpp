@@ -97,7 +97,7 @@ class VectorProperties : public DeviceTest {
 };
 
 TEST_P(VectorProperties, SlowHoldInF32) { expect_right(Type::f32, 4); }
-TEST_P(VectorProperties, SlowHoldInC32) { expect_right(Type::c32, 4); }
+TEST_P(VectorProperties, ThoroughHoldInC32) { expect_right(Type::c32, 4); }
 TEST_P(VectorProperties, ThoroughHoldInF64) { expect_right(Type::f64, 8); }
 TEST_P(VectorProperties, ThoroughHoldInC64) { expect_right(Type::c64, 8); }
 
