@@ -56,7 +56,8 @@ Block ScratchPool::take(cl_command_queue queue, bool in_order, Index bytes, std:
     const bool is_full = !has_room_for(1, bytes);
     const auto is_usable = [&](const Block& block) {
       const bool may_wait = in_order || (is_full && !block.may_be_held);
-      return (may_wait && block.queue == queue) || std::ranges::count(waits, block.last_use.get()) > 0 || is_idle(block);
+      return (may_wait && block.queue == queue) || std::ranges::count(waits, block.last_use.get()) > 0 ||
+             is_idle(block);
     };
     const auto found = std::ranges::find_if(
         blocks_, [&](const Block& block) { return block.bytes >= bytes && is_usable(block); });
