@@ -43,7 +43,10 @@ class Panel {
     asm("mov.u32 %0, %%cluster_nctarank;" : "=r"(blocks_));
     blocks_ = pinned(blocks_);
     rank_ = pinned(cluster_rank());
-    if (threadIdx.x < 2) arrival(threadIdx.x).init(1);
+    if (threadIdx.x == 0) {
+      arrival(0).init(1);
+      arrival(1).init(1);
+    }
     publish_barriers();
     cluster_arrive();
   }
