@@ -134,7 +134,7 @@ TEST_P(ApiArguments, DescriptorsMayComeFromALaterRelease) {
   EXPECT_EQ(bench_->read(later.call.c.data, 16), Floats(16, 4));
   later.later_field = 1;
   EXPECT_EQ(tw_execute(api_->get(), &later.call), TW_UNSUPPORTED);
-  later.call.size = sizeof(tw_call) - 8;  // smaller than in any release
+  later.call.size = offsetof(tw_call, event);  // smaller than in any release
   EXPECT_EQ(tw_execute(api_->get(), &later.call), TW_INVALID_ARGUMENT);
 
   struct {

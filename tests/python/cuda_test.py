@@ -5,18 +5,18 @@ import unittest
 import weakref
 from importlib.util import find_spec
 
-import tilewright
-
 SKIPPED = 77
 try:
     import cupy
     import numpy as np
     import torch
-    from factorization_cases import Factorizations, definite
 except ImportError:
     sys.exit(SKIPPED)
 if not torch.cuda.is_available():
     sys.exit(SKIPPED)
+
+import tilewright
+from factorization_cases import Factorizations, definite
 
 BUSY_CYCLES = 400_000_000
 
