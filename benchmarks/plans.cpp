@@ -67,11 +67,11 @@ int main(int argc, char** argv) {
   for (const DeviceInfo& device : devices()) {
     Selector selector(device, std::make_shared<Catalog>());
     for (const Shape& shape : shapes) {
-      const auto ranking = selector.rank(shape.problem, kDefaultScratchLimit);
+      const auto ranking = selector.rank(shape.problem, ScratchCap().of(shape.problem));
       fmt::print("{}: {} ({}), {} candidates\n", device.kind(), to_key(shape.problem), kind_of(shape.problem),
                  ranking.size());
       for (const auto& [candidate, us] : std::span(ranking).first(std::min(kCandidates, ranking.size()))) {
-        const Schedule schedule = selector.schedule(shape.problem, candidate, kDefaultScratchLimit);
+        const Schedule schedule = selector.schedule(shape.problem, candidate, ScratchCap().of(shape.problem));
         fmt::print("  {} {:.5g} us, {} bytes of scratch\n", candidate.text(), us, schedule.scratch_bytes);
         print_schedule(schedule);
       }

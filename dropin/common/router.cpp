@@ -26,14 +26,15 @@ std::shared_ptr<const Route> Router::route(const Problem& problem, bool& compile
 
 Route Router::decide(const Problem& problem, bool& compiled) {
   try {
-    if (takes_all()) return {Verdict::taken, handle_.prepare(problem, handle_.scratch_limit(), compiled)};
+    if (takes_all())
+      return {Verdict::taken, handle_.prepare(problem, handle_.scratch_limit(problem), compiled)};
     // This turns most problems away from memory. A selection reads the store and ranks every candidate.
     const auto [verdict, win] = wins_->judge(problem);
     if (verdict != Verdict::taken) return {verdict};
     const Selection selection = handle_.select(problem);
     if (!selection.winner || !wins_->speaks_for(*selection.winner, problem)) return {Verdict::not_tuned};
     if (!handle_.is_compiled(problem)) return {Verdict::not_compiled};
-    std::shared_ptr<const Prepared> ours = handle_.prepare(problem, handle_.scratch_limit(), compiled);
+    std::shared_ptr<const Prepared> ours = handle_.prepare(problem, handle_.scratch_limit(problem), compiled);
     if (ours->kernel != selection.candidate.text()) return {Verdict::not_tuned};  // the winner was set aside
     return {Verdict::taken, std::move(ours), "", win->vendor_us.value_or(0) - win->us};
   } catch (const Error& error) {

@@ -89,7 +89,13 @@ enum tw_op {
   TW_SYR2 = 54,
   TW_SPR2 = 55,
   TW_HER2 = 56,
-  TW_HPR2 = 57
+  TW_HPR2 = 57,
+  /* More of LAPACK, column-major only. `x` holds tau or the real values, and its `inc` must be positive. */
+  TW_GEQRF = 58, /* A = Q R, in place, with Q as min(m, n) reflectors */
+  TW_ORGQR = 59, /* A = the first n columns of Q, from the k reflectors in it; m >= n >= k */
+  TW_ORMQR = 60, /* B = op(Q) B, for an m x n B and the k reflectors in A */
+  TW_SYEV = 61,  /* A's eigenvalues, ascending; its eigenvectors replace it; writes `info` */
+  TW_GESVD = 62  /* A = B diag(x) op(D), with x descending; destroys A; writes `info` */
 };
 
 enum tw_type {
@@ -116,6 +122,12 @@ enum tw_math {
   TW_MATH_FULL = 0,
   TW_MATH_SPLIT = 1, /* f32 GEMM may run on split operands */
   TW_MATH_3M = 2     /* complex GEMM may take three real products for four */
+};
+
+enum tw_vectors {
+  TW_VECTORS = 0,     /* every eigenvector, or min(m, n) pairs of singular vectors */
+  TW_NO_VECTORS = 1,  /* values only */
+  TW_FULL_VECTORS = 2 /* singular vectors that fill two square matrices */
 };
 
 /* Device memory. */
@@ -195,6 +207,8 @@ typedef struct tw_call {
   tw_vector x;
   tw_vector y;
   tw_buffer result; /* of a reduction or of ROTMG, for each entry of the batch in turn */
+  int32_t vectors;  /* TW_SYEV and TW_GESVD */
+  int32_t batch_invariant;
 } tw_call;
 
 static inline tw_call tw_call_init(void) {

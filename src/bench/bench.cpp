@@ -45,7 +45,8 @@ std::vector<Selection> choose(Handle& handle, const Problem& problem, const Benc
     const Candidate candidate = Candidate::parse(text);
     if (text == candidate.family->name()) {
       add_best(candidate.family);
-    } else if (const std::optional<double> us = model.estimate(problem, candidate, handle.scratch_limit())) {
+    } else if (const std::optional<double> us =
+                   model.estimate(problem, candidate, handle.scratch_limit(problem))) {
       chosen.push_back({candidate, Source::model, *us});
     }
   }

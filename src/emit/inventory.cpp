@@ -58,7 +58,7 @@ class Stocktaker {
     if (!general_kinds_.insert(kind_of(kind)).second) return;
     for (const Problem& probe : awkward_probes(kind)) {
       cover(probe, 0);
-      cover(probe, kDefaultScratchLimit);
+      cover(probe, ScratchCap().of(probe));
       if (operation_of(probe.op).drop_product == nullptr) continue;
       Call scaling{probe};  // what alpha 0 and k 0 come to
       drop_product(scaling.problem, scaling.arguments);
@@ -72,8 +72,8 @@ class Stocktaker {
   }
 
   void add_choice(Selector& selector, const Problem& problem) {
-    const Candidate candidate = selector.select(problem, kDefaultScratchLimit).candidate;
-    for (const Launch& launch : selector.schedule(problem, candidate, kDefaultScratchLimit).launches)
+    const Candidate candidate = selector.select(problem, ScratchCap().of(problem)).candidate;
+    for (const Launch& launch : selector.schedule(problem, candidate, ScratchCap().of(problem)).launches)
       add_kernel(launch.kernel);
     library_.forget();
   }

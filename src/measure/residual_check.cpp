@@ -38,7 +38,7 @@ class HostCopy {
     HostOperands host;
     for (const auto& [slot, placement] : operands_.placements()) {
       const Matrix& m = placement.matrix;
-      const Index place = problem_.indirect && is_matrix(slot) ? m.batch - 1 - index : index;
+      const Index place = problem_.indirect && has_layout(slot) ? m.batch - 1 - index : index;
       host[slot] = {regions_.at(slot).get() + m.first.offset + place * m.stride * size_of(m.type),
                     m.type,
                     {m.rows, m.columns},
@@ -100,10 +100,8 @@ class ResidualCheck final : public Check {
     after_.fill(0);
     for (const auto& [slot, placement] : operands_.placements())
       stream_.download(after_.region(slot).data(), operands_.region(slot), placement.region_bytes);
-    if (!example_of(0).after) {
-      if (Fault fault = first_fault(1, [&](Index entry, Index) {
-            return residuals_.fault(problem_, before_.entry(entry), after_.entry(entry));
-          }))
+    if (const Example first = example_of(0); !first.after || first.fault) {
+      if (Fault fault = first_fault(1, [&](Index entry, Index) { return judged(example_of, entry); }))
         return fault;
     }
     if (Fault fault = first_fault(shares(), [&](Index entry, Index share) {
@@ -111,6 +109,14 @@ class ResidualCheck final : public Check {
         }))
       return fault;
     return stray_write();
+  }
+
+  /// For results that are not known element by element.
+  Fault judged(const ExampleOf& example_of, Index entry) const {
+    const HostOperands after = after_.entry(entry);
+    const Example example = example_at(example_of, entry);
+    if (!example.fault) return residuals_.fault(problem_, before_.entry(entry), after);
+    return example.fault([&](Slot slot, Index row, Index column) { return after[slot].get(row, column); });
   }
 
   Example example_at(const ExampleOf& example_of, Index entry) const {
@@ -180,7 +186,9 @@ class ResidualCheck final : public Check {
       for (Index row = first; example.after && !fault && row < end; ++row) {
         const std::complex<double> got = result.get(row, column);
         const std::complex<double> expected = example.after(operand.slot, row, column);
-        if (got == expected || std::isnan(expected.real())) continue;
+        if (got == expected || std::isnan(expected.real()) ||
+            std::abs(got - expected) <= example.tolerance * (1 + std::abs(expected)))
+          continue;
         fault = fmt::format("{}({}, {}) is {}, but should be {}", operand.name, row, column,
                             number_text(got, result.type), number_text(expected, result.type));
       }

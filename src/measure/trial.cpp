@@ -37,10 +37,10 @@ struct Trial::State {
         kernels(handle, problem.type),
         operands(kernels, problem, copies_for(handle.device().info(), problem, method)),
         check(method.make_check(kernels, operands)) {
-    if (!handle.device().info().can(Capability::pointers) || handle.scratch_limit() <= 0) return;
+    if (!handle.device().info().can(Capability::pointers) || handle.scratch_limit(problem) <= 0) return;
     try {
-      workspace = handle.device().allocate(handle.scratch_limit());
-      workspace_bytes = handle.scratch_limit();
+      workspace = handle.device().allocate(handle.scratch_limit(problem));
+      workspace_bytes = handle.scratch_limit(problem);
     } catch (const Error& error) {
       if (error.status() != TW_OUT_OF_MEMORY) throw;  // else each call allocates what it needs
     }

@@ -12,5 +12,7 @@
   X(inverse, matinv)                                  \
   X(vector, swap, scal, copy, axpy, rot, rotm, rotg, rotmg, dot, dotu, dotc, nrm2, asum, iamax,  \
     gemv, gbmv, symv, sbmv, spmv, hemv, hbmv, hpmv, trmv, tbmv, tpmv, trsv, tbsv, tpsv,          \
-    ger, geru, gerc, syr, spr, her, hpr, syr2, spr2, her2, hpr2)
+    ger, geru, gerc, syr, spr, her, hpr, syr2, spr2, her2, hpr2)                                 \
+  X(qr, geqrf, orgqr, ormqr)                          \
+  X(spectral, syev, gesvd)
 // clang-format on

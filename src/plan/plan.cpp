@@ -18,6 +18,8 @@ const View& Child::view(Slot slot) const {
       return d;
     case Slot::pivots:
       return pivots;
+    case Slot::x:
+      return x;
     default:
       return bias;
   }
@@ -36,13 +38,15 @@ void Plan::add_child(const Problem& parent, Child child) {
   problem.reads_c =
       child.beta.source == beta ? parent.reads_c : child.beta.source == alpha || child.beta.constant != 0;
   problem.indirect = false;
-  for (const Slot slot : kMatrixSlots) {
+  const auto place = [&](Slot slot, int& alignment) {
     const View& view = child.view(slot);
     const bool in_operand = has_layout(view.slot);
     const int base = in_operand ? layout_of(parent, view.slot).alignment : kMaxAlignment;
-    problem.layout(slot).alignment = std::min(base, alignment_of(view.offset));
+    alignment = std::min(base, alignment_of(view.offset));
     problem.indirect |= parent.indirect && in_operand && !extent_of(problem, slot).empty();
-  }
+  };
+  for (const Slot slot : kMatrixSlots) place(slot, problem.layout(slot).alignment);
+  place(Slot::x, problem.x.alignment);
   problem = normalized(problem);
   if (!is_empty(problem)) steps.emplace_back(child);
 }
@@ -74,7 +78,7 @@ void rebase(Launch& launch, const Child& child, Index scratch_offset) {
   const auto rebase_view = [&](View& view) {
     if (view.slot == Slot::scratch) {
       view.offset += scratch_offset;
-    } else if (view.slot <= Slot::bias || view.slot == Slot::pivots) {
+    } else if (view.slot <= Slot::bias || view.slot == Slot::pivots || view.slot == Slot::x) {
       view = {child.view(view.slot).slot, child.view(view.slot).offset + view.offset};
     }
   };

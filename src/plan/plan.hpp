@@ -16,6 +16,7 @@ struct Child {
   View d{Slot::d};
   View bias{Slot::bias};
   View pivots{Slot::pivots};
+  View x{Slot::x};
   ScalarArgument alpha{.source = ScalarArgument::Source::alpha};
   ScalarArgument beta{.source = ScalarArgument::Source::beta};
 

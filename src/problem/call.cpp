@@ -36,7 +36,8 @@ Problem named_problem(const tw_call& call) {
                      .math = checked_enum<Math>(call.math, "math"),
                      .wide_pivots = call.wide_pivots != 0,
                      .kl = call.kl,
-                     .ku = call.ku});
+                     .ku = call.ku,
+                     .vectors = checked_enum<Vectors>(call.vectors, "vectors")});
 }
 
 class CallChecker {
@@ -212,7 +213,7 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
   check.matrix(swaps_matrices ? Slot::a : Slot::b, given.b, "b",
                operation.has(Slot::c) ? multiplies : writes);
 
-  const bool separate = operation.has(Slot::c) && is_given(given.d);
+  const bool separate = operation.has(Slot::c) ? is_given(given.d) : operation.has(Slot::d);
   require(!separate || operation.has(Field::separate_d), "d is for GEMM only: {} updates c in place",
           name(problem.op));
   check.matrix(Slot::d, separate ? given.d : given.c, separate ? "d" : "c", writes);

@@ -57,6 +57,7 @@ void for_each_column(AnyProblem& p, const Visit& visit) {
   visit("stride_y", p.y.stride, true);
   visit("align_x", p.x.alignment, true);
   visit("align_y", p.y.alignment, true);
+  visit("vectors", p.vectors, true);
 }
 
 std::vector<Column> all_columns(const Problem& problem) {
@@ -90,7 +91,7 @@ Problem without_defaults(const Problem& problem) {
   }
   if (problem.d == problem.c) {
     bare.d = {};
-  } else {
+  } else if (operation_of(problem.op).has(Slot::c)) {
     bare.d.ld = problem.d.ld;
   }
   return bare;

@@ -2,6 +2,8 @@
 
 #include <complex>
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "problem/operation.hpp"
 
@@ -20,6 +22,8 @@ struct Example {
   std::complex<double> beta = 0;  ///< 0 unless the problem `reads_c`.
   /// Only for a result that cannot be exact, such as GELU's: a share of 1 + its size.
   double tolerance = 0;
+  /// For results that are not unique, such as eigenvectors: what is wrong with the ones that were found.
+  std::function<std::optional<std::string>(const Values& found)> fault;
 };
 
 /// From the operation's `example.cpp`. Entries differ in their matrices, but not in what a batch shares: the

@@ -54,6 +54,10 @@ void normalize_options(Problem& p, const Operation& operation) {
   if (!operation.has(Field::wide_pivots)) p.wide_pivots = false;
   if (!operation.has(Field::band)) p.kl = p.ku = 0;
   if (!operation.has(Field::conjugated) || !is_complex(p.type)) p.conjugated = false;
+  if (!operation.has(Field::vectors) || (p.vectors == Vectors::full && p.m == p.n))
+    p.vectors = Vectors::economy;
+  if (!operation.has(Field::gram)) p.gram = false;
+  if (!operation.has(Field::batch_invariant)) p.batch_invariant = false;
   for (Trans* trans : {&p.trans_a, &p.trans_b}) {
     if (*trans == Trans::c && !is_complex(p.type)) *trans = Trans::t;
   }

@@ -24,6 +24,9 @@ enum class Field : std::uint8_t {
   wide_pivots,
   band,        ///< `kl` and `ku`.
   conjugated,  ///< A complex product may take its matrix conjugated, and a rank update its vectors.
+  vectors,
+  gram,
+  batch_invariant,
 };
 
 enum class Access : std::uint8_t { read, written, updated };
@@ -73,6 +76,8 @@ struct Operation {
   void (*drop_product)(Problem&, Arguments&) = nullptr;
   /// For a driver such as GESV: the problems that it runs in turn, on the same operands.
   std::vector<Problem> (*parts)(const Problem&) = nullptr;
+  /// For one that cannot work in place: the bytes of scratch that it may take on top of the default cap.
+  Index (*workspace)(const Problem&) = nullptr;
 
   bool has(Field field) const { return fields.contains(field); }
   bool has(Slot slot) const { return operand(slot) != nullptr; }

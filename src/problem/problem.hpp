@@ -68,6 +68,9 @@ struct Problem {
   Index kl = 0;              ///< A general band's diagonals below the main one,
   Index ku = 0;              ///< and above it.
   bool conjugated = false;   ///< See Field::conjugated.
+  Vectors vectors = Vectors::economy;
+  bool gram = false;             ///< B is A, with the other transposition.
+  bool batch_invariant = false;  ///< A column of the result has the same bits whatever n and the batch are.
   VectorLayout x;
   VectorLayout y;
 

@@ -20,6 +20,8 @@ enum class Uplo : std::uint8_t { lower, upper };
 enum class Diag : std::uint8_t { non_unit, unit };
 enum class Activation : std::uint8_t { none, relu, gelu };
 enum class Math : std::uint8_t { full, split, three_m };
+/// Which eigenvectors or singular vectors are computed.
+enum class Vectors : std::uint8_t { economy, none, full };
 
 /// The position of the operation's folder in `ops/registry.hpp`.
 constexpr std::size_t folder_of(Op op) {

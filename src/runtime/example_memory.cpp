@@ -131,6 +131,15 @@ std::optional<std::string> ExampleMemory::fault_in(std::vector<std::byte> result
       });
     }
   }
+  for (Index entry = 0; !fault && examples_.front().fault && entry < problem_.batch; ++entry) {
+    std::array<HostMatrix, kSlotCount> found;
+    for (const Region& region : regions_) {
+      found[static_cast<std::size_t>(region.operand->slot)] =
+          matrix(result, region, entry % std::ssize(region.offsets));
+    }
+    fault = examples_[entry % examples_.size()].fault(
+        [&](Slot slot, Index i, Index j) { return found[static_cast<std::size_t>(slot)].get(i, j); });
+  }
   // The two blocks now agree in the results.
   if (!fault && std::memcmp(result.data(), block_.data(), block_.size()) != 0)
     return "it writes outside its result";

@@ -1,14 +1,12 @@
 #include "runtime/handle.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 
 #include "problem/call.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "problem/operation.hpp"
-#include "problem/text.hpp"
 #include "runtime/profiled_call.hpp"
 
 namespace tw {
@@ -19,21 +17,10 @@ constexpr std::size_t kMostPrepared = 1 << 13;
 
 }  // namespace
 
-Index default_scratch_limit() {
-  const std::optional<std::string> text = environment("TILEWRIGHT_SCRATCH_MB");
-  if (!text) return kDefaultScratchLimit;
-  std::uint32_t mebibytes = 0;
-  const char* const end = text->data() + text->size();
-  const auto result = std::from_chars(text->data(), end, mebibytes);
-  require(result.ec == std::errc() && result.ptr == end,
-          "TILEWRIGHT_SCRATCH_MB is '{}', but must be a whole number", *text);
-  return mebibytes * kMiB;
-}
-
-Handle::Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog, Index scratch_limit)
+Handle::Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog, ScratchCap scratch_cap)
     : device_(std::move(device)),
       catalog_(std::move(catalog)),
-      scratch_limit_(scratch_limit),
+      scratch_cap_(scratch_cap),
       kernels_(device_, catalog_),
       selector_(device_->info(), catalog_, [this] { return device_->compiler().identity(); }),
       exact_test_(device_) {}
@@ -70,7 +57,7 @@ Receipt Handle::enqueue(const Problem& problem, const Arguments& arguments, cons
 std::shared_ptr<const Prepared> Handle::launch(const Problem& problem, const Arguments& arguments,
                                                const Submission& submission, bool& compiled) {
   const bool has_workspace = arguments[Slot::scratch].present();
-  for (Index limit = has_workspace ? submission.workspace_bytes : scratch_limit_;;) {
+  for (Index limit = has_workspace ? submission.workspace_bytes : scratch_cap_.of(problem);;) {
     std::shared_ptr<const Prepared> prepared = prepare(problem, limit, compiled);
     try {
       prepared->executable->run(arguments, submission);
@@ -125,22 +112,22 @@ bool Handle::is_compiled(const Problem& problem) {
 
 std::vector<Estimate> Handle::rank(const Problem& problem) {
   const std::lock_guard lock(selector_mutex_);
-  return selector_.rank(problem, scratch_limit_);
+  return selector_.rank(problem, scratch_cap_.of(problem));
 }
 
 Selection Handle::select(const Problem& problem) {
   const std::lock_guard lock(selector_mutex_);
-  return selector_.select(problem, scratch_limit_);
+  return selector_.select(problem, scratch_cap_.of(problem));
 }
 
 Plan Handle::plan(const Problem& problem, const Candidate& candidate) {
   const std::lock_guard lock(selector_mutex_);
-  return selector_.plan(problem, candidate, scratch_limit_);
+  return selector_.plan(problem, candidate, scratch_cap_.of(problem));
 }
 
 Expansion Handle::expand(const Problem& problem, const Candidate& candidate) {
   const std::lock_guard lock(selector_mutex_);
-  return selector_.expand(problem, candidate, scratch_limit_);
+  return selector_.expand(problem, candidate, scratch_cap_.of(problem));
 }
 
 std::unique_ptr<Executable> Handle::load(Schedule schedule) {

@@ -11,9 +11,6 @@
 
 namespace tw {
 
-/// TILEWRIGHT_SCRATCH_MB, else kDefaultScratchLimit.
-Index default_scratch_limit();
-
 /// A problem with its kernels loaded and tested.
 struct Prepared {
   std::string kernel;  ///< The candidate's text.
@@ -32,10 +29,10 @@ struct Receipt {
 class Handle {
  public:
   Handle(std::shared_ptr<Device> device, std::shared_ptr<Catalog> catalog,
-         Index scratch_limit = default_scratch_limit());
+         ScratchCap scratch_cap = ScratchCap::from_environment());
 
   Device& device() const { return *device_; }
-  Index scratch_limit() const { return scratch_limit_; }
+  Index scratch_limit(const Problem& problem) const { return scratch_cap_.of(problem); }
 
   /// The whole path of a call. A repeated problem is one look-up and the launches.
   void run(const Problem& problem, const Arguments& arguments, const Submission& submission);
@@ -92,7 +89,7 @@ class Handle {
 
   std::shared_ptr<Device> device_;
   std::shared_ptr<Catalog> catalog_;
-  Index scratch_limit_;
+  ScratchCap scratch_cap_;
   CallLog log_;
   KernelCache kernels_;
 

@@ -83,6 +83,7 @@ std::vector<Problem> with_all_options(const Problem& problem, Set<Op> operations
   vary(Field::side, &Problem::side);
   vary(Field::uplo, &Problem::uplo);
   vary(Field::diag, &Problem::diag);
+  vary(Field::vectors, &Problem::vectors);
   return all;
 }
 

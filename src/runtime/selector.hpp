@@ -7,10 +7,9 @@
 
 #include "plan/family.hpp"
 #include "runtime/failed_kernels.hpp"
+#include "runtime/scratch_cap.hpp"
 
 namespace tw {
-
-constexpr Index kDefaultScratchLimit = 256 * kMiB;
 
 /// Where a choice comes from. Reports spell them `tuned`, `nearby` and `model`.
 enum class Source : std::uint8_t { tuned, nearby, model };

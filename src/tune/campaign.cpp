@@ -126,7 +126,7 @@ double Campaign::reserve_seconds() {
   constexpr double kMostRaceShare = 0.1;
   const double most_race_s = kMostRaceShare * rig_.session().budget_s;
   double seconds = 0;
-  for (Search& search : active_) seconds += final_seconds(search.field(), most_race_s);
+  for (Search& search : active_) seconds += final_seconds(search.roster(), most_race_s);
   return seconds;
 }
 
@@ -150,12 +150,12 @@ std::list<Search>::iterator Campaign::await_ready() {
 
 void Campaign::conclude(Search& search) {
   search.conclude();
-  Field& field = search.field();
-  results_[field.problem()].error.reset();
-  const auto rejected = std::ranges::find_if(field.entries(), &Entry::is_rejected);
-  if (rejected != field.entries().end() && field.timed().empty()) {
-    refuse(field.problem(), "no candidate works; the first is marked " + rejected->result->outcome + ": " +
-                                rejected->result->detail);
+  Roster& roster = search.roster();
+  results_[roster.problem()].error.reset();
+  const auto rejected = std::ranges::find_if(roster.entries(), &Entry::is_rejected);
+  if (rejected != roster.entries().end() && roster.timed().empty()) {
+    refuse(roster.problem(), "no candidate works; the first is marked " + rejected->result->outcome + ": " +
+                                 rejected->result->detail);
   }
 }
 

@@ -23,17 +23,17 @@ struct Finalist {
 
 class Final {
  public:
-  Final(Rig& rig, Field& field) : rig_(rig), field_(field) {
-    const std::vector<Entry*> timed = field.timed();
+  Final(Rig& rig, Roster& roster) : rig_(rig), roster_(roster) {
+    const std::vector<Entry*> timed = roster.timed();
     for (Entry* entry : timed) {
       if (std::ssize(finalists_) < kMostFinalists &&
           entry->expected_us() <= kFinalistRatio * timed[0]->expected_us())
         admit(*entry);
     }
-    if (field.incumbent() != nullptr && !field.incumbent()->is_rejected()) admit(*field.incumbent());
-    if (field.untuned().is_timed()) {
-      admit(field.untuned());
-      untuned_us_ = field.untuned().expected_us();
+    if (roster.incumbent() != nullptr && !roster.incumbent()->is_rejected()) admit(*roster.incumbent());
+    if (roster.untuned().is_timed()) {
+      admit(roster.untuned());
+      untuned_us_ = roster.untuned().expected_us();
     }
   }
 
@@ -53,7 +53,7 @@ class Final {
     const Effort effort{
         static_cast<int>(std::clamp<double>(seconds * 1e6 / round_us, kFewestSamples, kMostSamples))};
     try {
-      const RaceTimes times = rig_.time(field_.problem(), candidates, with_vendor, effort,
+      const RaceTimes times = rig_.time(roster_.problem(), candidates, with_vendor, effort,
                                         [&] { return rig_.budget().is_half_through_grace(); });
       for (std::size_t i = 0; i < finalists_.size(); ++i) finalists_[i].us = times.us[i];
       if (untuned_lane) untuned_us_ = times.us[*untuned_lane];
@@ -70,13 +70,13 @@ class Final {
     const Finalist& fastest = *std::ranges::min_element(finalists_, {}, &Finalist::us);
     const PlannedCandidate& planned = fastest.candidate.planned;
     try {
-      rig_.check(field_.problem(), fastest.candidate, [&] { return rig_.budget().is_past_grace(); });
+      rig_.check(roster_.problem(), fastest.candidate, [&] { return rig_.budget().is_past_grace(); });
     } catch (const Mishap& mishap) {
-      field_.reject(*fastest.entry, mishap);
+      roster_.reject(*fastest.entry, mishap);
       return false;
     }
     const WinnerRecord winner{.device = rig_.kind(),
-                              .problem = to_key(field_.problem()),
+                              .problem = to_key(roster_.problem()),
                               .candidate = planned.candidate.text(),
                               .fingerprint = planned.fingerprint,
                               .us = fastest.us,
@@ -84,31 +84,31 @@ class Final {
                               .vendor_us = vendor_us_,
                               .measured_at = current_timestamp()};
     rig_.store_winner(fastest.candidate, winner);
-    rig_.session().observer.won(field_.problem(), winner);
+    rig_.session().observer.won(roster_.problem(), winner);
     return true;
   }
 
  private:
   void admit(Entry& entry) {
     if (std::ranges::find(finalists_, &entry, &Finalist::entry) != finalists_.end()) return;
-    const double us = entry.is_timed() ? entry.expected_us() : field_.stored_winner()->us;
+    const double us = entry.is_timed() ? entry.expected_us() : roster_.stored_winner()->us;
     finalists_.push_back({&entry, rig_.enter(entry.planned, us), us});
   }
 
   /// The position of what an empty store would run. A plan with children is added, since its own are untuned.
   std::optional<std::size_t> add_untuned(std::vector<CompiledCandidate>& candidates) {
-    Entry& untuned = field_.untuned();
+    Entry& untuned = roster_.untuned();
     if (!untuned.is_timed()) return std::nullopt;
     const Candidate& candidate = untuned.estimate.candidate;
-    if (rig_.planner().children(field_.problem(), candidate).empty())
+    if (rig_.planner().children(roster_.problem(), candidate).empty())
       return std::ranges::find(finalists_, &untuned, &Finalist::entry) - finalists_.begin();
     candidates.push_back(
-        rig_.enter(rig_.planner().planned(field_.problem(), candidate, true), untuned.expected_us()));
+        rig_.enter(rig_.planner().planned(roster_.problem(), candidate, true), untuned.expected_us()));
     return candidates.size() - 1;
   }
 
   Rig& rig_;
-  Field& field_;
+  Roster& roster_;
   std::vector<Finalist> finalists_;
   std::optional<double> untuned_us_;
   std::optional<double> vendor_us_;
@@ -116,36 +116,36 @@ class Final {
 
 }  // namespace
 
-bool is_settled(Field& field) {
-  const Entry* const incumbent = field.incumbent();
+bool is_settled(Roster& roster) {
+  const Entry* const incumbent = roster.incumbent();
   if (incumbent == nullptr || incumbent->is_rejected() ||
-      incumbent->planned.fingerprint != field.stored_winner()->fingerprint)
+      incumbent->planned.fingerprint != roster.stored_winner()->fingerprint)
     return false;
-  return std::ranges::none_of(field.timed(), [&](const Entry* rival) {
-    return rival->result->measured_at > field.stored_winner()->measured_at &&
+  return std::ranges::none_of(roster.timed(), [&](const Entry* rival) {
+    return rival->result->measured_at > roster.stored_winner()->measured_at &&
            rival->expected_us() <= kFinalistRatio * incumbent->expected_us();
   });
 }
 
-double final_seconds(Field& field, double most_race_s) {
+double final_seconds(Roster& roster, double most_race_s) {
   constexpr double kFixedSeconds = 0.2;
   constexpr double kCheckCalls = 4;
   constexpr double kRaceCalls = 26;
   constexpr double kCheckedBytesPerSecond = 500e6;
-  const std::vector<Entry*> timed = field.timed();
+  const std::vector<Entry*> timed = roster.timed();
   if (timed.empty()) return 0;
   const double call_s = timed[0]->expected_us() * 1e-6;
   return kFixedSeconds + kCheckCalls * call_s + std::min(kRaceCalls * call_s, most_race_s) +
-         bytes_of(field.problem()) / kCheckedBytesPerSecond;
+         bytes_of(roster.problem()) / kCheckedBytesPerSecond;
 }
 
-void hold_final(Rig& rig, Field& field, bool with_vendor, double seconds) {
-  if (Entry* const incumbent = field.incumbent();
+void hold_final(Rig& rig, Roster& roster, bool with_vendor, double seconds) {
+  if (Entry* const incumbent = roster.incumbent();
       incumbent != nullptr && incumbent->is_rejected() && incumbent->result->outcome != outcome::kFailed) {
-    rig.session().store.drop_winner(rig.kind(), field.problem());
+    rig.session().store.drop_winner(rig.kind(), roster.problem());
   }
   while (true) {
-    Final final(rig, field);
+    Final final(rig, roster);
     if (final.empty()) return;
     final.race(with_vendor, seconds);
     if (final.store_fastest()) return;

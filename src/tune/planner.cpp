@@ -7,7 +7,7 @@ namespace tw {
 
 Planner::Planner(const DeviceInfo& device, const std::shared_ptr<Catalog>& catalog,
                  std::string compiler_identity)
-    : scratch_limit_(default_scratch_limit()),
+    : scratch_cap_(ScratchCap::from_environment()),
       tuned_(device, catalog, [=] { return compiler_identity; }),
       untuned_(device, std::make_shared<WithoutWinners>(catalog), [=] { return compiler_identity; }),
       compiler_identity_(std::move(compiler_identity)) {}
@@ -18,7 +18,7 @@ void Planner::forget() {
 }
 
 std::optional<Estimate> Planner::estimate(const Problem& problem, const Candidate& candidate) {
-  const std::optional<double> us = tuned_.estimate(problem, candidate, scratch_limit_);
+  const std::optional<double> us = tuned_.estimate(problem, candidate, scratch_cap_.of(problem));
   return us ? std::optional(Estimate{candidate, *us}) : std::nullopt;
 }
 
@@ -32,7 +32,7 @@ std::optional<Estimate> Planner::estimate(const Problem& problem, const std::str
 
 std::vector<Problem> Planner::children(const Problem& problem, const Candidate& candidate) {
   std::vector<Problem> problems;
-  for (const Step& step : tuned_.plan(problem, candidate, scratch_limit_).steps) {
+  for (const Step& step : tuned_.plan(problem, candidate, scratch_cap_.of(problem)).steps) {
     if (const auto* child = std::get_if<Child>(&step)) problems.push_back(child->problem);
   }
   return problems;
@@ -41,7 +41,7 @@ std::vector<Problem> Planner::children(const Problem& problem, const Candidate& 
 PlannedCandidate Planner::planned(const Problem& problem, const Candidate& candidate, bool untuned) {
   PlannedCandidate planned{candidate, untuned};
   for (const Launch& launch :
-       (untuned ? untuned_ : tuned_).schedule(problem, candidate, scratch_limit_).launches) {
+       (untuned ? untuned_ : tuned_).schedule(problem, candidate, scratch_cap_.of(problem)).launches) {
     std::string& key = keys_[launch.kernel];
     if (key.empty()) key = binary_key(compiler_identity_, launch.kernel);
     planned.kernels.try_emplace(key, launch.kernel);

@@ -18,15 +18,17 @@ class Planner {
  public:
   Planner(const DeviceInfo& device, const std::shared_ptr<Catalog>& catalog, std::string compiler_identity);
 
-  std::vector<Estimate> rank(const Problem& problem) { return tuned_.rank(problem, scratch_limit_); }
-  Selection select(const Problem& problem) { return tuned_.select(problem, scratch_limit_); }
+  std::vector<Estimate> rank(const Problem& problem) {
+    return tuned_.rank(problem, scratch_cap_.of(problem));
+  }
+  Selection select(const Problem& problem) { return tuned_.select(problem, scratch_cap_.of(problem)); }
   /// Nothing where the candidate does not fit the problem.
   std::optional<Estimate> estimate(const Problem& problem, const Candidate& candidate);
   /// The same for a stored candidate, which may be from a release with other families.
   std::optional<Estimate> estimate(const Problem& problem, const std::string& candidate);
   /// False where it would launch a kernel that has failed a check.
   bool is_usable(const Problem& problem, const Candidate& candidate) {
-    return tuned_.is_usable(problem, candidate, scratch_limit_);
+    return tuned_.is_usable(problem, candidate, scratch_cap_.of(problem));
   }
   /// After a failure has gone into the store.
   void forget();
@@ -36,7 +38,7 @@ class Planner {
   PlannedCandidate planned(const Problem& problem, const Candidate& candidate, bool untuned = false);
 
  private:
-  Index scratch_limit_;
+  ScratchCap scratch_cap_;
   Selector tuned_;
   Selector untuned_;
   std::string compiler_identity_;

@@ -28,7 +28,7 @@ Effort quick_effort(const DeviceInfo& device, double expected_us) {
 }  // namespace
 
 Search::Search(Rig& rig, const Task& task, std::optional<Index> quota, double allowance_s)
-    : rig_(rig), task_(task), quota_(quota), allowance_s_(allowance_s), field_(rig, task.problem) {
+    : rig_(rig), task_(task), quota_(quota), allowance_s_(allowance_s), roster_(rig, task.problem) {
   propose();
 }
 
@@ -36,7 +36,7 @@ Index Search::candidates_wanted() {
   if (quota_) return *quota_;
   // Twice as many as it took to find the best. This reads only the store, so a resumed run agrees.
   Index found_after = 0;
-  const std::vector<Entry*> timed = field_.timed();
+  const std::vector<Entry*> timed = roster_.timed();
   Index found_at = std::numeric_limits<Index>::max();
   for (const Entry* entry : timed) {
     if (entry->expected_us() <= kGainRatio * timed[0]->expected_us())
@@ -47,7 +47,7 @@ Index Search::candidates_wanted() {
 }
 
 bool Search::is_hopeless() {
-  const std::vector<Entry*> timed = field_.timed();
+  const std::vector<Entry*> timed = roster_.timed();
   if (!task_.rival_us || timed.empty() || rig_.session().options.candidates) return false;
   return (*task_.rival_us == 0 || std::ssize(timed) >= kCandidatesToGiveUp) &&
          stake_of(timed[0]->expected_us(), task_.rival_us) == 0;
@@ -55,8 +55,8 @@ bool Search::is_hopeless() {
 
 std::vector<Estimate> Search::seeds(Index most_hints) {
   std::vector<Estimate> list;
-  if (field_.incumbent() != nullptr) list.push_back(field_.incumbent()->estimate);
-  list.push_back(field_.ranking().front());
+  if (roster_.incumbent() != nullptr) list.push_back(roster_.incumbent()->estimate);
+  list.push_back(roster_.ranking().front());
   for (const WinnerRecord& near : rig_.session().store.neighbours(rig_.kind(), task_.problem)) {
     const std::optional<Estimate> estimate = rig_.planner().estimate(task_.problem, near.candidate);
     if (!estimate) continue;
@@ -67,7 +67,7 @@ std::vector<Estimate> Search::seeds(Index most_hints) {
   const Index hints = std::min(most_hints, std::ssize(task_.hints));
   for (Index i = 0; i < hints; ++i) {
     for (const Candidate& hinted :
-         follow_hint(field_.ranking(), task_.hints[i * std::ssize(task_.hints) / hints])) {
+         follow_hint(roster_.ranking(), task_.hints[i * std::ssize(task_.hints) / hints])) {
       const std::optional<Estimate> estimate = rig_.planner().estimate(task_.problem, hinted);
       if (!estimate) continue;
       list.push_back(*estimate);
@@ -79,7 +79,7 @@ std::vector<Estimate> Search::seeds(Index most_hints) {
 
 void Search::propose() {
   const Index wanted = candidates_wanted();
-  const Index tried = field_.tried() + std::ssize(passed_over_);
+  const Index tried = roster_.tried() + std::ssize(passed_over_);
   const double seconds_left = allowance_s_ - measuring_s_ - waited_s_;
   complete_ = tried >= wanted || is_hopeless();
   if (complete_ || (seconds_left <= 0 && measured_ >= kFewestCandidates)) return;
@@ -93,22 +93,22 @@ void Search::propose() {
                               (explores ? exploring : wanted) - tried);
 
   std::vector<Candidate> taken = passed_over_;
-  for (const Entry& entry : field_.entries()) {
+  for (const Entry& entry : roster_.entries()) {
     if (entry.result) taken.push_back(entry.estimate.candidate);
   }
   const auto take = [&](const std::vector<Estimate>& estimates) {
     for (const Estimate& estimate : estimates) {
       if (std::ssize(batch_) == size || std::ranges::find(taken, estimate.candidate) != taken.end()) continue;
       taken.push_back(estimate.candidate);
-      Entry& entry = field_.entry(estimate);
+      Entry& entry = roster_.entry(estimate);
       batch_.emplace_back(&entry, rig_.enter(entry.planned, estimate.us));
     }
   };
   take(seeds(exploring / 2));
   std::vector<Sample> samples;
-  for (const Entry* entry : field_.timed()) samples.push_back({entry->estimate, entry->expected_us()});
+  for (const Entry* entry : roster_.timed()) samples.push_back({entry->estimate, entry->expected_us()});
   const Index room = size - std::ssize(batch_);
-  take(explores ? explore(field_.ranking(), taken, room) : refine(field_.ranking(), taken, samples, room));
+  take(explores ? explore(roster_.ranking(), taken, room) : refine(roster_.ranking(), taken, samples, room));
   complete_ = batch_.empty();
 }
 
@@ -121,9 +121,9 @@ void Search::measure(Entry& entry, const CompiledCandidate& candidate) {
     const RaceTimes times =
         rig_.time(task_.problem, {candidate}, false, quick_effort(rig_.info(), candidate.expected_us),
                   [&] { return rig_.budget().is_half_through_grace(); });
-    field_.record_time(entry, times.us.front());
+    roster_.record_time(entry, times.us.front());
   } catch (const Mishap& mishap) {
-    field_.reject(entry, mishap);
+    roster_.reject(entry, mishap);
   } catch (const Abandoned&) {
     passed_over_.push_back(entry.estimate.candidate);
     return;
@@ -144,14 +144,14 @@ void Search::advance(const std::function<bool()>& should_stop) {
 
 // A winner from a hurried final, or from tuning a parent, has no vendor's time. The cuBLAS drop-in needs one.
 bool Search::awaits_vendor() {
-  return task_.is_shape && rig_.info().can(Capability::cuda_cpp) && !field_.stored_winner()->vendor_us;
+  return task_.is_shape && rig_.info().can(Capability::cuda_cpp) && !roster_.stored_winner()->vendor_us;
 }
 
 void Search::conclude() {
   batch_.clear();
-  if (is_settled(field_) && !awaits_vendor()) return;
+  if (is_settled(roster_) && !awaits_vendor()) return;
   try {
-    hold_final(rig_, field_, task_.is_shape, std::min(allowance_s_ / 4, rig_.budget().seconds_left()));
+    hold_final(rig_, roster_, task_.is_shape, std::min(allowance_s_ / 4, rig_.budget().seconds_left()));
   } catch (const Abandoned&) {
     return;  // the measurements are kept, and the next run holds the final
   }

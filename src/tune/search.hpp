@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tune/agenda.hpp"
-#include "tune/field.hpp"
+#include "tune/roster.hpp"
 
 namespace tw {
 
@@ -13,7 +13,7 @@ class Search {
   Search(Rig& rig, const Task& task, std::optional<Index> quota, double allowance_s);
 
   const Task& task() const { return task_; }
-  Field& field() { return field_; }
+  Roster& roster() { return roster_; }
   Index measured() const { return measured_; }
 
   /// Whether `advance` would not have to wait for a compiler.
@@ -41,7 +41,7 @@ class Search {
   const Task& task_;
   std::optional<Index> quota_;
   double allowance_s_;
-  Field field_;
+  Roster roster_;
   std::vector<std::pair<Entry*, CompiledCandidate>> batch_;
   std::vector<Candidate> passed_over_;  ///< Their worker was stopped from outside.
   Index measured_ = 0;

@@ -47,9 +47,9 @@ void Workbench::prepare(const Problem& problem) {
 Contestant Workbench::load(const SentCandidate& one) {
   const Candidate candidate = Candidate::parse(one.candidate);
   delivery_->deliver(one.binaries);
-  return contestant_of(handle_.load(one.untuned
-                                        ? untuned_.schedule(problem_, candidate, handle_.scratch_limit())
-                                        : handle_.schedule(problem_, candidate)));
+  return contestant_of(
+      handle_.load(one.untuned ? untuned_.schedule(problem_, candidate, handle_.scratch_limit(problem_))
+                               : handle_.schedule(problem_, candidate)));
 }
 
 std::optional<Contestant> Workbench::vendor_contestant() {

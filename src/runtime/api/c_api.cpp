@@ -11,8 +11,8 @@
 
 struct tw_handle_s {
   tw_handle_s(const std::shared_ptr<tw::Device>& device, std::shared_ptr<tw::Catalog> catalog,
-              tw::Index scratch_limit)
-      : handle(device, std::move(catalog), scratch_limit),
+              tw::ScratchCap scratch_cap)
+      : handle(device, std::move(catalog), scratch_cap),
         addressing{device->info().can(tw::Capability::pointers),
                    [device = device.get()](void* buffer) { return device->size_of_buffer(buffer); }} {}
 
@@ -70,8 +70,9 @@ tw_status create(tw_handle* handle, const tw_options* given, const Attach& attac
     constexpr std::size_t kFirstSize = offsetof(tw_options, scratch_limit) + sizeof(int64_t);
     const tw_options options = given != nullptr ? read_versioned(given, kFirstSize, "options") : tw_options{};
     const auto store = options.store != nullptr ? std::optional<std::string>(options.store) : std::nullopt;
-    const tw::Index limit = options.scratch_limit == 0 ? tw::default_scratch_limit() : options.scratch_limit;
-    *handle = new tw_handle_s(attach(), tw::open_catalog(store), std::max<tw::Index>(limit, 0));
+    const tw::ScratchCap cap = options.scratch_limit == 0 ? tw::ScratchCap::from_environment()
+                                                          : std::max<tw::Index>(options.scratch_limit, 0);
+    *handle = new tw_handle_s(attach(), tw::open_catalog(store), cap);
   });
 }
 

@@ -92,7 +92,8 @@ tw_call call_of(const Problem& p, const Arguments& arguments, const Submission& 
           .ku = p.ku,
           .x = vector(Slot::x),
           .y = vector(Slot::y),
-          .result = buffer(Slot::result)};
+          .result = buffer(Slot::result),
+          .vectors = code(p.vectors)};
 }
 
 bool check_and_time(tw_handle library, Handle& checker, const std::string& key) {

@@ -19,9 +19,9 @@ struct Entry {
 
 /// What is known of one problem's candidates on one device, kept in step with the store. Results for kernels
 /// that have since changed stay in the store, but do not count here.
-class Field {
+class Roster {
  public:
-  Field(Rig& rig, const Problem& problem);
+  Roster(Rig& rig, const Problem& problem);
 
   const Problem& problem() const { return problem_; }
   const std::vector<Estimate>& ranking() const { return ranking_; }

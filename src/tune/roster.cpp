@@ -1,10 +1,10 @@
-#include "tune/field.hpp"
+#include "tune/roster.hpp"
 
 #include <algorithm>
 
 namespace tw {
 
-Field::Field(Rig& rig, const Problem& problem)
+Roster::Roster(Rig& rig, const Problem& problem)
     : rig_(rig),
       problem_(problem),
       ranking_(rig.planner().rank(problem)),
@@ -26,14 +26,14 @@ Field::Field(Rig& rig, const Problem& problem)
     incumbent_ = &entry(*estimate);
 }
 
-Entry& Field::entry(const Estimate& estimate) {
+Entry& Roster::entry(const Estimate& estimate) {
   const auto found =
       std::ranges::find(entries_, estimate.candidate, [](const Entry& e) { return e.estimate.candidate; });
   if (found != entries_.end()) return *found;
   return entries_.emplace_back(Entry{estimate, rig_.planner().planned(problem_, estimate.candidate)});
 }
 
-std::vector<Entry*> Field::timed() {
+std::vector<Entry*> Roster::timed() {
   std::vector<Entry*> list;
   for (Entry& known : entries_) {
     if (known.is_timed()) list.push_back(&known);
@@ -42,15 +42,15 @@ std::vector<Entry*> Field::timed() {
   return list;
 }
 
-Index Field::tried() const {
+Index Roster::tried() const {
   return std::ranges::count_if(entries_, [](const Entry& known) { return known.result.has_value(); });
 }
 
-void Field::record_time(Entry& entry, double us) {
+void Roster::record_time(Entry& entry, double us) {
   entry.result = rig_.record(problem_, entry.planned, outcome::kTimed, us);
 }
 
-void Field::reject(Entry& entry, const Mishap& mishap) {
+void Roster::reject(Entry& entry, const Mishap& mishap) {
   if (&entry == incumbent_ && mishap.outcome != outcome::kFailed)
     rig_.session().store.drop_winner(rig_.kind(), problem_);
   entry.result = rig_.record(problem_, entry.planned, mishap.outcome, std::nullopt, mishap.what());
