@@ -1,11 +1,10 @@
 // GEQRF: A = Q R, in place, with Q = H(1) ... H(k) and H = I - tau v v'. ORGQR forms Q, and ORMQR applies it.
-#include "problem/operation.hpp"
+#include "ops/qr/operation.hpp"
+
 #include "problem/error.hpp"
 
 namespace tw::qr {
 namespace {
-
-Index reflectors_of(const Problem& p) { return p.op == Op::geqrf ? std::min(p.m, p.n) : p.k; }
 
 /// For reflectors that each skip the columns of those before them.
 double factoring(const Problem& p) {

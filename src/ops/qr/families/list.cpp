@@ -2,6 +2,8 @@
 
 namespace tw::qr {
 
-std::vector<const Family*> families() { return {}; }
+const Family* unblocked_family();
+
+std::vector<const Family*> families() { return {unblocked_family()}; }
 
 }  // namespace tw::qr

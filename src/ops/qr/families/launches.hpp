@@ -1,0 +1,30 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "ops/qr/kernels/qr_layout.h"
+#include "ops/qr/operation.hpp"
+#include "plan/family.hpp"
+#include "plan/parameters.hpp"
+
+// What the launches of all QR families share.
+namespace tw::qr {
+
+/// The kernel with this entry point, in the file of the same name.
+inline KernelSource kernel_named(const std::string& entry, Type type) {
+  KernelSource kernel{fmt::format("portable/qr/{}.cl", entry), entry};
+  kernel.define("IN_TYPE", type);
+  return kernel;
+}
+
+/// `width` is for ORMQR alone.
+inline std::vector<Argument> arguments_of(const Problem& p, Index width = 0) {
+  const MatrixArgument a = matrix_argument(p, Slot::a);
+  const MatrixArgument tau = matrix_argument(p, Slot::x);
+  if (p.op != Op::ormqr)
+    return KernelArguments<void(QR_PARAMETERS)>::of(a, tau, p.m, p.n, reflectors_of(p), p.batch);
+  return KernelArguments<void(ORMQR_PARAMETERS)>::of(a, tau, matrix_argument(p, Slot::b), p.m, p.n, p.k,
+                                                     p.batch, width, p.trans_a != Trans::n);
+}
+
+}  // namespace tw::qr
