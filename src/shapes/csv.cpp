@@ -79,9 +79,15 @@ bool is_lapack_solve(const Operation& operation) {
          !operation.has(Field::side);
 }
 
+/// Whether it turns k reflectors into the columns of Q, as a rule one for each.
+bool forms_reflectors_product(const Operation& operation) {
+  return operation.has(Field::m) && operation.has(Field::k) && operation.has(Slot::x) && !operation.has(Slot::b);
+}
+
 /// LAPACK calls a matrix's order n, and a solve's right-hand sides nrhs.
 void adopt_lapack_sizes(Problem& problem, std::optional<Index> nrhs) {
   const Operation& operation = operation_of(problem.op);
+  if (problem.k < 0 && forms_reflectors_product(operation)) problem.k = problem.n;
   if (!is_lapack_solve(operation)) {
     if (problem.m < 0 && operation.has(Slot::pivots)) problem.m = problem.n;
   } else if (nrhs) {
