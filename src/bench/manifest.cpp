@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "problem/arithmetic.hpp"
 #include "problem/error.hpp"
 
 namespace tw {
