@@ -1,0 +1,1 @@
+tw_test(qr LINKS tw_measure GTest::gmock)
