@@ -9,7 +9,7 @@ set_source_files_properties(families.cpp TARGET_DIRECTORY tw_plan PROPERTIES SKI
 file(GLOB sources CONFIGURE_DEPENDS operations.cpp */operation.cpp)
 target_sources(tw_problem PRIVATE ${sources})
 
-file(GLOB sources CONFIGURE_DEPENDS examples.cpp */example.cpp)
+file(GLOB sources CONFIGURE_DEPENDS examples.cpp */example.cpp */judge.cpp)
 target_sources(tw_runtime PRIVATE ${sources})
 
 file(GLOB sources CONFIGURE_DEPENDS checks.cpp peers.cpp */check*.cpp */peers/*.cpp)

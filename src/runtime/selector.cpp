@@ -64,6 +64,11 @@ std::vector<Estimate> Selector::estimate_all(const Problem& problem, Index scrat
       ranking.push_back({{family, parameters}, family->estimate(problem, where, parameters)});
     }
   }
+  const auto workspace = operation_of(problem.op).workspace;
+  if (ranking.empty() && workspace != nullptr && scratch_limit < workspace(problem)) {
+    fail(TW_OUT_OF_MEMORY, "{} needs up to {} MiB of scratch, but can have only {} MiB", describe(problem),
+         ceil_div(workspace(problem), kMiB), scratch_limit / kMiB);
+  }
   if (ranking.empty())
     fail(TW_UNSUPPORTED, "there is no kernel for {} on {}", describe(problem), device_.name);
   std::ranges::stable_sort(ranking, {}, &Estimate::us);

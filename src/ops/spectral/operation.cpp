@@ -33,11 +33,16 @@ double multiply_adds(const Problem& p) {
   return 2 * n * n * (m - n / 3) + (has_vectors ? n * columns * (2 * m - n) + 7 * n * n * n / 3 : 0);
 }
 
-/// A copy of A, a few square matrices, and some vectors.
+/// A copy of A and the squares of divide and conquer. An oblong A also has its long vectors, and its R.
 Index workspace(const Problem& p) {
-  const double order = static_cast<double>(order_of(p)) + 1;
-  const double elements = 1.0 * p.m * p.n + (p.vectors == Vectors::none ? 1 : 6) * order * order + 32 * order;
-  return static_cast<Index>(std::min(elements * size_of(p.type) * p.batch, 0x1p56));
+  const double order = static_cast<double>(order_of(p)) + 4;
+  const double length = static_cast<double>(std::max(p.m, p.n)) + 4;
+  const bool has_vectors = p.vectors != Vectors::none;
+  const double squares = p.op == Op::syev ? (has_vectors ? 4 : 1) : (has_vectors ? 9 : 2);
+  double elements = (squares * order + 32) * order;
+  if (p.m != p.n) elements += length * (order + 4) + (has_vectors ? 3 : 1) * order * order;
+  if (p.m < p.n && has_vectors) elements += length * (p.vectors == Vectors::full ? length : order);
+  return kMiB + static_cast<Index>(std::min(elements * size_of(p.type) * p.batch, 0x1p56));
 }
 
 }  // namespace

@@ -2,6 +2,15 @@
 
 namespace tw::spectral {
 
-std::vector<const Family*> families() { return {}; }
+const Family* syev_jacobi_family();
+const Family* tridiagonal_family();
+const Family* gesvd_jacobi_family();
+const Family* bidiagonal_family();
+const Family* qr_first_family();
+
+std::vector<const Family*> families() {
+  return {syev_jacobi_family(), tridiagonal_family(), gesvd_jacobi_family(), bidiagonal_family(),
+          qr_first_family()};
+}
 
 }  // namespace tw::spectral

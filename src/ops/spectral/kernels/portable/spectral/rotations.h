@@ -1,0 +1,61 @@
+// The unitary matrices that diagonalize a 2 x 2 matrix, whose elements are at most a few hundred.
+#include "portable/spectral/numbers.h"
+
+// By rows: (a, b; c, d).
+typedef struct {
+  Value a, b, c, d;
+} Block;
+
+FUNCTION Block make_block(Value a, Value b, Value c, Value d) {
+  const Block block = {a, b, c, d};
+  return block;
+}
+
+FUNCTION Block adjoint(Block m) {
+  return make_block(conjugate(m.a), conjugate(m.c), conjugate(m.b), conjugate(m.d));
+}
+
+FUNCTION Value two_products(Value a, Value b, Value c, Value d) { return multiply_add(a, b, multiply(c, d)); }
+
+FUNCTION Block block_product(Block x, Block y) {
+  return make_block(two_products(x.a, y.a, x.b, y.c), two_products(x.a, y.b, x.b, y.d),
+                    two_products(x.c, y.a, x.d, y.c), two_products(x.c, y.b, x.d, y.d));
+}
+
+// v / |v|, and 1 for 0.
+FUNCTION Value phase_of(Value v) {
+#if IS_COMPLEX
+  if (is_zero(v)) return ONE;
+  v = times_power(v, -ilogb(largest_part(v)));
+  return times_real(v, 1 / sqrt(squared(v)));
+#else
+  return v < 0 ? -1 : 1;
+#endif
+}
+
+// Whether what lies off the diagonal is lost in the rounding of the diagonal, or far under the matrix's own.
+FUNCTION bool is_diagonal(Block m) {
+  const Real scale = fmax(fmax(largest_part(m.a), largest_part(m.d)), ULP);
+  return fmax(largest_part(m.b), largest_part(m.c)) <= ULP / 2 * scale;
+}
+
+// The J of the smaller angle for which J' m J is diagonal. m is Hermitian, and its `c` is not read.
+FUNCTION Block jacobi_rotation(Block m) {
+  const Real half_gap = (real_part(m.d) - real_part(m.a)) / 2,
+             squares = fma(half_gap, half_gap, squared(m.b));
+  const Value tangent =
+      squares < LEAST_ACCURATE ? ZERO : times_real(m.b, 1 / (half_gap + copysign(sqrt(squares), half_gap)));
+  const Real cosine = 1 / sqrt(1 + squared(tangent));
+  const Value sine = times_real(tangent, cosine);
+  return make_block(make_value(cosine, 0), sine, negate(conjugate(sine)), make_value(cosine, 0));
+}
+
+// The unitary Q for which Q' m is Hermitian. It is a multiple of m + |det m| inverse(m').
+FUNCTION Block polar_factor(Block m) {
+  const Value phase = phase_of(minus_product(multiply(m.a, m.d), m.b, m.c));
+  Value x = multiply_add(phase, conjugate(m.d), m.a), y = minus_product(m.c, phase, conjugate(m.b));
+  const Real factor = 1 / sqrt(squared(x) + squared(y));
+  x = times_real(x, factor);
+  y = times_real(y, factor);
+  return make_block(x, negate(multiply(phase, conjugate(y))), y, multiply(phase, conjugate(x)));
+}

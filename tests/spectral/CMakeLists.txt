@@ -1,0 +1,1 @@
+tw_test(spectral LINKS tw_measure)
