@@ -81,7 +81,7 @@ struct JacobiConfig {
         .define("HERMITIAN", kHermitian)
         .define("VECTORS", has_vectors)
         .define("TEAM", team)
-        .define("MATRICES", matrices)
+        .define("THREADS", launch.threads)
         .define("EVEN", capacity(p, target.device));
     if (has_fixed_order(p, target.device)) launch.kernel.define("ORDER", p.n);
     return {{launch}};

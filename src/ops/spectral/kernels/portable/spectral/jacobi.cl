@@ -1,5 +1,5 @@
 // Two-sided Jacobi for small square matrices, each in shared memory with a team of threads.
-// Constants: HERMITIAN, VECTORS, TEAM, MATRICES, EVEN (the largest order, rounded up), and ORDER if it is
+// Constants: HERMITIAN, VECTORS, THREADS, TEAM, EVEN (the largest order, rounded up), and ORDER if it is
 // fixed.
 //
 // A round pairs off all columns, and rotates each pair's 2 x 2 block to diagonal form. A sweep of rounds
@@ -7,7 +7,7 @@
 // matrix that has converged is left as it is, so its neighbours in the block do not change its result.
 #include "portable/spectral/rotations.h"
 
-#define THREADS (TEAM * MATRICES)
+#define MATRICES (THREADS / TEAM)
 #define SQUARES (!VECTORS ? 1 : HERMITIAN ? 2 : 3)
 #define LD (EVEN + 1)
 #define PITCH JACOBI_PITCH(EVEN, SQUARES)

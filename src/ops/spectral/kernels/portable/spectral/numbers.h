@@ -3,6 +3,13 @@
 #include "portable/factor.h"
 #include "spectral_layout.h"
 
+#if THREADS == 1  // PoCL takes ten times as long to compile loops with barriers
+#undef sync_block
+#undef sync_global
+#define sync_block()
+#define sync_global()
+#endif
+
 #if IS_DOUBLE
 #define ULP 0x1p-52
 #define LEAST_NORMAL 0x1p-1022
