@@ -112,7 +112,7 @@ void add_race(Command& root) {
       .hidden()
       .option("api", "NAME", options->api, "clBLAS or CLBlast")
       .option("library", "FILE", options->library, "The program's copy of it")
-      .option("problems", "KEY", options->problems, "Problems that have a winner")
+      .list("problems", "KEY", options->problems, "Problems that have a winner")
       .action([options](const Common& common) { return race_command(*options, common); });
 }
 
