@@ -58,21 +58,10 @@ FUNCTION bool find_rotations(LOCAL Value* matrix, int round, int pairs) {
   bool is_active = false;
   FOR_TEAM(k, pairs) {
     const Pair pair = pair_of(k, round, pairs);
-    Block m = block_at(matrix, pair, pair);
-    Block right = make_block(ONE, ZERO, ZERO, ONE), left = right;
+    Block m = block_at(matrix, pair, pair), left = IDENTITY, right = IDENTITY;
     if (!is_diagonal(m)) {
       is_active = true;
-      if (!HERMITIAN) {
-        left = polar_factor(m);
-        m = block_product(adjoint(left), m);
-      }
-      right = jacobi_rotation(m);
-      left = HERMITIAN ? right : block_product(left, right);
-      // The rotation moves this much along the diagonal, which rounds less than the products would.
-      const Real moved = real_part(multiply(right.b, conjugate(m.b))) / real_part(right.a);
-      set_block(matrix, pair, pair,
-                make_block(make_value(real_part(m.a) - moved, 0), ZERO, ZERO,
-                           make_value(real_part(m.d) + moved, 0)));
+      set_block(matrix, pair, pair, diagonalized(m, &left, &right));
     }
     ROTATIONS(matrix)[k] = right;
     if (!HERMITIAN) ROTATIONS(matrix)[pairs + k] = left;

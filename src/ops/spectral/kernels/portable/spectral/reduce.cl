@@ -52,7 +52,8 @@ FUNCTION Real update_column(Step s, LOCAL Real* partial) {
   FOR_ROWS(i, s.is_first ? s.rows : s.column)
   overlap += real_part(multiply(conjugate(s.product[i]), s.previous[i]));
   const Real shift = -squared(tau) / 2 * block_sum(partial, overlap);
-  const Value corner = s.is_first ? ZERO : multiply_add(tau, s.product[s.column], make_value(shift, 0));
+  const Value corner =
+      s.is_first || s.rows == 0 ? ZERO : multiply_add(tau, s.product[s.column], make_value(shift, 0));
 #endif
   Real tail = 0;
   FOR_ROWS(i, HERMITIAN ? s.column : s.top) {
@@ -80,7 +81,7 @@ FUNCTION void reflect(Step s, LOCAL Real* partial, GLOBAL Real* beside) {
   const Value factor = is_needed ? reciprocal_of(make_value(re - beta, im)) : ZERO;
   sync_global();
   FOR_ROWS(i, s.top) s.reflector[i] = i == s.top ? ONE : multiply(s.reflector[i], factor);
-  if (thread_index() != 0) return;
+  if (thread_index() != 0 || s.rows == 0) return;
   *s.tau = is_needed ? make_value((beta - re) / beta, -im / beta) : ZERO;
   *beside = beta;
   if (HERMITIAN) beside[-1] = real_part(s.reflector[s.column]);
@@ -143,8 +144,7 @@ KERNEL(THREADS) reduce(REDUCE_PARAMETERS) {
   GLOBAL Value* matrix = matrix_at(Value, work, entry);
   GLOBAL Value* vectors = matrix_at(Value, lines, entry);
   // The left reflectors stay in the matrix. The right ones become columns too, so that ORMQR can apply them.
-  GLOBAL Value* reflectors[2] = {matrix, HERMITIAN ? matrix : matrix_at(Value, right, entry)};
-  const Index lds[2] = {ld_of(work), ld_of(right)};
+  GLOBAL Value* rights = matrix_at(Value, right, entry);
 
   for (int step = (int)first_step; step < end_step; ++step) {
     const int before = max(step - 1, 0);
@@ -159,17 +159,21 @@ KERNEL(THREADS) reduce(REDUCE_PARAMETERS) {
     s.columns = (int)(side ? rows : columns);
     s.column = column;
     s.top = column + (HERMITIAN ? 1 : side);
-    s.reflector = side ? reflectors[1] + column * lds[1] : matrix + column * lds[0];
-    s.previous = side_before ? reflectors[1] + column_before * lds[1] : matrix + column_before * lds[0];
+    s.reflector = side ? rights + column * ld_of(right) : matrix + column * s.ld;
+    s.previous = side_before ? rights + column_before * ld_of(right) : matrix + column_before * s.ld;
     s.tau = vectors + (LINE_LEFT_TAU + side) * ld_of(lines) + column;
     s.previous_tau = vectors + (LINE_LEFT_TAU + side_before) * ld_of(lines) + column_before;
     s.product = vectors + LINE_PRODUCT * ld_of(lines);
     s.update = vectors + LINE_UPDATE * ld_of(lines);
 
-    if (phases & REDUCE_REFLECT)
-      reflect(s, (LOCAL Real*)partial, matrix_at(Real, band, entry) + (HERMITIAN ? 2 * step + 1 : step));
+    // A phase that is left out gets nothing to do. Barriers under a condition crash PoCL's compiler.
+    Step reflected = s, swept = s;
+    if (!(phases & REDUCE_REFLECT)) reflected.rows = 0;
+    if (!(phases & REDUCE_SWEEP)) swept.columns = 0;
+    reflect(reflected, (LOCAL Real*)partial,
+            matrix_at(Real, band, entry) + (HERMITIAN ? 2 * step + 1 : step));
     sync_global();
-    if (phases & REDUCE_SWEEP) sweep(s, partial, (int)(block_index() % teams), (int)teams);
+    sweep(swept, partial, (int)(block_index() % teams), (int)teams);
     sync_global();
   }
 }

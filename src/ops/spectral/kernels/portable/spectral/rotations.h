@@ -11,6 +11,8 @@ FUNCTION Block make_block(Value a, Value b, Value c, Value d) {
   return block;
 }
 
+#define IDENTITY make_block(ONE, ZERO, ZERO, ONE)
+
 FUNCTION Block adjoint(Block m) {
   return make_block(conjugate(m.a), conjugate(m.c), conjugate(m.b), conjugate(m.d));
 }
@@ -58,4 +60,22 @@ FUNCTION Block polar_factor(Block m) {
   x = times_real(x, factor);
   y = times_real(y, factor);
   return make_block(x, negate(multiply(phase, conjugate(y))), y, multiply(phase, conjugate(x)));
+}
+
+// Returns left' m right, which has at most half of what m has off its diagonal, and mostly nothing.
+FUNCTION Block diagonalized(Block m, Block* left, Block* right) {
+  const Real off = fmax(largest_part(m.b), largest_part(m.c));
+  if (!HERMITIAN) {
+    *left = polar_factor(m);
+    m = block_product(adjoint(*left), m);
+  }
+  const Block rotation = jacobi_rotation(m);
+  // Among equal singular values, a wide rotation for a small gain stirs up the rest. It would double the
+  // sweeps for a unitary matrix.
+  if (!HERMITIAN && largest_part(m.b) < off / 2 && largest_part(rotation.b) > off) return m;
+  *right = rotation;
+  *left = HERMITIAN ? rotation : block_product(*left, rotation);
+  // The rotation moves this much along the diagonal, which rounds less than the products would.
+  const Real moved = real_part(multiply(rotation.b, conjugate(m.b))) / real_part(rotation.a);
+  return make_block(make_value(real_part(m.a) - moved, 0), ZERO, ZERO, make_value(real_part(m.d) + moved, 0));
 }
