@@ -4,7 +4,7 @@
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "runtime/handle.hpp"
-#include "support/support.hpp"
+#include "support/oclgrind.hpp"
 
 namespace tw::test {
 namespace {
@@ -120,22 +120,7 @@ void run_every_family(const std::shared_ptr<Device>& simulator) {
   }
 }
 
-// The test starts itself again under the simulator, whose exit status says nothing of what it found.
-TEST(OclgrindSlow, FindsNoRaceOrStrayAccessInAnyFamily) {
-  const std::string device = find_device("opencl_gpu");
-  if (!device.empty() && open_device(device)->info().name.starts_with("Oclgrind"))
-    return run_every_family(open_device(device));
-  if (run_program({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "Oclgrind is not installed";
-
-  const TemporaryFolder folder;
-  const std::string log = folder.path() / "log";
-  const Outcome outcome =
-      run_program({"oclgrind", "--data-races", "--uniform-writes", "--check-api", "--max-errors", "5",
-                   "--log", log, build_folder() / "bin" / "test_opencl", "--gtest_filter=OclgrindSlow.*"});
-  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-  ASSERT_TRUE(std::filesystem::exists(log)) << "the simulator did not start";
-  EXPECT_TRUE(read_file(log).empty()) << read_file(log);
-}
+TEST(OclgrindSlow, FindsNoRaceOrStrayAccessInAnyFamily) { under_oclgrind(run_every_family); }
 
 }  // namespace
 }  // namespace tw::test
