@@ -52,8 +52,8 @@ struct Tally::Table {
 static_assert(std::atomic<Index>::is_always_lock_free);
 
 std::string_view name(Api api) {
-  constexpr std::array<std::string_view, kApiCount> kApis = {"BLAS",    "cuBLAS", "clBLAS",
-                                                             "CLBlast", "Python", "cuSOLVER"};
+  constexpr std::array<std::string_view, kApiCount> kApis = {"BLAS",   "cuBLAS",   "clBLAS", "CLBlast",
+                                                             "Python", "cuSOLVER", "PyTorch"};
   return kApis[static_cast<std::size_t>(api)];
 }
 

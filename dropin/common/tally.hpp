@@ -11,8 +11,8 @@
 namespace tw::dropin {
 
 /// The interface that the program called.
-enum class Api : std::uint8_t { blas, cublas, clblas, clblast, python, cusolver };
-constexpr std::size_t kApiCount = 6;
+enum class Api : std::uint8_t { blas, cublas, clblas, clblast, python, cusolver, pytorch };
+constexpr std::size_t kApiCount = 7;
 std::string_view name(Api api);
 
 /// Who did a call, and why it was not us.

@@ -124,6 +124,28 @@ double gain_us(const HostResult& result) {
   return result.us ? std::max(result.host.us - *result.us, 0.0) : 0;
 }
 
+std::optional<WinnerRecord> stored(const Store& store, const HostResult& result) {
+  return store.winner(result.host.kind, result.host.problem);
+}
+
+/// Each call bears the starts in proportion to its gain. So either the program gains as a whole, or none of
+/// its calls is taken.
+void share_out_the_start(std::span<HostResult> results, const Store& store,
+                         const std::function<double()>& start_us) {
+  if (std::ranges::none_of(results, gain_us)) return;
+  double total_gain_us = 0;
+  std::set<pid_t> processes;
+  for (const HostResult& result : results) {
+    double gain = gain_us(result);
+    if (const auto earlier = result.us ? std::nullopt : stored(store, result))
+      gain = std::max(earlier->vendor_us.value_or(0) - earlier->us, 0.0);
+    total_gain_us += gain * result.host.calls;
+    if (gain > 0) processes.insert(result.host.processes.begin(), result.host.processes.end());
+  }
+  const double starts_us = start_us() * std::ssize(processes);
+  for (HostResult& result : results) result.start_us = starts_us * gain_us(result) / total_gain_us;
+}
+
 /// The calls of one HostSetting.
 class HostMeasurement {
  public:
@@ -134,9 +156,7 @@ class HostMeasurement {
                 options.devices.empty() ? "" : options.devices.front(), options.store} {}
 
   void run(const std::function<bool()>& is_over) {
-    // Those that an earlier run had no time for go first.
-    std::stable_partition(results_.begin(), results_.end(),
-                          [&](const HostResult& result) { return !stored(result); });
+    put_unmeasured_first(results_, store_);
     std::optional<dropin::Offloader> offloader;
     for (HostResult& result : results_) {
       if (is_over()) break;
@@ -150,23 +170,10 @@ class HostMeasurement {
       }
     }
     offloader.reset();
-    share_out_the_start();
-    for (const HostResult& result : results_) {
-      if (!result.us) continue;
-      store_.set_winner({.device = result.host.kind,
-                         .problem = to_key(result.host.problem),
-                         .candidate = result.device,
-                         .us = *result.us + result.start_us,
-                         .vendor_us = result.host.us,
-                         .measured_at = current_timestamp()});
-    }
+    keep_results(results_, store_, [this] { return start_us(); });
   }
 
  private:
-  std::optional<WinnerRecord> stored(const HostResult& result) const {
-    return store_.winner(result.host.kind, result.host.problem);
-  }
-
   /// What a process pays once, with its kernels in the store: the helper, its driver, and each first call.
   double start_us() const {
     std::optional<dropin::Offloader> offloader;
@@ -176,23 +183,6 @@ class HostMeasurement {
       us += std::max(SampleCall(result.host.problem).run_us(*offloader, helper_.threads) - *result.us, 0.0);
     }
     return us;
-  }
-
-  /// Each call bears the starts in proportion to its gain. So either the program gains as a whole, or none of
-  /// its calls is taken.
-  void share_out_the_start() {
-    if (std::ranges::none_of(results_, gain_us)) return;
-    double total_gain_us = 0;
-    std::set<pid_t> processes;
-    for (const HostResult& result : results_) {
-      double gain = gain_us(result);
-      if (const auto earlier = result.us ? std::nullopt : stored(result))
-        gain = std::max(earlier->vendor_us.value_or(0) - earlier->us, 0.0);
-      total_gain_us += gain * result.host.calls;
-      if (gain > 0) processes.insert(result.host.processes.begin(), result.host.processes.end());
-    }
-    const double starts_us = start_us() * std::ssize(processes);
-    for (HostResult& result : results_) result.start_us = starts_us * gain_us(result) / total_gain_us;
   }
 
   std::span<HostResult> results_;
@@ -213,6 +203,25 @@ std::string outcome_of(const HostResult& result) {
 
 bool HostResult::is_taken() const {
   return us && dropin::is_measured_win(host.problem, {host.problem, device, *us + start_us, host.us});
+}
+
+void put_unmeasured_first(std::span<HostResult> results, const Store& store) {
+  std::stable_partition(results.begin(), results.end(),
+                        [&](const HostResult& result) { return !stored(store, result); });
+}
+
+void keep_results(std::span<HostResult> results, const Store& store,
+                  const std::function<double()>& start_us) {
+  share_out_the_start(results, store, start_us);
+  for (const HostResult& result : results) {
+    if (!result.us) continue;
+    store.set_winner({.device = result.host.kind,
+                      .problem = to_key(result.host.problem),
+                      .candidate = result.device,
+                      .us = *result.us + result.start_us,
+                      .vendor_us = result.host.us,
+                      .measured_at = current_timestamp()});
+  }
 }
 
 std::vector<HostResult> measure_host_calls(const std::vector<dropin::HostTime>& times,
@@ -244,16 +253,19 @@ std::string host_table(const std::vector<HostResult>& results) {
   std::string text;
   for (auto result = results.begin(); result != results.end();) {
     const dropin::HostTime& setting = result->host;
+    const bool is_pytorch = result->api == dropin::Api::pytorch;
     Table table(
-        {"problem", "calls", "its BLAS us", "with copies us", "with start us", "speed-up", "under run"});
+        {"problem", "calls", "its own us", "with copies us", "with start us", "speed-up", "under run"});
     for (; result != results.end() && result->host.kind == setting.kind; ++result) {
       const auto in_all = result->us ? std::optional(*result->us + result->start_us) : std::nullopt;
       table.add({describe(result->host.problem), std::to_string(result->host.calls),
                  format_time(result->host.us), format_time(result->us), format_time(in_all),
                  in_all ? fmt::format("{:.2f}x", result->host.us / *in_all) : "-", outcome_of(*result)});
     }
-    text += fmt::format("\nFrom host memory, against the program's own BLAS ({})\n{}", setting.kind,
-                        table.text());
+    text += fmt::format(
+        "\n{} ({})\n{}",
+        is_pytorch ? "Against the program's own PyTorch" : "From host memory, against the program's own BLAS",
+        setting.kind, table.text());
   }
   return text;
 }

@@ -30,7 +30,7 @@ struct TimeTable {
   };
 
   std::uint64_t magic;
-  std::atomic<Index> running;
+  std::array<std::atomic<Index>, kApiCount> running;  ///< By interface, since one may call another.
   std::atomic<Index> claimed;
   std::array<Entry, kMostEntries> entries;
 };
@@ -47,8 +47,7 @@ class TimeWriter {
 
   TimeTable* table() const { return reinterpret_cast<TimeTable*>(memory_.data()); }
 
-  void note(const Problem& problem, const HostSetting& setting, double us) {
-    const std::string kind = setting.kind();
+  void note(const Problem& problem, const std::string& kind, int threads, double us) {
     const std::lock_guard lock(mutex_);
     auto& own = entries_[kind];
     auto found = own.find(problem);
@@ -58,7 +57,7 @@ class TimeWriter {
       TimeTable::Entry& entry = table()->entries[place];
       entry.problem = problem;
       entry.kind.set(kind);
-      entry.threads = setting.threads;
+      entry.threads = threads;
       entry.process = getpid();
       entry.us = us;
       found = own.emplace(problem, &entry).first;
@@ -102,17 +101,28 @@ bool records_host_times() {
   return of_this_process<TimeWriter>().table() != nullptr;
 }
 
+CallTimer::CallTimer(Api api)
+    : running_(of_this_process<TimeWriter>().table()->running[static_cast<std::size_t>(api)]),
+      running_before_(++running_),
+      start_(std::chrono::steady_clock::now()) {}
+
+double CallTimer::stop() const {
+  const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start_;
+  return elapsed.count() / std::max(running_before_, running_--);
+}
+
+void note_time(const Problem& problem, const std::string& kind, int threads, double us) {
+  of_this_process<TimeWriter>().note(problem, kind, threads, us);
+}
+
 void time_host_call(const Problem& problem, const void* function, const std::function<void()>& call) {
-  auto& writer = of_this_process<TimeWriter>();
-  const Index running_before = ++writer.table()->running;
-  const auto start = std::chrono::steady_clock::now();
+  const CallTimer timer(Api::blas);
   call();
-  const auto elapsed = std::chrono::steady_clock::now() - start;
-  const Index running = std::max(running_before, writer.table()->running--);
 
   const Unnoticed unnoticed;
-  writer.note(densely_laid_out(problem), HostSetting(function),
-              std::chrono::duration<double, std::micro>(elapsed).count() / running);
+  const double us = timer.stop();
+  const HostSetting setting(function);
+  note_time(densely_laid_out(problem), setting.kind(), setting.threads, us);
 }
 
 }  // namespace tw::dropin

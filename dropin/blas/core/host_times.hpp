@@ -1,11 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <vector>
 
 #include "blas/core/host_setting.hpp"
 #include "common/shared_memory.hpp"
-#include "problem/problem.hpp"
+#include "common/tally.hpp"
 
 // `tune -- PROGRAM` learns what the host's BLAS takes by timing the program's own calls. So the library, its
 // threads and the data are the real ones, however the program has come by them.
@@ -40,6 +41,22 @@ class HostTimes {
 
 /// Whether this process is being recorded.
 bool records_host_times();
+
+/// Times one call of a process that is being recorded, from its construction.
+class CallTimer {
+ public:
+  explicit CallTimer(Api api);
+  /// Call it once. Returns the call's share of its time: see HostTime::us.
+  double stop() const;
+
+ private:
+  std::atomic<Index>& running_;
+  Index running_before_;
+  std::chrono::steady_clock::time_point start_;
+};
+
+/// Records one call of a dense problem.
+void note_time(const Problem& problem, const std::string& kind, int threads, double us);
 /// Makes a call on the BLAS that holds `function`, and records its time.
 void time_host_call(const Problem& problem, const void* function, const std::function<void()>& call);
 
