@@ -136,4 +136,9 @@ bool run_from_host(const LapackRequest& request) {
   return offload(steps, operands_of(request));
 }
 
+bool run_from_host(const StepRequest& request) {
+  const Problem problem = request.step.problem();
+  return offload(std::array{dropin::RemoteCall{problem}}, request.operands.on_host(problem));
+}
+
 }  // namespace tw::python

@@ -8,5 +8,6 @@ namespace tw::python {
 /// cannot. Throws an Error for a bad argument or setting, and where there is no device.
 bool run_from_host(const Request& request);
 bool run_from_host(const LapackRequest& request);
+bool run_from_host(const StepRequest& request);
 
 }  // namespace tw::python

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "problem/call.hpp"
+#include "step.hpp"
 
 // What the Python package asks for. `_native.py` has the same structs.
 namespace tw::python {
@@ -47,6 +48,14 @@ struct LapackRequest {
   void* stream;
 };
 constexpr std::int32_t kNoStep = -1;
+
+/// A step of QR, of the eigenvalues or of the SVD.
+struct StepRequest {
+  Step step;
+  Operands operands;
+  std::int32_t gpu;
+  void* stream;
+};
 
 /// Throws an Error for strides that BLAS cannot describe.
 tw_call call_for(const Request& request);

@@ -17,7 +17,7 @@ _SINGULAR = "is singular: element {0}, {0} of its factor U is exactly zero"
 _INDEFINITE = "is not positive definite: its Cholesky factor fails at element {0}, {0}"
 
 
-def _matrices(work: Workspace, name: str = "a", *, square: bool = True) -> View:
+def matrices_of(work: Workspace, name: str = "a", *, square: bool = True) -> View:
     view = work.views[name]
     if view.dtype not in _TYPES:
         raise TypeError(f"{name} is {view.dtype}, but must be one of {', '.join(_TYPES)}")
@@ -40,7 +40,7 @@ def _failure(info: Any, batch: list[int], cause: str) -> str | None:
     return f"a{index} {cause.format(column - 1)}{others}"
 
 
-def _raise_for(info: Any, batch: list[int], cause: str) -> None:
+def raise_for(info: Any, batch: list[int], cause: str) -> None:
     if message := _failure(info, batch, cause):
         raise np.linalg.LinAlgError(message)
 
@@ -49,7 +49,7 @@ class _System:
     """The shapes of a @ x = b. Where one matrix serves a whole batch, it is solved for all of b's columns at once."""
 
     def __init__(self, work: Workspace, name: str) -> None:
-        a, b = _matrices(work, name), work.views["b"]
+        a, b = matrices_of(work, name), work.views["b"]
         self.order = a.shape[-1]
         if b.dtype != a.dtype:
             raise TypeError(f"{name} is {a.dtype} and b is {b.dtype}, but they must have one type")
@@ -90,14 +90,14 @@ def cholesky(
     Without `check` it does neither, and such a matrix's result is undefined.
     """
     work = Workspace({"a": a, "out": out}, stream)
-    shape = _matrices(work).shape
+    shape = matrices_of(work).shape
     work.expect("out", shape, work.dtype)
     with work.on_stream(waits=check):
         factor = (work.library.triu if upper else work.library.tril)(work["a"])
         # Read by columns, these rows are the conjugate of a, whose factor in the other triangle is the one wanted.
         transposed = work.by_columns(factor.swapaxes(-1, -2), shape, is_written=False)
         info = work.run(transposed, factor=POTRF, uplo=not upper)
-        _raise_for(info if check else None, shape[:-2], _INDEFINITE)
+        raise_for(info if check else None, shape[:-2], _INDEFINITE)
     return work.deliver(transposed.swapaxes(-1, -2))
 
 
@@ -120,7 +120,7 @@ def lu_factor(
         raise TypeError("out must be a pair of arrays, for lu and piv")
     lu_out, pivots_out = out or (None, None)
     work = Workspace({"a": a, "out": lu_out, "out[1]": pivots_out}, stream)
-    shape = _matrices(work, square=False).shape
+    shape = matrices_of(work, square=False).shape
     pivots_shape = [*shape[:-2], min(shape[-2:])]
     work.expect("out", shape, work.dtype)
     work.expect("out[1]", pivots_shape, "int32")
@@ -203,7 +203,7 @@ def solve(a: Array, b: Array, *, check: bool = True, out: Array | None = None, s
         if check and info is not None:  # a matrix that was broadcast is named, and counted, once
             own = work.views["a"].shape[:-2]
             padded = [1] * (len(system.a_batch) - len(own)) + own
-            _raise_for(info.reshape(system.a_batch)[(*map(slice, padded), None)].reshape(-1), own, _SINGULAR)
+            raise_for(info.reshape(system.a_batch)[(*map(slice, padded), None)].reshape(-1), own, _SINGULAR)
     return work.deliver(x)
 
 
@@ -214,11 +214,11 @@ def inv(a: Array, *, check: bool = True, out: Output, stream: Stream | None = No
 def inv(a: Array, *, check: bool = True, out: Array | None = None, stream: Stream | None = None) -> Any:
     """Returns the inverse of a. Failures are as for `solve`."""
     work = Workspace({"a": a, "out": out}, stream)
-    shape = _matrices(work).shape
+    shape = matrices_of(work).shape
     work.expect("out", shape, work.dtype)
     with work.on_stream(waits=check):
         factors = work.operand(work["a"], shape, is_factored=True)
         inverse = work.empty(shape, work.dtype).swapaxes(-1, -2)
         info = work.run(factors, inverse, work.empty(shape[:-1], "int32"), factor=GETRF, solve=GETRI)
-        _raise_for(info if check else None, shape[:-2], _SINGULAR)
+        raise_for(info if check else None, shape[:-2], _SINGULAR)
     return work.deliver(inverse)

@@ -5,7 +5,23 @@ from typing import Any
 import numpy as np
 
 from ._dlpack import strided_array
-from ._native import GEMM, GETRF, GETRI, NO_STEP, POTRF, TYPES, LapackRequest, Matrices, Request
+from ._native import (
+    FULL_VECTORS,
+    GEMM,
+    GEQRF,
+    GETRF,
+    GETRI,
+    NO_STEP,
+    NO_VECTORS,
+    ORGQR,
+    POTRF,
+    SYEV,
+    TYPES,
+    LapackRequest,
+    Matrices,
+    Request,
+    StepRequest,
+)
 
 _DTYPES = {code: name for name, code in TYPES.items()}
 _BFLOAT16 = TYPES["bfloat16"]
@@ -120,3 +136,38 @@ def run_lapack(request: LapackRequest, pivots: Any, info: Any) -> None:
             _view(request.b)[...] = np.eye(request.b.rows)
         if request.solve != NO_STEP:
             _lu_solve(a, pivots, _view(request.b), request.trans)
+
+
+def _form_q(a: Any, tau: Any) -> None:
+    q = np.broadcast_to(np.eye(*a.shape[-2:], dtype=a.dtype), a.shape).copy()
+    for j in reversed(range(tau.shape[-1])):
+        v = a[..., j:, j, None].copy()
+        v[..., 0, :] = 1
+        q[..., j:, j:] -= tau[..., j, None, None] * v @ (v.conj().swapaxes(-1, -2) @ q[..., j:, j:])
+    a[...] = q
+
+
+def _spectrum(request: StepRequest, a: Any, x: Any, info: Any, b: Any = None, d: Any = None) -> None:
+    """NumPy would give up on a whole batch for one NaN."""
+    if request.op == SYEV:
+        a[...] = np.triu(a) if request.uplo else np.tril(a)
+    info[...] = ~np.isfinite(a).all(axis=(-2, -1))
+    a[info != 0] = 0
+    uplo: Any = "LU"[request.uplo]
+    if request.vectors == NO_VECTORS:
+        x[...] = np.linalg.eigvalsh(a, uplo) if request.op == SYEV else np.linalg.svd(a, compute_uv=False)
+    elif request.op == SYEV:
+        x[...], a[...] = np.linalg.eigh(a, uplo)
+    else:
+        b[...], x[...], d[...] = np.linalg.svd(a, full_matrices=request.vectors == FULL_VECTORS)
+    x[info != 0] = np.nan
+
+
+def run_step(request: StepRequest, a: Any, x: Any, **others: Any) -> None:
+    with np.errstate(all="ignore"):
+        if request.op == GEQRF:
+            a.swapaxes(-1, -2)[...], x[...] = np.linalg.qr(a, "raw")
+        elif request.op == ORGQR:
+            _form_q(a, x)
+        else:
+            _spectrum(request, a, x, **others)

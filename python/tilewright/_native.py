@@ -3,10 +3,13 @@
 import ctypes
 from ctypes import POINTER, Structure, c_bool, c_char_p, c_int32, c_int64, c_void_p
 from pathlib import Path
+from typing import Any
 
 HOST = -1
 GEMM, TRSM = 0, 9
 NO_STEP, POTRF, GETRF, GETRS, GETRI = -1, 11, 14, 15, 16
+GEQRF, ORGQR, SYEV, GESVD = 58, 59, 61, 62
+ECONOMY, NO_VECTORS, FULL_VECTORS = 0, 1, 2
 TYPES = {"float16": 1, "bfloat16": 2, "float32": 4, "float64": 5, "complex64": 6, "complex128": 7}
 _EXCEPTIONS: dict[int, type[Exception]] = {1: ValueError, 2: NotImplementedError, 4: MemoryError}
 
@@ -36,9 +39,22 @@ class LapackRequest(Structure):
     )
 
 
+class StepRequest(Structure):
+    _fields_ = (
+        *((name, c_int32) for name in ("op", "type", "uplo", "trans_b", "vectors")),
+        *((name, c_int64) for name in ("m", "n", "k", "batch")),
+        *((name, c_void_p) for name in ("a", "b", "d", "x", "pivots", "info", "scratch")),
+        ("gpu", c_int32),
+        ("stream", c_void_p),
+    )
+
+
 _library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libtilewright_python.so"))
-_library.tw_python_run.argtypes = (POINTER(Request), POINTER(c_bool))
-_library.tw_python_run_lapack.argtypes = (POINTER(LapackRequest), POINTER(c_bool))
+_RUNNERS: dict[type[Structure], Any] = {
+    Request: _library.tw_python_run,
+    LapackRequest: _library.tw_python_run_lapack,
+    StepRequest: _library.tw_python_run_step,
+}
 _library.tw_python_own_stream.argtypes = (c_int32, POINTER(c_void_p))
 _library.tw_python_last_error.restype = c_char_p
 _library.tw_python_version.restype = c_char_p
@@ -51,11 +67,10 @@ def _check(status: int) -> None:
         raise _EXCEPTIONS.get(status, RuntimeError)(_library.tw_python_last_error().decode(errors="replace"))
 
 
-def run(request: Request | LapackRequest) -> bool:
+def run(request: Request | LapackRequest | StepRequest) -> bool:
     """Returns False, with nothing written, for host arrays that the helper process cannot compute on."""
     is_done = c_bool()
-    function = _library.tw_python_run if isinstance(request, Request) else _library.tw_python_run_lapack
-    _check(function(request, is_done))
+    _check(_RUNNERS[type(request)](ctypes.byref(request), ctypes.byref(is_done)))
     return is_done.value
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from . import _fallback, _libraries, _native, _streams
 from ._dlpack import strided_array, view_of
 from ._libraries import is_cupy, is_torch
-from ._native import HOST, NO_STEP, TYPES, LapackRequest, Matrices
+from ._native import HOST, NO_STEP, TYPES, LapackRequest, Matrices, StepRequest
 from ._operations import Stream, check_output, gpu_and_stream
 
 
@@ -137,6 +137,18 @@ class Workspace:
         if not _native.run(request):
             _fallback.run_lapack(request, None if pivots is None else pivots.reshape(count, -1), info)
         return info
+
+    def run_step(self, op: int, options: dict[str, int], **operands: Any) -> bool:
+        """On new arrays, whose matrices are column-major. Returns whether there was anything to compute."""
+        if 0 in operands["x"].shape:
+            return False
+        *batch, m, n = operands["a"].shape
+        addresses = {name: self._address(array) for name, array in operands.items()}
+        sizes = {"m": m, "n": n, "batch": math.prod(batch)}
+        request = StepRequest(op, TYPES[self.dtype], gpu=self.gpu, stream=self.stream, **options, **sizes, **addresses)
+        if not _native.run(request):
+            _fallback.run_step(request, **operands)
+        return True
 
     def deliver(self, result: Any, name: str = "out") -> Any:
         """Returns the output of that name, filled, or else `result` as an array of the first argument's library."""
