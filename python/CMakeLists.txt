@@ -1,4 +1,5 @@
 add_subdirectory(native)
+add_subdirectory(plugin)
 
 # The package as a wheel has it, so that PYTHONPATH=build/python runs on this build.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/tilewright)

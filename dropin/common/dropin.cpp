@@ -76,7 +76,9 @@ void note_problem(Api api, const Problem& problem, DeviceTag device) {
 
 void note_library(Api api, const char* file) { process_tally().name_library(api, file); }
 
-void count_call(Api api, Verdict verdict) { process_tally().count_call(api, verdict); }
+void count_call(Api api, Verdict verdict, std::string_view cause) {
+  process_tally().count_call(api, verdict, cause);
+}
 
 void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::string_view detail) {
   process_tally().count_call(api, verdict, detail);

@@ -30,7 +30,7 @@ void note_problem(Api api, const Problem& problem, DeviceTag device = kUsualDevi
 void note_library(Api api, const char* file);
 /// Counts a call for the summary, without a line in the log: Handle::run writes that for a call that it
 /// takes.
-void count_call(Api api, Verdict verdict);
+void count_call(Api api, Verdict verdict, std::string_view cause = {});
 /// Counts a call that went to the real library, and logs it, a driver as its parts. `detail` follows the
 /// verdict in the log's reason.
 void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::string_view detail = {});

@@ -32,7 +32,9 @@ bool is_win(const Problem& problem, std::optional<double> before_us, double afte
 
 Prospect host_prospect(const HostResult& result) {
   const dropin::HostTime& host = result.host;
-  Prospect prospect{host.problem, std::string(name(dropin::Api::blas)), host.calls, host.us};
+  Prospect prospect{host.problem, std::string(name(result.api)), host.calls};
+  if (host.us > 0) prospect.before_us = host.us;
+  prospect.is_on_host = host.threads > 0;
   if (result.error) prospect.outcome = Outcome::failed;
   if (!result.us) return prospect;
   prospect.after_us = *result.us + result.start_us;
@@ -116,9 +118,8 @@ std::string saving_sentence(const Forecast& forecast) {
 /// What the figures rest on, and what they leave out.
 std::vector<std::string> caveats_of(const Forecast& forecast) {
   const auto has_times = [&](bool of_host) {
-    return std::ranges::any_of(forecast.prospects, [&](const Prospect& one) {
-      return one.before_us && (one.library == name(dropin::Api::blas)) == of_host;
-    });
+    return std::ranges::any_of(
+        forecast.prospects, [&](const Prospect& one) { return one.before_us && one.is_on_host == of_host; });
   };
   const RecordedRun& run = forecast.run;
   const Index open = count_of(forecast, Outcome::unmeasured) + count_of(forecast, Outcome::failed);
@@ -147,13 +148,16 @@ double Prospect::saved_us() const {
   return (before_us.value_or(0) - after_us.value_or(0)) * static_cast<double>(calls);
 }
 
+bool is_piece_of_call(const Shape& shape) {
+  return shape.group == name(dropin::Api::blas) || shape.group == name(dropin::Api::pytorch);
+}
+
 std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
                                    const std::vector<HostResult>& host_results) {
   std::vector<Prospect> prospects;
   std::ranges::transform(host_results, std::back_inserter(prospects), host_prospect);
   for (const TuneResult& result : results) {
-    // The results of a host call are those of its tiles.
-    if (result.shape.group != name(dropin::Api::blas)) prospects.push_back(device_prospect(result));
+    if (!is_piece_of_call(result.shape)) prospects.push_back(device_prospect(result));
   }
   std::ranges::stable_sort(prospects, std::greater{},
                            [](const Prospect& one) { return std::pair(one.saved_us(), one.spent_us()); });
@@ -162,8 +166,14 @@ std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
 
 double Forecast::spent_us() const {
   double us = 0;
-  for (const Prospect& prospect : prospects) us += prospect.spent_us();
-  return us;
+  double pytorch_us = 0;
+  double cusolver_us = 0;
+  for (const Prospect& one : prospects) {
+    us += one.spent_us();
+    if (one.library == name(dropin::Api::pytorch) && !one.is_on_host) pytorch_us += one.spent_us();
+    if (one.library == name(dropin::Api::cusolver)) cusolver_us += one.spent_us();
+  }
+  return us - std::min(pytorch_us, cusolver_us);  // PyTorch's calls hold those that it makes of cuSOLVER
 }
 
 double Forecast::gain_us() const {

@@ -17,10 +17,14 @@ struct Prospect {
   std::optional<double> after_us;   ///< Ours, with any copies and a share of the helper's start.
   Outcome outcome = Outcome::unmeasured;
   std::string store_device;  ///< The WinnerRecord::device of the win that `run` goes by, if it goes by one.
+  bool is_on_host = false;
 
   double spent_us() const { return before_us.value_or(0) * static_cast<double>(calls); }
   double saved_us() const;
 };
+
+/// Whether it is a tile of a call on host memory, or a step of one of PyTorch's. Those are judged whole.
+bool is_piece_of_call(const Shape& shape);
 
 /// Those that save the most come first, then those that take the most time.
 std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,

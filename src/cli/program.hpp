@@ -25,10 +25,13 @@ struct Program {
 
   /// Puts `item` in front of a colon-separated list such as LD_PRELOAD, keeping what the user had there.
   void prepend(const std::string& variable, const std::string& item);
+  void append(const std::string& variable, const std::string& item);
   void preload(const std::string& library);
   /// These two return false where the libraries were not built. They may put a link into `private_folder`.
   bool preload_ours(const char* name, const std::filesystem::path& private_folder);
   bool preload_drop_ins(const std::filesystem::path& private_folder);
+  /// Has `import torch` load our plug-in, where that was built.
+  void offer_torch_plug_in(const std::filesystem::path& private_folder);
 };
 
 struct Ending {
@@ -48,6 +51,10 @@ Ending run_to_end(const Program& program);
 
 /// Whether a word on the command line names a program, as opposed to a file of data.
 bool is_program(const std::string& word);
+
+/// In the libraries' folder. It holds the plug-in and its entry point, and nothing else that Python could
+/// import.
+constexpr const char* kTorchFolder = "tilewright-torch";
 
 /// Where our shared libraries lie, in a build or an installation.
 std::filesystem::path library_folder();

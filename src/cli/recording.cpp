@@ -49,8 +49,12 @@ std::vector<std::string> devices_for(dropin::DeviceTag tag, dropin::Api api, con
   return common.devices;
 }
 
-/// Adds up the calls of equal problems. A driver on host memory counts as its parts.
-std::vector<Shape> distinct_shapes(const std::vector<dropin::TalliedProblem>& problems) {
+bool is_from_pytorch(const dropin::TalliedProblem& tallied) { return tallied.api == dropin::Api::pytorch; }
+
+/// Adds up the calls of equal problems. A driver on host memory counts as its parts. Where PyTorch has passed
+/// a problem on to a library, it counts as that library's.
+std::vector<Shape> distinct_shapes(std::vector<dropin::TalliedProblem> problems) {
+  std::ranges::stable_sort(problems, {}, is_from_pytorch);
   std::vector<Shape> shapes;
   std::unordered_map<Problem, std::size_t, ProblemHash> places;
   for (const dropin::TalliedProblem& tallied : problems) {
@@ -59,7 +63,8 @@ std::vector<Shape> distinct_shapes(const std::vector<dropin::TalliedProblem>& pr
          is_host_call ? dropin::parts_of(tallied.problem) : std::vector{tallied.problem}) {
       const auto [place, is_new] = places.try_emplace(part, shapes.size());
       if (is_new) shapes.push_back({part, std::string(name(tallied.api)), 0});
-      shapes[place->second].calls += tallied.calls;
+      Shape& shape = shapes[place->second];
+      if (!is_from_pytorch(tallied) || shape.group == name(tallied.api)) shape.calls += tallied.calls;
     }
   }
   return shapes;
@@ -147,7 +152,8 @@ void adopt_thread_limit(const std::vector<dropin::TalliedProblem>& problems,
     return tallied.api == dropin::Api::clblas || tallied.api == dropin::Api::clblast;
   };
   if (std::ranges::any_of(problems, is_on_own_device)) return;
-  dropin::limit_cpu_devices(times.empty() ? dropin::thread_limit() : times.front().threads);
+  const auto on_host = std::ranges::find_if(times, [](const auto& time) { return time.threads > 0; });
+  dropin::limit_cpu_devices(on_host == times.end() ? dropin::thread_limit() : on_host->threads);
 }
 
 /// In a process of its own, since a driver that has started here would take no thread limit later.
@@ -176,6 +182,8 @@ RecordedRun recorded_run(const std::vector<dropin::TalliedProblem>& problems, co
 }
 
 std::string why_no_problems(const Interception& interception, const Ending& ending) {
+  if (interception.tally().calls(dropin::Api::pytorch, dropin::Verdict::too_small) > 0)
+    return "every call is too small to repay a transfer to a device";
   for (std::size_t i = 0; i < dropin::kApiCount * dropin::kVerdictCount; ++i) {
     if (interception.tally().calls(static_cast<dropin::Api>(i / dropin::kVerdictCount),
                                    static_cast<dropin::Verdict>(i % dropin::kVerdictCount)) > 0)
@@ -219,6 +227,8 @@ Recording record_program(const RecordingOptions& options, const Common& common,
   const dropin::HostTimes host_times;
   Program& program = interception.program();
   program.variables[dropin::kHostTimesVariable] = host_times.address();
+  const std::string torch_notes = interception.folder() / "torch-notes";
+  program.variables[kTorchNotesVariable] = torch_notes;
   program.limit_seconds = options.seconds;
   program.stops_when_signalled = true;
   if (!environment("TILEWRIGHT_FORWARD")) program.variables["TILEWRIGHT_FORWARD"] = "always";
@@ -245,15 +255,16 @@ Recording record_program(const RecordingOptions& options, const Common& common,
                      dropin::Tally::kMostProblems));
   }
   const auto top = static_cast<std::size_t>(options.top.value_or(kDefaultTop));
-  const std::vector<dropin::HostTime> times = costliest_times(host_times.times(), top);
+  std::vector<dropin::HostTime> times = costliest_times(host_times.times(), top);
+  adopt_thread_limit(problems, times);
+  const std::vector<TorchCalls> torch_calls = take_torch_calls(times, torch_notes, top);
   if (times.empty() && std::ranges::any_of(problems, is_large_host_call)) {
     warn(
         "the program's own BLAS was not timed, so `run` takes its calls only with TILEWRIGHT_FORWARD=never: "
         "that variable is set, none of the calls returned, or they ran with other floating-point modes");
   }
-  adopt_thread_limit(problems, times);
-  return {jobs_for(worth_tuning(problems), top, common), has_failed ? kFailed : kDone, times,
-          opencl_libraries(interception.tally()), recorded_run(problems, ending)};
+  return {jobs_for(worth_tuning(problems), top, common), has_failed ? kFailed : kDone,   times,
+          opencl_libraries(interception.tally()),        recorded_run(problems, ending), torch_calls};
 }
 
 }  // namespace tw::cli

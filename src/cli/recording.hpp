@@ -4,6 +4,7 @@
 
 #include "blas/core/host_times.hpp"
 #include "cli/command.hpp"
+#include "cli/tune_torch.hpp"
 #include "common/tally.hpp"
 #include "shapes/shapes.hpp"
 
@@ -41,6 +42,7 @@ struct Recording {
   std::vector<dropin::HostTime> host_times;  ///< Of the costliest calls on host memory.
   OpenclLibraries opencl_libraries;
   RecordedRun run;
+  std::vector<TorchCalls> torch_calls;  ///< The costliest.
 };
 
 /// Runs the program with its calls forwarded, and says what it saw.

@@ -87,8 +87,9 @@ std::string why_no_device(const Common& common) {
 }
 
 std::string saving_text(const dropin::Tally& tally, const Ending& ending) {
-  const bool is_all_on_host =
-      std::ranges::none_of(tally.problems(), [](const auto& one) { return one.api != Api::blas; });
+  const bool is_all_on_host = std::ranges::all_of(tally.problems(), [](const auto& one) {
+    return one.api == Api::blas || (one.api == Api::pytorch && one.device == dropin::kUsualDevice);
+  });
   return fmt::format("the program took {}; by the times from tuning, the calls taken saved about {}{}",
                      format_duration(ending.us), format_duration(tally.saved_us()),
                      is_all_on_host ? "" : " of the device's time, not counting replays of graphs");

@@ -58,11 +58,11 @@ std::string_view status_of(const TuneResult& result) {
   return is_empty(result.shape.problem) ? "empty" : "unfinished";
 }
 
-/// A tile of a call on host memory is timed without its copies, so beside the vendor's time it would promise
+/// A piece of a call is timed without its copies, so beside the vendor's time it would promise
 /// what `run` cannot keep.
-void hide_vendor_of_tiles(std::vector<TuneResult>& results) {
+void hide_vendor_of_pieces(std::vector<TuneResult>& results) {
   for (TuneResult& result : results) {
-    if (result.winner && result.shape.group == name(dropin::Api::blas)) result.winner->vendor_us.reset();
+    if (result.winner && is_piece_of_call(result.shape)) result.winner->vendor_us.reset();
   }
 }
 
@@ -193,15 +193,18 @@ int tune_and_report(const Recording& work, const TuneFlags& flags, const Common&
   if (!common.program.empty()) kernels.rival_us = rival_in(work);
   TunerOptions host = flags.tuner;
   host.devices = common.devices;
-  if (kernels.budget_s && !(work.host_times.empty() && work.opencl_libraries.empty())) {
+  if (kernels.budget_s &&
+      !(work.host_times.empty() && work.opencl_libraries.empty() && work.torch_calls.empty())) {
     *kernels.budget_s *= 1 - kRaceShare;
     *host.budget_s *= kRaceShare;
   }
   std::vector<TuneResult> results = tune_jobs(work.jobs, kernels, common.verbose);
-  const std::vector<HostResult> host_results = measure_host_calls(work.host_times, host);
+  if (host.budget_s && !work.host_times.empty() && !work.torch_calls.empty()) *host.budget_s /= 2;
+  std::vector<HostResult> host_results = measure_host_calls(work.host_times, host);
+  std::ranges::move(measure_torch_calls(work.torch_calls, host), std::back_inserter(host_results));
   race_opencl_libraries(work.opencl_libraries, results, host);
 
-  if (!common.program.empty()) hide_vendor_of_tiles(results);
+  if (!common.program.empty()) hide_vendor_of_pieces(results);
   const std::vector<std::string>& devices = work.jobs.back().devices;
   Json json =
       tune_json(results, resolve_device(devices.empty() ? "" : devices.front()).info.name, kernels.store);
