@@ -63,6 +63,8 @@ INSTANTIATE_TEST_SUITE_P(
         CompileSample{"tiled", 80, "type=i8 m=100 n=100 k=100", "tiled"},
         CompileSample{"tiled_bf16_sm75", 75, "type=bf16 m=100 n=100 k=100", "tiled"},
         CompileSample{"tiny", 90, "type=c64 m=3 n=5 k=4 batch=1000 indirect=1", "tiny"},
+        CompileSample{"syev_jacobi", 90, "op=syev type=c32 n=9 batch=999", "syev_jacobi"},
+        CompileSample{"gesvd_bidiagonal", 90, "op=gesvd m=40 n=40 batch=9", "gesvd_bidiagonal"},
         CompileSample{"tall", 90, "type=bf16 m=100000 n=7 k=20", "tall"},
         CompileSample{"chain_solve", 90, "op=trsm type=c32 trans_a=C m=3001 n=9", "triangle_chain"},
         CompileSample{"chain_multiply_sm80", 80, "op=trmm type=f64 side=R m=900 n=900", "triangle_chain"},

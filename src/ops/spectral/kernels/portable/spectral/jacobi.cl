@@ -11,7 +11,13 @@
 #define SQUARES (!VECTORS ? 1 : HERMITIAN ? 2 : 3)
 #define LD (EVEN + 1)
 #define PITCH JACOBI_PITCH(EVEN, SQUARES)
-#define MOST_SWEEPS 60
+#define MOST_SWEEPS 60  // graded and singular matrices of order 64 take about 20
+
+#ifdef __OPENCL_VERSION__
+#define raise_to atomic_max
+#else
+#define raise_to atomicMax
+#endif
 
 typedef struct {
   Value all[JACOBI_SHARED_ELEMENTS(EVEN, SQUARES, MATRICES, THREADS)];
@@ -102,7 +108,7 @@ FUNCTION Real prepare(LOCAL Value* matrix, LOCAL Real* peaks, int n, int even) {
   return peak;
 }
 
-// Returns whether this team's matrix converged.
+// Returns whether this thread's pairs converged.
 FUNCTION bool iterate(LOCAL Value* matrix, LOCAL int* last_active, int pairs) {
   bool is_active = false;
   for (int sweep = 0; sweep < MOST_SWEEPS; ++sweep) {
@@ -113,7 +119,7 @@ FUNCTION bool iterate(LOCAL Value* matrix, LOCAL int* last_active, int pairs) {
       sync_block();
       rotate(matrix, round, pairs);
     }
-    if (is_active) *last_active = sweep;
+    if (is_active) raise_to(last_active, sweep);
     sync_block();
     if (*last_active != sweep) break;
   }
@@ -166,16 +172,21 @@ KERNEL(THREADS) jacobi(JACOBI_PARAMETERS) {
     matrix[row + column * LD] = HERMITIAN && row == column ? make_value(real_part(element), 0) : element;
   }
   if (thread_index() == 0) *last_active = -1;
-  if (thread_index() < matrices) *matrix_at(int, info, first + thread_index()) = 0;
-  sync_global();
+  sync_block();
 
   LOCAL Value* mine = first_matrix + team * PITCH;
   const Real peak = prepare(mine, peaks, team < matrices ? n : 0, 2 * pairs);
   const bool has_converged = iterate(mine, last_active, pairs);
-  if (!has_converged || peak == UNBOUNDED) *matrix_at(int, info, first + team) = 1;
+  LOCAL int* failures = (LOCAL int*)memory.all;
+  failures[thread_index()] = !has_converged || peak == UNBOUNDED;
   rank_values(mine, n, peak);
   sync_block();
 
+  FOR_BLOCK(which, matrices) {
+    int failed = 0;
+    for (int i = 0; i < TEAM; ++i) failed |= failures[which * TEAM + i];
+    *matrix_at(int, info, first + which) = failed;
+  }
   FOR_BLOCK(i, matrices * n) {
     LOCAL const Value* matrix = first_matrix + i / n * PITCH;
     matrix_at(Real, values, first + i / n)[i % n * ld_of(values)] = FOUND(matrix)[RANKED(matrix)[i % n]];
