@@ -53,11 +53,11 @@ class Stocktaker {
     for (const Problem& probe : typical_probes(kind)) add_choice(untuned_, probe);
   }
 
-  /// Adds kernels until the library serves every awkward size of the kind, even with no scratch.
+  /// Adds kernels until the library serves every awkward size of the kind, even with the least scratch.
   void add_general(const Problem& kind) {
     if (!general_kinds_.insert(kind_of(kind)).second) return;
     for (const Problem& probe : awkward_probes(kind)) {
-      cover(probe, 0);
+      cover(probe, least_scratch(probe));
       cover(probe, ScratchCap().of(probe));
       if (operation_of(probe.op).drop_product == nullptr) continue;
       Call scaling{probe};  // what alpha 0 and k 0 come to
@@ -67,6 +67,11 @@ class Stocktaker {
   }
 
  private:
+  static Index least_scratch(const Problem& problem) {
+    const auto workspace = operation_of(problem.op).workspace;
+    return workspace != nullptr ? workspace(problem) : 0;
+  }
+
   void add_kernel(const KernelSource& kernel) {
     if (inventory_.kernels.insert(kernel).second) stocked_->held.binaries.try_emplace(Stock::name_of(kernel));
   }
@@ -93,8 +98,8 @@ class Stocktaker {
       if (!seen.insert(candidate.family).second) continue;
       const std::set<KernelSource> kernels = own_kernels(problem, candidate, scratch_limit);
       const Index served = std::ranges::count_if(probes, [&](const Problem& probe) {
-        return untuned_.estimate(probe, candidate, 0) &&
-               std::ranges::includes(kernels, own_kernels(probe, candidate, 0));
+        return untuned_.estimate(probe, candidate, least_scratch(probe)) &&
+               std::ranges::includes(kernels, own_kernels(probe, candidate, least_scratch(probe)));
       });
       if (served <= most_served) continue;
       best = candidate;

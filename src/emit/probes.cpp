@@ -82,6 +82,7 @@ std::vector<Problem> kinds_in(const Scope& scope, const std::vector<Problem>& sh
   vary(problems, "side", names<Side>());
   vary(problems, "uplo", names<Uplo>());
   vary(problems, "diag", names<Diag>());
+  vary(problems, "vectors", names<Vectors>());
   std::map<std::string, Problem> kinds;
   for (const Problem& problem : problems) {
     try {
