@@ -12,7 +12,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-PROGRAMS = ["gpt2_step.py", "small_batches.py", "llama_layers.py", "solves.py"]
+PROGRAMS = ["small_batches.py", "llama_layers.py", "solves.py"]
 
 
 @dataclass

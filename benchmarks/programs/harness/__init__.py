@@ -1,0 +1,1 @@
+"""What the programs share, and the runner that measures them."""
