@@ -72,10 +72,11 @@ void give_up(std::string_view cause) {
   std::abort();
 }
 
-void forward(const Problem& problem, const HostBlas& host, const Original& original, bool could_be_taken) {
+void forward(const Problem& problem, const HostBlas& host, const Original& original, bool could_be_taken,
+             std::string_view driver) {
   const InsideHostBlas inside;
   if (could_be_taken && has_default_arithmetic() && !is_too_small(problem) && records_host_times())
-    return time_host_call(problem, host.target.function, original);
+    return time_host_call(problem, host.target.function, driver, original);
   original();
 }
 
@@ -87,7 +88,8 @@ void dispatch(const Routine& routine, std::span<const Word> words, const HostBla
     const InsideHostBlas inside;
     return original();
   }
-  if (reading.illegal != 0) return host.report_illegal(routine, reading.illegal);
+  if (reading.illegal != 0)
+    return host.report_illegal(name(routine.op), routine.type, routine.is_cblas, reading.illegal);
   if (reading.unsupported) give_up("a size is 2^31 or more");
 
   const HostCall& call = reading.call;

@@ -14,8 +14,10 @@ using Original = std::function<void()>;
 void dispatch(const Routine& routine, std::span<const Word> words, const HostBlas& host,
               const Original& original);
 
-/// Makes the program's call. While `tune` records the program, one that could be taken is timed.
-void forward(const Problem& problem, const HostBlas& host, const Original& original, bool could_be_taken);
+/// Makes the program's call. While `tune` records the program, one that could be taken is timed. For
+/// `driver`, see `kind_with_driver`.
+void forward(const Problem& problem, const HostBlas& host, const Original& original, bool could_be_taken,
+             std::string_view driver = {});
 [[noreturn]] void give_up(std::string_view cause);
 
 }  // namespace tw::dropin

@@ -27,7 +27,11 @@ double equivalent_order(const Problem& problem) {
 
 bool is_too_small(const Problem& problem) {
   constexpr double kLeastProducts = 256.0 * 256 * 256;
-  return products_of(problem) < kLeastProducts || equivalent_order(problem) < kLeastOrder;
+  // The factorizations that give tau or values apply many reflectors one at a time, far below GEMM's speed.
+  constexpr double kReflectorSlowness = 4;
+  const double slowness = operation_of(problem.op).has(Slot::x) ? kReflectorSlowness : 1;
+  return slowness * products_of(problem) < kLeastProducts ||
+         slowness * equivalent_order(problem) < kLeastOrder;
 }
 
 }  // namespace tw::dropin

@@ -70,7 +70,7 @@ std::string_view name(Verdict verdict) {
       "the device failed",
       "TILEWRIGHT_FORWARD is always",
       "another rounding mode, flush to zero or a trap is on",
-      "the result is not finite, so the host's BLAS raises the exception flags"};
+      "an input or the result is not finite, so the host's BLAS raises the exception flags"};
   return kVerdicts[static_cast<std::size_t>(verdict)];
 }
 

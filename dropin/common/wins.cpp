@@ -31,6 +31,7 @@ bool is_aligned_alike(const Problem& one, const Problem& other) {
 
 bool is_measured_win(const Problem& problem, const Winner& winner) {
   if (!winner.vendor_us || winner.problem.reads_c != problem.reads_c) return false;
+  if (winner.problem.vectors != problem.vectors) return false;  // the full set can be most of the work
   double margin = kNoiseRatio;
   if (problem != winner.problem) {
     const double apart = distance(problem, winner.problem);

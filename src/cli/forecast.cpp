@@ -41,7 +41,7 @@ Prospect host_prospect(const HostResult& result) {
   prospect.outcome = result.is_taken()                           ? Outcome::taken
                      : is_win(host.problem, host.us, *result.us) ? Outcome::too_few_calls
                                                                  : Outcome::no_faster;
-  prospect.store_device = host.kind;
+  prospect.store_device = host.kind();
   return prospect;
 }
 

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <unordered_map>
 
-#include "blas/core/lapack_call.hpp"
+#include "blas/core/lapack_reading.hpp"
 #include "blas/core/thread_limit.hpp"
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
@@ -131,12 +131,13 @@ std::vector<dropin::TalliedProblem> worth_tuning(std::vector<dropin::TalliedProb
 
 std::vector<dropin::HostTime> costliest_times(const std::vector<dropin::HostTime>& times, std::size_t most) {
   std::map<std::string, std::vector<Shape>> by_setting;
-  for (const dropin::HostTime& time : times) by_setting[time.kind].push_back({time.problem, "", time.calls});
+  for (const dropin::HostTime& time : times)
+    by_setting[time.kind()].push_back({time.problem, "", time.calls});
   std::vector<dropin::HostTime> kept;
   for (const auto& setting : by_setting) {
     for (const Shape& shape : costliest_shapes(setting.second, most)) {
       kept.push_back(*std::ranges::find_if(times, [&](const dropin::HostTime& time) {
-        return time.problem == shape.problem && time.kind == setting.first;
+        return time.problem == shape.problem && time.kind() == setting.first;
       }));
       kept.back().calls = shape.calls;
     }

@@ -1,108 +1,20 @@
 #include "cli/tune_host.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <numeric>
-#include <random>
 #include <set>
 
-#include "blas/core/lapack_call.hpp"
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
+#include "cli/sample_call.hpp"
 #include "cli/tune_progress.hpp"
 #include "common/wins.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
 #include "problem/json.hpp"
-#include "problem/operation.hpp"
 #include "store/store.hpp"
 
 namespace tw::cli {
 namespace {
-
-template <class Work>
-double microseconds_of(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-}
-
-/// A dense call on random matrices. They are small beside A's ones, so that solving or multiplying in place
-/// again and again stays finite. The ones lie on the diagonal, or where the call is to find pivots, in random
-/// rows.
-class SampleCall {
- public:
-  explicit SampleCall(const Problem& problem) : call_{problem, {}, 1, problem.reads_c ? 1 : 0} {
-    for (const Slot slot : {Slot::a, Slot::b, Slot::c}) {
-      const auto [rows, columns] = extent_of(problem, slot);
-      auto& memory = memory_[static_cast<int>(slot)];
-      memory = std::make_unique_for_overwrite<std::byte[]>(rows * columns * size_of(problem.type));
-      call_.matrices[static_cast<int>(slot)] = memory.get();
-      fill(slot);
-    }
-    if (operation_of(problem.op).has(Slot::pivots)) draw_pivots();
-  }
-
-  double run_us(dropin::Offloader& offloader, int threads) {
-    bool is_finite = false;
-    double us = 0;
-    if (dropin::is_lapack(call_.problem.op)) {
-      const dropin::LapackCall call{call_.problem, call_.matrices[0], call_.matrices[1], pivots_.data()};
-      us = microseconds_of([&] { is_finite = run_lapack(offloader, call, threads, kHeldBack).is_written; });
-      fill(Slot::a);  // its factors would need no interchanges
-    } else {
-      us = microseconds_of([&] {
-        const dropin::Offloaded done = offloader.run(call_, threads, kHeldBack);
-        if (done.failure) std::rethrow_exception(done.failure);
-        is_finite = done.is_finite;
-      });
-    }
-    if (!is_finite) fail(TW_DEVICE_ERROR, "the device's result is not finite");
-    return us;
-  }
-
- private:
-  static constexpr auto kHeldBack = dropin::NonFinite::held_back;
-
-  void fill(Slot slot) { is_double(call_.problem.type) ? fill<double>(slot) : fill<float>(slot); }
-
-  template <class Real>
-  void fill(Slot slot) {
-    constexpr Index kShifts = 1021;  // each column is another stretch of one random sequence
-    const auto [rows, columns] = extent_of(call_.problem, slot);
-    const Index element = size_of(call_.problem.type);
-    std::minstd_rand random(static_cast<unsigned>(slot) + 1);
-    std::uniform_real_distribution<Real> uniform(-1, 1);
-    std::vector<Real> numbers(2 * rows + kShifts);
-    for (Real& number : numbers) number = uniform(random) / static_cast<Real>(4 * rows);
-
-    std::vector<Index> row_of_one(rows);
-    std::iota(row_of_one.begin(), row_of_one.end(), 0);
-    const Operand* const pivots = operation_of(call_.problem.op).operand(Slot::pivots);
-    if (pivots != nullptr && pivots->is_written()) std::ranges::shuffle(row_of_one, random);
-    const std::array<Real, 2> one = {1, 0};
-    for (Index column = 0; column < columns; ++column) {
-      std::memcpy(call_.address({slot, 0, column}), &numbers[column % kShifts], rows * element);
-      if (slot == Slot::a && column < rows)
-        std::memcpy(call_.address({slot, row_of_one[column], column}), &one, element);
-    }
-  }
-
-  void draw_pivots() {
-    const Index rows = call_.problem.m;
-    const Index element = size_of(type_of(call_.problem, Slot::pivots));
-    std::minstd_rand random(1);
-    pivots_.resize(rows * element);
-    for (Index row = 0; row < rows; ++row) {
-      const Index partner = std::uniform_int_distribution<Index>(row + 1, rows)(random);
-      std::memcpy(&pivots_[row * element], &partner, element);
-    }
-  }
-
-  dropin::HostCall call_;
-  std::array<std::unique_ptr<std::byte[]>, 3> memory_;
-  std::vector<std::byte> pivots_;
-};
 
 /// The median of a few calls, after one that compiles.
 double steady_us(const dropin::HostTime& host, dropin::Offloader& offloader) {
@@ -125,7 +37,7 @@ double gain_us(const HostResult& result) {
 }
 
 std::optional<WinnerRecord> stored(const Store& store, const HostResult& result) {
-  return store.winner(result.host.kind, result.host.problem);
+  return store.winner(result.host.kind(), result.host.problem);
 }
 
 /// Each call bears the starts in proportion to its gain. So either the program gains as a whole, or none of
@@ -190,6 +102,11 @@ class HostMeasurement {
   dropin::HelperOptions helper_;
 };
 
+std::string label_of(const dropin::HostTime& host) {
+  return host.driver.empty() ? describe(host.problem)
+                             : fmt::format("{} ({})", describe(host.problem), host.driver);
+}
+
 std::string outcome_of(const HostResult& result) {
   if (result.error) return "failed: " + result.error->substr(0, result.error->find('\n'));
   if (!result.us) return "unfinished";
@@ -215,7 +132,7 @@ void keep_results(std::span<HostResult> results, const Store& store,
   share_out_the_start(results, store, start_us);
   for (const HostResult& result : results) {
     if (!result.us) continue;
-    store.set_winner({.device = result.host.kind,
+    store.set_winner({.device = result.host.kind(),
                       .problem = to_key(result.host.problem),
                       .candidate = result.device,
                       .us = *result.us + result.start_us,
@@ -239,10 +156,10 @@ std::vector<HostResult> measure_host_calls(const std::vector<dropin::HostTime>& 
 
   warn(fmt::format("timing {} from host memory, copies included", counted(std::ssize(times), "problem")));
   const Interruption interruption;
-  const auto kind_of_host = [](const HostResult& result) { return result.host.kind; };
+  const auto kind_of_host = [](const HostResult& result) { return result.host.setting; };
   std::ranges::stable_sort(results, {}, kind_of_host);
   for (auto first = results.begin(); first != results.end();) {
-    const auto end = std::ranges::upper_bound(results, first->host.kind, {}, kind_of_host);
+    const auto end = std::ranges::upper_bound(results, first->host.setting, {}, kind_of_host);
     HostMeasurement({first, end}, options).run(is_over);
     first = end;
   }
@@ -252,20 +169,20 @@ std::vector<HostResult> measure_host_calls(const std::vector<dropin::HostTime>& 
 std::string host_table(const std::vector<HostResult>& results) {
   std::string text;
   for (auto result = results.begin(); result != results.end();) {
-    const dropin::HostTime& setting = result->host;
+    const std::string& setting = result->host.setting;
     const bool is_pytorch = result->api == dropin::Api::pytorch;
     Table table(
         {"problem", "calls", "its own us", "with copies us", "with start us", "speed-up", "under run"});
-    for (; result != results.end() && result->host.kind == setting.kind; ++result) {
+    for (; result != results.end() && result->host.setting == setting; ++result) {
       const auto in_all = result->us ? std::optional(*result->us + result->start_us) : std::nullopt;
-      table.add({describe(result->host.problem), std::to_string(result->host.calls),
-                 format_time(result->host.us), format_time(result->us), format_time(in_all),
+      table.add({label_of(result->host), std::to_string(result->host.calls), format_time(result->host.us),
+                 format_time(result->us), format_time(in_all),
                  in_all ? fmt::format("{:.2f}x", result->host.us / *in_all) : "-", outcome_of(*result)});
     }
     text += fmt::format(
         "\n{} ({})\n{}",
         is_pytorch ? "Against the program's own PyTorch" : "From host memory, against the program's own BLAS",
-        setting.kind, table.text());
+        setting, table.text());
   }
   return text;
 }
@@ -274,7 +191,7 @@ Json host_json(const std::vector<HostResult>& results) {
   Json rows = Json::array();
   for (const HostResult& result : results) {
     Json row = to_json(result.host.problem);
-    row.update({{"host", result.host.kind},
+    row.update({{"host", result.host.kind()},
                 {"calls", result.host.calls},
                 {"host_us", result.host.us},
                 {"us", result.us ? Json(*result.us) : Json()},

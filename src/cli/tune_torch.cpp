@@ -83,11 +83,11 @@ class TorchRace {
   std::vector<Json> ask(const char* measure, const std::vector<HostResult*>& calls, double seconds) const {
     if (seconds <= 0 || Interruption::flag()) return {};
     const dropin::HostTime& first = calls.front()->host;
-    const Json& python = notes_.at(first.kind).at("python");
+    const Json& python = notes_.at(first.setting).at("python");
     Json order = {{"measure", measure}, {"path", python.at("path")}, {"threads", first.threads}};
     for (const HostResult* call : calls)
       order["calls"].push_back(
-          {{"problem", to_json(call->host.problem)}, {"note", notes_.at(call->host.kind)}});
+          {{"problem", to_json(call->host.problem)}, {"note", notes_.at(call->host.setting)}});
 
     Common common{.store = options_.store, .program = {python.at("executable")}};
     if (!options_.devices.empty()) common.devices = {options_.devices.front()};
@@ -131,10 +131,11 @@ std::vector<TorchCalls> take_torch_calls(std::vector<dropin::HostTime>& times, c
   for (const Json& note : json_lines(notes_file)) notes.try_emplace(note.at("kind"), note.dump());
   std::vector<TorchCalls> calls;
   for (const dropin::HostTime& time : times) {
-    if (const auto note = notes.find(time.kind); note != notes.end()) calls.push_back({time, note->second});
+    if (const auto note = notes.find(time.setting); note != notes.end())
+      calls.push_back({time, note->second});
   }
   std::erase_if(times, [](const dropin::HostTime& time) {
-    return time.kind.starts_with(dropin::rivalry(dropin::Api::pytorch, ""));
+    return time.setting.starts_with(dropin::rivalry(dropin::Api::pytorch, ""));
   });
   // Even on a GPU, the calls that PyTorch is slow at keep the host waiting.
   std::ranges::stable_sort(calls, std::greater{},
@@ -156,7 +157,7 @@ std::vector<HostResult> measure_torch_calls(const std::vector<TorchCalls>& calls
   std::map<std::string, Json> notes;
   std::map<std::pair<std::string, int>, std::vector<HostResult>> groups;
   for (const auto& [time, text] : calls) {
-    const Json& note = notes.try_emplace(time.kind, Json::parse(text)).first->second;
+    const Json& note = notes.try_emplace(time.setting, Json::parse(text)).first->second;
     groups[{note.at("python").at("torch"), time.threads}].push_back(
         {.host = time, .api = dropin::Api::pytorch});
   }
@@ -167,7 +168,7 @@ std::vector<HostResult> measure_torch_calls(const std::vector<TorchCalls>& calls
     TorchRace(group.second, notes, options, deadline).run();
     std::ranges::move(group.second, std::back_inserter(results));
   }
-  std::ranges::stable_sort(results, {}, [](const HostResult& result) { return result.host.kind; });
+  std::ranges::stable_sort(results, {}, [](const HostResult& result) { return result.host.setting; });
   return results;
 }
 

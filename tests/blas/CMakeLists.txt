@@ -7,8 +7,11 @@ set_target_properties(blas_subject PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_P
 add_executable(lapack_subject subjects/lapack_subject.cpp)
 target_link_libraries(lapack_subject PRIVATE tilewright_blas)
 set_target_properties(lapack_subject PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
+add_executable(orthogonal_subject subjects/orthogonal_subject.cpp)
+target_link_libraries(orthogonal_subject PRIVATE -Wl,--no-as-needed tilewright_blas ${CMAKE_DL_LIBS})
+set_target_properties(orthogonal_subject PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
 add_library(blas_renamed MODULE subjects/renamed_blas.c)
-add_dependencies(test_blas blas_subject lapack_subject blas_renamed test_command)
+add_dependencies(test_blas blas_subject lapack_subject orthogonal_subject blas_renamed test_command)
 
 find_library(TILEWRIGHT_SYSTEM_BLAS NAMES libblas.so.3 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS subjects/undisturbed/*.cpp)

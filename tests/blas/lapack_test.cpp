@@ -1,10 +1,7 @@
-// LAPACK's routines on host memory. netlib_test.cpp has netlib's own tests of them.
+// Cholesky and LU on host memory. netlib_test.cpp has netlib's own tests of them.
 
-#include <gmock/gmock.h>
-
-#include "problem/json.hpp"
+#include "host_lapack.hpp"
 #include "store/store.hpp"
-#include "support/logged_run.hpp"
 
 namespace tw::test {
 namespace {
@@ -14,40 +11,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr const char* kReferenceLibraries = SYSTEM_LIBRARIES "/blas:" SYSTEM_LIBRARIES "/lapack";
-
-class HostLapackSlow : public testing::Test {
+class HostLapackSlow : public HostLapackTest {
  protected:
-  void SetUp() override {
-    if (!std::filesystem::exists(SYSTEM_LIBRARIES "/lapack/liblapack.so.3")) GTEST_SKIP() << "no liblapack3";
-  }
-
-  /// Unless `variables` say otherwise: on the CPU device, in front of the reference libraries.
-  static LoggedRun run(const std::string& scenario, std::map<std::string, std::string> variables,
-                       std::vector<std::string> command = {}) {
-    if (!command.empty()) command.insert(command.begin(), build_folder() / "bin" / "tilewright");
-    command.insert(command.end(), {build_folder() / "bin" / "lapack_subject", scenario});
-    variables.insert(
-        {{"TILEWRIGHT_DEVICE", find_device("opencl_cpu")}, {"LD_LIBRARY_PATH", kReferenceLibraries}});
-    LoggedRun result = run_logged(command, variables);
-    EXPECT_EQ(result.status, 0) << result.out << result.err;
-    return result;
-  }
-
-  /// With nothing forwarded by choice.
-  static LoggedRun expect_as_in_the_reference(const std::string& scenario,
-                                              std::map<std::string, std::string> variables = {}) {
-    variables["TILEWRIGHT_FORWARD"] = "never";
-    LoggedRun ours = run(scenario, variables);
-    EXPECT_EQ(ours.out, run(scenario, {{"TILEWRIGHT_FORWARD", "always"}}).out);
-    return ours;
-  }
-
-  static std::string operations_in(const std::vector<std::string>& log) {
-    std::string names;
-    for (const std::string& line : log) names += Json::parse(line).at("op").get<std::string>() + ' ';
-    return names;
-  }
+  HostLapackSlow() : HostLapackTest("lapack_subject") {}
 };
 
 TEST_F(HostLapackSlow, WritesWhatTheReferenceDoesAndLogsADriverAsItsParts) {
@@ -80,8 +46,8 @@ TEST_F(HostLapackSlow, NeedsNoLibraryAndTakesWideIntegers) {
 }
 
 TEST_F(HostLapackSlow, HasTheHostTakeOverFromAFailingDevice) {
-  const LoggedRun result = expect_as_in_the_reference(
-      "regular", {{"OPENCL_LAYERS", build_folder() / "lib" / "libfaulty_layer.so"}, {"LAUNCHES_LEFT", "1"}});
+  const LoggedRun result =
+      expect_as_in_the_reference("regular", with_faulty_device({{"LAUNCHES_LEFT", "1"}}));
   EXPECT_THAT(result.err, HasSubstr("takes over"));
 }
 

@@ -72,9 +72,25 @@ std::string lapack_input(const std::string& type, const std::string& paths) {
   return input;
 }
 
-/// A report has a part for each path's routines, and one for its drivers. All of LAPACK's calls that we serve
-/// must have been taken. The tester's own products overflow at times, and those are the host's to compute.
-void expect_lapack_passes(const std::string& type, const std::string& input, std::size_t parts) {
+/// Every call of these operations must have been taken. The tester's own products overflow at times, and
+/// those are the host's to compute.
+void expect_all_taken(const LoggedRun& run, const std::vector<std::string>& operations) {
+  for (const std::string& op : operations) {
+    const auto is_its_line = [&](const std::string& line) {
+      return line.find('"' + op + '"') != std::string::npos;
+    };
+    EXPECT_GT(std::ranges::count_if(run.taken, is_its_line), 0) << op;
+    EXPECT_EQ(std::ranges::count_if(run.forwarded, is_its_line), 0) << op;
+  }
+  EXPECT_THAT(run.forwarded, testing::Each(testing::HasSubstr("not finite")));
+}
+
+const std::vector<std::string> kCholeskyAndLu = {"potrf", "potrs", "getrf", "getrs", "getri"};
+const std::vector<std::string> kQr = {"geqrf", "orgqr"};
+
+/// A report has a part for each path's routines, and one for its drivers.
+void expect_lapack_passes(const std::string& type, const std::string& input, std::size_t parts,
+                          const std::vector<std::string>& operations) {
   const TemporaryFolder folder;
   const LoggedRun run =
       run_preloaded(kLapackFolder / ("xlintst" + type), folder.write("input", input), folder);
@@ -82,12 +98,20 @@ void expect_lapack_passes(const std::string& type, const std::string& input, std
   EXPECT_THAT(run.out, testing::Not(testing::HasSubstr("failed")));
   EXPECT_EQ(matches_in(run.out, "passed the threshold").size(), parts);
   EXPECT_EQ(matches_in(run.out, "passed the tests of the error exits").size(), parts);
-  for (const std::string op : {"potrf", "potrs", "getrf", "getrs", "getri"}) {
-    const auto is_its_line = [&](const std::string& line) { return line.find(op) != std::string::npos; };
-    EXPECT_GT(std::ranges::count_if(run.taken, is_its_line), 0) << op;
-    EXPECT_EQ(std::ranges::count_if(run.forwarded, is_its_line), 0) << op;
-  }
-  EXPECT_THAT(run.forwarded, testing::Each(testing::HasSubstr("not finite")));
+  expect_all_taken(run, operations);
+}
+
+/// `xeigtst` reports on the routines and on the drivers for each of the input's sets of block sizes.
+void expect_eigenvalue_tests_pass(const std::string& type, const std::string& input, std::size_t sets,
+                                  const std::string& operation) {
+  const TemporaryFolder folder;
+  const LoggedRun run =
+      run_preloaded(kLapackFolder / ("xeigtst" + type), folder.write("input", input), folder);
+  SCOPED_TRACE(run.out);
+  EXPECT_THAT(run.out, testing::Not(testing::ContainsRegex("failed|returned INFO|Error code")));
+  EXPECT_EQ(matches_in(run.out, "passed the threshold").size(), 2 * sets);
+  EXPECT_THAT(run.out, testing::HasSubstr("passed the tests of the error exits"));
+  expect_all_taken(run, {operation});
 }
 
 class Lapack : public testing::TestWithParam<std::string> {
@@ -103,13 +127,39 @@ TEST_F(LapackSlow, PassesItsGeneralAndPositivePathsAtFewerSizes) {
   expect_lapack_passes("d",
                        "Sizes, right sides, block sizes, crossovers and ranks\n"
                        "3\n0 5 50\n3\n0 5 50\n1\n2\n1\n1\n1\n1\n50\n30.0\nT\nT\nT\nDGE   11\nDPO    9\n",
-                       4);
+                       4, kCholeskyAndLu);
+}
+
+TEST_F(LapackSlow, PassesItsQrEigenvalueAndSvdPathsAtFewerSizes) {
+  expect_lapack_passes("d",
+                       "Sizes, right sides, block sizes, crossovers and ranks\n"
+                       "3\n0 3 10\n3\n0 3 10\n1\n2\n1\n1\n1\n1\n50\n30.0\nT\nT\nT\nDQR    8\n",
+                       1, kQr);
+  const std::string one_set_of_block_sizes = "1\n1\n2\n1\n";
+  const std::string threshold_and_switches = "50.0\nT\nT\nT\n1\n";
+  expect_eigenvalue_tests_pass(
+      "d", "SEP\n3\n0 3 10\n" + one_set_of_block_sizes + threshold_and_switches + "SEP 21\n", 1, "syev");
+  expect_eigenvalue_tests_pass(
+      "d", "SVD\n3\n0 10 3\n3 3 10\n" + one_set_of_block_sizes + "2\n" + threshold_and_switches + "SVD 16\n",
+      1, "gesvd");
 }
 
 TEST_P(LapackThorough, PassesItsGeneralAndPositivePaths) {
   const bool with_triangles = GetParam() == "d";  // which have no drivers
   expect_lapack_passes(GetParam(), lapack_input(GetParam(), with_triangles ? "GE|PO|TR" : "GE|PO"),
-                       with_triangles ? 5 : 4);
+                       with_triangles ? 5 : 4, kCholeskyAndLu);
+}
+
+TEST_P(LapackThorough, PassesItsQrPath) {
+  expect_lapack_passes(GetParam(), lapack_input(GetParam(), "QR"), 1, kQr);
+}
+
+TEST_P(LapackThorough, PassesItsSymmetricEigenvaluePath) {
+  expect_eigenvalue_tests_pass(GetParam(), read_file(kLapackFolder / "sep.in"), 5, "syev");
+}
+
+TEST_P(LapackThorough, PassesItsSvdPath) {
+  expect_eigenvalue_tests_pass(GetParam(), read_file(kLapackFolder / "svd.in"), 5, "gesvd");
 }
 
 INSTANTIATE_TEST_SUITE_P(, LapackThorough, testing::Values("s", "d", "c", "z"),
@@ -127,11 +177,15 @@ a = lower @ lower.T.copy()
 assert (a == np.minimum.outer(range(1, 13), range(1, 13))).all()
 assert np.allclose(np.linalg.cholesky(a), lower)
 assert np.allclose(np.linalg.solve(a, a[:, :3]), np.eye(12, 3))
+q, r = np.linalg.qr(a[:, :3], mode="complete")
+assert np.allclose(q @ r, a[:, :3]) and np.allclose(q.T @ q, np.eye(12))
+w, v = np.linalg.eigh(a)
+assert np.allclose(v * w @ v.T, a)
+assert np.allclose(np.linalg.pinv(a[:, :3]) @ a[:, :3], np.eye(3))
 )"),
                                       folder);
   EXPECT_THAT(run.forwarded, testing::IsEmpty());
-  for (const char* op : {"\"gemm\"", "\"potrf\"", "\"getrf\"", "\"getrs\""})
-    EXPECT_THAT(run.taken, testing::Contains(testing::HasSubstr(op)));
+  expect_all_taken(run, {"gemm", "potrf", "getrf", "getrs", "geqrf", "orgqr", "syev", "gesvd"});
 }
 
 }  // namespace

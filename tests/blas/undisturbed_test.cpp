@@ -94,6 +94,15 @@ TEST_P(Undisturbed, SeesTheFlagOfAnOverflowAndNoOther) {
   expect({"flags"}, "300 flags clear, flags overflow, 301 inf", 1, {{"TILEWRIGHT_BLAS_MEMORY_MB", "1"}});
 }
 
+// A launch would fail, and that would be said.
+TEST_P(Undisturbed, PaysForNoKernelWhereAnInputIsNotFinite) {
+  const LoggedRun done = run({"infinity"}, {{"OPENCL_LAYERS", build_folder() / "lib" / "libfaulty_layer.so"},
+                                            {"LAUNCHES_LEFT", "0"}});
+  EXPECT_EQ(done.out, "nan, invalid");
+  EXPECT_THAT(done.forwarded, Contains(HasSubstr(takes_all() ? "not finite" : "not tuned")));
+  EXPECT_THAT(done.err, testing::Not(HasSubstr("takes over")));
+}
+
 TEST_P(Undisturbed, IsTrappedByAnOverflowAndNothingElse) { expect({"traps"}, "300 trapped", 0); }
 
 TEST_P(Undisturbed, GetsTheSameBitsEveryTime) {
@@ -155,6 +164,19 @@ TEST(LostHelperThorough, HangsInItsDriver) {
                                   {"HANGS", "1"}});
   EXPECT_EQ(run.out, "300 ");
   EXPECT_THAT(run.err, HasSubstr("the helper process has hung"));
+}
+
+TEST(HelperWarningSlow, OfAWrongKernelReachesTheProgram) {
+  const TemporaryFolder folder;
+  const LoggedRun run =
+      run_undisturbed({"plain"}, {{"TILEWRIGHT_FORWARD", "never"},
+                                  {"TILEWRIGHT_STORE", folder.path() / "store.db"},
+                                  {"OPENCL_LAYERS", build_folder() / "lib" / "libfaulty_layer.so"},
+                                  {"LAUNCHES_LEFT", "0"},
+                                  {"SKIPS", "1"}});
+  EXPECT_EQ(run.out, "300 ");
+  EXPECT_THAT(run.taken, SizeIs(1));
+  EXPECT_THAT(run.err, testing::ContainsRegex("tilewright: warning: a kernel of .* is wrong"));
 }
 
 TEST(LostHelper, CannotStart) {

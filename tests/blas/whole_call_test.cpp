@@ -71,10 +71,17 @@ TEST(HostArray, FindsAnyInfinityOrNanAndLooksOnlyAtItsTriangle) {
         std::vector<Real> packed(9, -std::numeric_limits<Real>::max());
         packed[place] = bad;
         const auto* const bytes = reinterpret_cast<const std::byte*>(packed.data());
-        auto* const unused = reinterpret_cast<std::byte*>(packed.data());
-        EXPECT_FALSE((HostArray{unused, type, {3, 3}, 3}.is_finite(bytes, 0, 3)));
-        EXPECT_EQ((HostArray{unused, type, {3, 3}, 3, Uplo::lower}.is_finite(bytes, 0, 3)),
+        auto* const data = reinterpret_cast<std::byte*>(packed.data());
+        EXPECT_FALSE((HostArray{data, type, {3, 3}, 3}.is_finite(bytes, 0, 3)));
+        EXPECT_EQ((HostArray{data, type, {3, 3}, 3, Uplo::lower}.is_finite(bytes, 0, 3)),
                   place % 3 < place / 3);
+        std::vector<Real> copy(9);
+        for (const Uplo uplo : {Uplo::lower, Uplo::upper}) {
+          const bool counts = uplo == Uplo::lower ? place % 3 > place / 3 : place % 3 < place / 3;
+          EXPECT_EQ(
+              (HostArray{data, type, {3, 3}, 3, uplo}.pack(reinterpret_cast<std::byte*>(copy.data()), 0, 3)),
+              !counts);
+        }
       }
     }
   };

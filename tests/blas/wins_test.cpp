@@ -1,5 +1,6 @@
 // A call on host memory is taken only on a win that `tune -- PROGRAM` has measured.
 
+#include "common/wins.hpp"
 #include "blas/core/thread_limit.hpp"
 #include "common/call_size.hpp"
 #include "problem/json.hpp"
@@ -22,6 +23,20 @@ TEST(HostCallSize, RulesOutLittleWorkAndLittleWorkForEachByte) {
   EXPECT_TRUE(is_too_small(255, 256, 256));
   EXPECT_FALSE(is_too_small(256, 256, 256));
   EXPECT_TRUE(is_too_small(100000, 100000, 8));
+}
+
+TEST(HostCallSize, LetsTuneMeasureAThinQr) {
+  EXPECT_FALSE(dropin::is_too_small(normalized({.op = Op::geqrf, .m = 1000000, .n = 16})));
+  EXPECT_TRUE(dropin::is_too_small(normalized({.op = Op::geqrf, .m = 1000000, .n = 4})));
+}
+
+TEST(MeasuredWin, AtTheEconomySetOfVectorsSaysNothingOfTheFullOne) {
+  const auto svd = [](Index m, Vectors vectors) {
+    return normalized({.op = Op::gesvd, .m = m, .n = 100, .vectors = vectors});
+  };
+  const Winner winner{svd(9024, Vectors::economy), "", 1, 100};
+  EXPECT_TRUE(dropin::is_measured_win(svd(9088, Vectors::economy), winner));
+  EXPECT_FALSE(dropin::is_measured_win(svd(9024, Vectors::full), winner));
 }
 
 class HostWinsSlow : public testing::Test {

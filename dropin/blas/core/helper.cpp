@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <csignal>
+#include <cstdio>
 #include <span>
 #include <utility>
 
@@ -123,6 +124,8 @@ void Lane::exchange() {
     limit += Seconds(flops_of(command.call.problem) / speed);
   }
   helper_.exchange(mailbox_, limit);
+  for (const SharedText& line : std::span(mailbox_.warnings).first(mailbox_.warning_count))
+    std::fprintf(stderr, "%s\n", line.get().c_str());
   if (mailbox_.status != TW_SUCCESS) throw Error(mailbox_.status, mailbox_.error.get());
   if (!has_run) return;
   if (!receipt_) receipt_ = {mailbox_.kernel.get(), mailbox_.reason.get()};

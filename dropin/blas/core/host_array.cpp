@@ -12,15 +12,17 @@ namespace {
 
 /// Calls `visit(place in the array, offset when packed, bytes)` for each stretch that is contiguous in both.
 template <class Visit>
-void for_each_run(const HostArray& array, Index first, Index end, const Visit& visit) {
+void for_each_run(const HostArray& array, Index first, Index end, const Visit& visit,
+                  bool with_diagonal = true) {
+  const Index gap = with_diagonal ? 0 : 1;
   const Index element = size_of(array.type);
   for (Index number = first; number < end; ++number) {
     const Index column = number % array.extent.columns;
     if (column >= array.corner.columns) continue;
     const Index start = number / array.extent.columns * array.stride + column * array.ld;
-    const Index top = array.triangle == Uplo::lower ? column : 0;
+    const Index top = array.triangle == Uplo::lower ? column + gap : 0;
     const Index bottom =
-        std::min(array.triangle == Uplo::upper ? column + 1 : array.extent.rows, array.corner.rows);
+        std::min(array.triangle == Uplo::upper ? column + 1 - gap : array.extent.rows, array.corner.rows);
     const Index length = array.row_step == 1 ? bottom - top : 1;
     for (Index row = top; row < bottom; row += length) {
       visit(array.data + (start + row * array.row_step) * element,
@@ -60,15 +62,14 @@ class FiniteTest {
   Words carries_{};
 };
 
-/// Copies a stretch of `array`, and with `kTests` returns whether it is finite. An array too large for a
+/// Copies a stretch of `array`, and returns whether it is finite. An array too large for a
 /// core's cache is written past it, which saves reading the old contents. The test then costs nothing, as
 /// memory sets the pace.
-template <bool kTests>
 bool copy_run(const HostArray& array, std::byte* to, const std::byte* from, Index bytes) {
   FiniteTest test(array.type);
   const auto copy_plainly = [&](Index start, Index end) {
     std::memcpy(to + start, from + start, end - start);
-    if (kTests) test.read_all(from + start, end - start);
+    test.read_all(from + start, end - start);
   };
   Index done = 0;
 #ifdef __SSE2__
@@ -85,7 +86,7 @@ bool copy_run(const HostArray& array, std::byte* to, const std::byte* from, Inde
   }
 #endif
   copy_plainly(done, bytes);
-  return !kTests || test.has_passed();
+  return test.has_passed();
 }
 
 /// Stores past the cache are in no order with later ones, which tell others that the bytes are there.
@@ -95,30 +96,39 @@ void finish_copying() {
 #endif
 }
 
+bool are_runs_finite(const HostArray& array, const std::byte* packed, Index first, Index end,
+                     bool with_diagonal) {
+  FiniteTest test(array.type);
+  const auto read = [&](const std::byte* /*place*/, Index offset, Index length) {
+    test.read_all(packed + offset, length);
+  };
+  for_each_run(array, first, end, read, with_diagonal);
+  return test.has_passed();
+}
+
 }  // namespace
 
-void HostArray::pack(std::byte* packed, Index first, Index end) const {
+bool HostArray::pack(std::byte* packed, Index first, Index end) const {
+  bool finite = true;
   for_each_run(*this, first, end, [&](const std::byte* place, Index offset, Index length) {
-    copy_run<false>(*this, packed + offset, place, length);
+    finite &= copy_run(*this, packed + offset, place, length);
   });
   finish_copying();
+  if (finite || !is_blas_type(type)) return true;
+  return triangle && are_runs_finite(*this, packed, first, end, /*with_diagonal=*/false);
 }
 
 bool HostArray::unpack(const std::byte* packed, Index first, Index end) const {
   bool finite = true;
   for_each_run(*this, first, end, [&](std::byte* place, Index offset, Index length) {
-    finite &= copy_run<true>(*this, place, packed + offset, length);
+    finite &= copy_run(*this, place, packed + offset, length);
   });
   finish_copying();
   return finite;
 }
 
 bool HostArray::is_finite(const std::byte* packed, Index first, Index end) const {
-  FiniteTest test(type);
-  for_each_run(*this, first, end, [&](const std::byte* /*place*/, Index offset, Index length) {
-    test.read_all(packed + offset, length);
-  });
-  return test.has_passed();
+  return are_runs_finite(*this, packed, first, end, /*with_diagonal=*/true);
 }
 
 }  // namespace tw::dropin

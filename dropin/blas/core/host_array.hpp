@@ -23,8 +23,11 @@ struct HostArray {
   Index column_bytes() const { return extent.rows * size_of(type); }
   Index bytes() const { return columns() * column_bytes(); }
 
-  /// Each of these works on the columns from `first` to before `end`, and `packed` is the place of `first`.
-  void pack(std::byte* packed, Index first, Index end) const;
+  // Each of these works on the columns from `first` to before `end`, and `packed` is the place of `first`.
+
+  /// Returns false for an infinity or a NaN in one of BLAS's types. A triangle's diagonal does not count,
+  /// since a routine may ignore it, or its imaginary part.
+  bool pack(std::byte* packed, Index first, Index end) const;
   /// Returns what `is_finite` would.
   bool unpack(const std::byte* packed, Index first, Index end) const;
   /// It has a meaning only for BLAS's four types.

@@ -75,7 +75,7 @@ const void* base_of(const void* address) {
   return object.dli_fbase;
 }
 
-const char* xerbla_of(const Routine& routine) { return routine.is_cblas ? "cblas_xerbla" : "xerbla_"; }
+const char* xerbla_of(bool is_cblas) { return is_cblas ? "cblas_xerbla" : "xerbla_"; }
 
 }  // namespace
 
@@ -145,18 +145,18 @@ void HostBlas::finish(const HostCall& call, const Tiling& tiling,
 }
 
 bool HostBlas::has_callers_xerbla(const Routine& routine) const {
-  const void* const home = base_of(programs_symbol(xerbla_of(routine)));
+  const void* const home = base_of(programs_symbol(xerbla_of(routine.is_cblas)));
   return home != nullptr && home == base_of(target.caller);
 }
 
-void HostBlas::report_illegal(const Routine& routine, int position) const {
+void HostBlas::report_illegal(std::string_view name, Type type, bool is_cblas, int position) const {
   using FortranXerbla = void(const char* routine, const Index* position, std::size_t length);
   using CblasXerbla = void(int position, const char* routine, const char* format, ...);
-  void* handler = programs_symbol(xerbla_of(routine));
-  if (handler == nullptr) handler = target.sibling<void>(xerbla_of(routine));
-  const char letter = (is_complex(routine.type) ? "cz" : "sd")[is_double(routine.type) ? 1 : 0];
-  std::string label = fmt::format("{}{}{}", routine.is_cblas ? "cblas_" : "", letter, name(routine.op));
-  if (routine.is_cblas) {
+  void* handler = programs_symbol(xerbla_of(is_cblas));
+  if (handler == nullptr) handler = target.sibling<void>(xerbla_of(is_cblas));
+  const char letter = (is_complex(type) ? "cz" : "sd")[is_double(type) ? 1 : 0];
+  std::string label = fmt::format("{}{}{}", is_cblas ? "cblas_" : "", letter, name);
+  if (is_cblas) {
     if (void* const is_transposed = programs_symbol("RowMajorStrg")) *static_cast<int*>(is_transposed) = 0;
     if (handler != nullptr) return reinterpret_cast<CblasXerbla*>(handler)(position, label.c_str(), "");
   } else {

@@ -32,8 +32,9 @@ struct HostBlas {
   void finish(const HostCall& call, const Tiling& tiling, std::span<const Index> tiles_written) const;
   /// Whether the caller brings a XERBLA of its own.
   bool has_callers_xerbla(const Routine& routine) const;
-  /// Tells its XERBLA, or the program's own, as the reference BLAS would.
-  void report_illegal(const Routine& routine, int position) const;
+  /// Tells its XERBLA, or the program's own, as the reference BLAS would. `name` is without its type's
+  /// letter.
+  void report_illegal(std::string_view name, Type type, bool is_cblas, int position) const;
 };
 
 /// Marks a thread that is inside the host's BLAS. The calls that this makes to itself, from CBLAS to Fortran

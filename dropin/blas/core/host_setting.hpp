@@ -22,4 +22,10 @@ struct HostSetting {
   int threads = 1;
 };
 
+/// The kind of device under which a win is stored. `driver` is empty, or tells apart the routines and jobs
+/// that are one problem for us: the host's GESVD may take ten times as long as its GESDD.
+inline std::string kind_with_driver(const std::string& setting, std::string_view driver) {
+  return driver.empty() ? setting : setting + '/' + std::string(driver);
+}
+
 }  // namespace tw::dropin

@@ -17,12 +17,13 @@ namespace {
 
 /// Each entry has one process for its writer, and is complete once it has a call.
 struct TimeTable {
-  static constexpr std::uint64_t kMagic = 0x3173'656d'6974'7774;  // "twtimes1"
+  static constexpr std::uint64_t kMagic = 0x3273'656d'6974'7774;  // "twtimes2"
   static constexpr Index kMostEntries = 1 << 16;
 
   struct Entry {
     Problem problem;
-    SharedText kind;
+    SharedText setting;
+    SharedText driver;
     int threads;
     pid_t process;
     double us;
@@ -47,16 +48,18 @@ class TimeWriter {
 
   TimeTable* table() const { return reinterpret_cast<TimeTable*>(memory_.data()); }
 
-  void note(const Problem& problem, const std::string& kind, int threads, double us) {
+  void note(const Problem& problem, const std::string& kind, int threads, double us,
+            std::string_view driver) {
     const std::lock_guard lock(mutex_);
-    auto& own = entries_[kind];
+    auto& own = entries_[kind_with_driver(kind, driver)];
     auto found = own.find(problem);
     if (found == own.end()) {
       const Index place = table()->claimed++;
       if (place >= TimeTable::kMostEntries) return;
       TimeTable::Entry& entry = table()->entries[place];
       entry.problem = problem;
-      entry.kind.set(kind);
+      entry.setting.set(kind);
+      entry.driver.set(driver);
       entry.threads = threads;
       entry.process = getpid();
       entry.us = us;
@@ -86,8 +89,9 @@ std::vector<HostTime> HostTimes::times() const {
        std::span(table.entries).first(std::min(table.claimed.load(), TimeTable::kMostEntries))) {
     const Index calls = entry.calls;
     if (calls == 0) continue;
-    const auto [place, is_new] = places[entry.kind.get()].try_emplace(entry.problem, times.size());
-    if (is_new) times.push_back({entry.problem, entry.kind.get(), entry.threads, 0, entry.us});
+    const HostTime first{entry.problem, entry.setting.get(), entry.driver.get(), entry.threads, 0, entry.us};
+    const auto [place, is_new] = places[first.kind()].try_emplace(entry.problem, times.size());
+    if (is_new) times.push_back(first);
     HostTime& time = times[place->second];
     time.calls += calls;
     time.us = std::min(time.us, entry.us);
@@ -111,18 +115,20 @@ double CallTimer::stop() const {
   return elapsed.count() / std::max(running_before_, running_--);
 }
 
-void note_time(const Problem& problem, const std::string& kind, int threads, double us) {
-  of_this_process<TimeWriter>().note(problem, kind, threads, us);
+void note_time(const Problem& problem, const std::string& kind, int threads, double us,
+               std::string_view driver) {
+  of_this_process<TimeWriter>().note(problem, kind, threads, us, driver);
 }
 
-void time_host_call(const Problem& problem, const void* function, const std::function<void()>& call) {
+void time_host_call(const Problem& problem, const void* function, std::string_view driver,
+                    const std::function<void()>& call) {
   const CallTimer timer(Api::blas);
   call();
 
   const Unnoticed unnoticed;
   const double us = timer.stop();
   const HostSetting setting(function);
-  note_time(densely_laid_out(problem), setting.kind(), setting.threads, us);
+  note_time(densely_laid_out(problem), setting.kind(), setting.threads, us, driver);
 }
 
 }  // namespace tw::dropin

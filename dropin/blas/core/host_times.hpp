@@ -14,16 +14,19 @@ namespace tw::dropin {
 
 constexpr const char* kHostTimesVariable = "TILEWRIGHT_HOST_TIMES";
 
-/// The calls of one problem under one HostSetting.
+/// The calls of one problem and driver under one HostSetting.
 struct HostTime {
-  Problem problem;  ///< Dense.
-  std::string kind;
+  Problem problem;      ///< Dense.
+  std::string setting;  ///< HostSetting::kind.
+  std::string driver;
   int threads = 1;
   Index calls = 0;
   /// The fastest. A call counts as a share of its time while others run beside it, since on a device they
   /// would take turns.
   double us = 0;
   std::vector<pid_t> processes;
+
+  std::string kind() const { return kind_with_driver(setting, driver); }
 };
 
 /// The table that a program's processes write their times to.
@@ -56,8 +59,10 @@ class CallTimer {
 };
 
 /// Records one call of a dense problem.
-void note_time(const Problem& problem, const std::string& kind, int threads, double us);
+void note_time(const Problem& problem, const std::string& kind, int threads, double us,
+               std::string_view driver = {});
 /// Makes a call on the BLAS that holds `function`, and records its time.
-void time_host_call(const Problem& problem, const void* function, const std::function<void()>& call);
+void time_host_call(const Problem& problem, const void* function, std::string_view driver,
+                    const std::function<void()>& call);
 
 }  // namespace tw::dropin

@@ -7,92 +7,52 @@
 namespace tw::dropin {
 namespace {
 
-enum class LapackArgument : std::uint8_t { uplo, trans, m, n, nrhs, a, lda, ipiv, b, ldb, work, lwork, info };
+/// Whether `info` tells of an iteration that has failed, and not of a pivot.
+bool iterates(const Problem& p) { return operation_of(p.op).has(Field::vectors); }
 
-std::span<const LapackArgument> lapack_arguments_of(Op op) {
-#define TW_LAPACK_NAMED(name) LapackArgument::name
-#define TW_LAPACK_ARGUMENTS_OF(routine, form)                    \
-  if (op == Op::routine) {                                       \
-    static constexpr std::array kList = {form(TW_LAPACK_NAMED)}; \
-    return kList;                                                \
+/// Cuts A's transfers down to what the routine reads, and to what it leaves there for its caller.
+void narrow_matrix(const LapackCall& call, WholeOperand& a) {
+  const Problem& p = call.problem;
+  if (p.op == Op::orgqr) {
+    a.from->triangle = Uplo::lower;
+    a.from->corner.columns = p.k;
   }
-  TW_LAPACK_ROUTINES(TW_LAPACK_ARGUMENTS_OF)
-  return {};
+  if (p.op == Op::syev) a.from->triangle = p.uplo;
+  if (call.z != nullptr) std::tie(a.to->data, a.to->ld) = std::pair(call.z, call.ldz);
+  if (p.op == Op::gesvd || p.vectors == Vectors::none) a.to.reset();
 }
 
-/// Walks the arguments in order, which is also the order of LAPACK's checks.
-class LapackReader {
- public:
-  LapackReader(const Routine& routine, const LapackWords& words) : routine_(routine), words_(words) {}
-
-  LapackReading read() {
-    LapackCall& call = reading_.call;
-    Problem& p = call.problem;
-    p = {.op = routine_.op, .type = routine_.type, .m = kUnread, .wide_pivots = routine_.is_wide};
-    for (const LapackArgument argument : lapack_arguments_of(p.op)) {
-      read(argument, words_[place_]);
-      ++place_;
+std::vector<WholeOperand> operands_of(const LapackCall& call, std::int32_t& info) {
+  const Problem& p = call.problem;
+  const std::map<Slot, std::byte*> places = {
+      {Slot::a, call.a}, {Slot::b, call.b},           {Slot::d, call.d},
+      {Slot::x, call.x}, {Slot::pivots, call.pivots}, {Slot::info, reinterpret_cast<std::byte*>(&info)}};
+  std::vector<WholeOperand> operands;
+  for (const Operand& operand : operation_of(p.op).operands) {
+    HostArray array{places.at(operand.slot), operand.type(p), operand.extent(p),
+                    layout_of(p, operand.slot).ld};
+    if (operand.structure != Structure::general) array.triangle = p.uplo;
+    WholeOperand& whole = operands.emplace_back(WholeOperand{{operand.slot}});
+    if (array.data == nullptr) {
+      whole.unwanted_bytes = array.bytes();
+      continue;
     }
-    if (p.op == Op::getri) std::tie(call.b, p.b) = std::pair(call.a, p.a);
-    reading_.unsupported |= 1.0 * std::max(p.a.ld, p.b.ld) * std::max(p.m, p.n) >= 0x1p56;
-    if (reading_.illegal == 0 && !reading_.unsupported) p = normalized(p);
-    return reading_;
+    if (operand.is_read()) whole.from = array;
+    if (operand.is_written()) whole.to = array;
+    if (operand.slot == Slot::a) narrow_matrix(call, whole);
   }
+  return operands;
+}
 
- private:
-  static constexpr Index kUnread = -1;
+void require_room(const Offloader& offloader, const Problem& p, std::span<const WholeOperand> operands) {
+  const auto workspace = operation_of(p.op).workspace;
+  Index bytes = workspace != nullptr ? workspace(p) : 0;
+  for (const WholeOperand& operand : operands) bytes += operand.packed_bytes();
+  if (bytes > offloader.memory())
+    fail(TW_OUT_OF_MEMORY, "it needs more than the {} MiB that we may use there", offloader.memory() / kMiB);
+}
 
-  void read(LapackArgument argument, void* word) {
-    using enum LapackArgument;
-    LapackCall& call = reading_.call;
-    Problem& p = call.problem;
-    if (argument == uplo) p.uplo = option<Uplo>(word, "LU");
-    if (argument == trans) p.trans_a = option<Trans>(word, "NTC");
-    if (argument == m) p.m = size(word, 0);
-    if (argument == n || argument == nrhs) p.n = size(word, 0);
-    if (argument == n && p.m == kUnread) p.m = p.n;
-    if (argument == a) call.a = static_cast<std::byte*>(word);
-    if (argument == lda) p.a.ld = size(word, std::max<Index>(p.m, 1));
-    if (argument == ipiv) call.pivots = static_cast<std::byte*>(word);
-    if (argument == b) call.b = static_cast<std::byte*>(word);
-    if (argument == ldb) p.b.ld = size(word, std::max<Index>(p.m, 1));
-    if (argument == work) reading_.work = word;
-    if (argument == info) reading_.info = word;
-    if (argument == lwork) {
-      const Index elements = integer_at(word, routine_.is_wide);
-      reading_.lwork_place = place_;
-      reading_.is_query = elements == -1;
-      check(reading_.is_query || elements >= std::max<Index>(p.n, 1));
-    }
-  }
-
-  void check(bool is_legal) {
-    if (!is_legal && reading_.illegal == 0) reading_.illegal = place_ + 1;
-  }
-
-  template <class Enum>
-  Enum option(const void* word, std::string_view letters) {
-    constexpr char kLowerCaseBit = 0x20;
-    const std::size_t found =
-        letters.find(static_cast<char>(*static_cast<const char*>(word) & ~kLowerCaseBit));
-    check(found < letters.size());
-    return static_cast<Enum>(found < letters.size() ? found : 0);
-  }
-
-  Index size(const void* word, Index least) {
-    const Index value = integer_at(word, routine_.is_wide);
-    check(value >= least);
-    reading_.unsupported |= value > kMaxSize;
-    return value;
-  }
-
-  const Routine& routine_;
-  const LapackWords& words_;
-  int place_ = 0;
-  LapackReading reading_;
-};
-
-/// What LAPACK writes of an output once column `info` has failed.
+/// What LAPACK writes of an output once the pivot of column `info` has failed.
 std::optional<HostArray> after_failure(Slot slot, HostArray output, Index info) {
   if (slot == Slot::b) return std::nullopt;
   if (output.triangle == Uplo::lower) output.corner = {info, info - 1};
@@ -101,8 +61,6 @@ std::optional<HostArray> after_failure(Slot slot, HostArray output, Index info) 
 }
 
 }  // namespace
-
-bool is_lapack(Op op) { return !lapack_arguments_of(op).empty(); }
 
 bool LapackCall::has_usual_pivots() const {
   const Operand* const operand = operation_of(problem.op).operand(Slot::pivots);
@@ -114,30 +72,12 @@ bool LapackCall::has_usual_pivots() const {
   return true;
 }
 
-LapackReading read_lapack_call(const Routine& routine, const LapackWords& words) {
-  return LapackReader(routine, words).read();
-}
-
 LapackOutcome run_lapack(Offloader& offloader, const LapackCall& call, int threads, NonFinite non_finite) {
+  using End = LapackOutcome::End;
   const Problem& p = call.problem;
   LapackOutcome outcome;
-  const std::map<Slot, std::byte*> places = {{Slot::a, call.a},
-                                             {Slot::b, call.b},
-                                             {Slot::pivots, call.pivots},
-                                             {Slot::info, reinterpret_cast<std::byte*>(&outcome.info)}};
-  std::vector<WholeOperand> operands;
-  Index bytes = 0;
-  for (const Operand& operand : operation_of(p.op).operands) {
-    HostArray array{places.at(operand.slot), operand.type(p), operand.extent(p),
-                    layout_of(p, operand.slot).ld};
-    if (operand.structure != Structure::general) array.triangle = p.uplo;
-    bytes += array.bytes();
-    operands.push_back({{operand.slot},
-                        operand.is_read() ? std::optional(array) : std::nullopt,
-                        operand.is_written() ? std::optional(array) : std::nullopt});
-  }
-  if (bytes > offloader.memory())
-    fail(TW_OUT_OF_MEMORY, "it needs more than the {} MiB that we may use there", offloader.memory() / kMiB);
+  const std::vector<WholeOperand> operands = operands_of(call, outcome.info);
+  require_room(offloader, p, operands);
 
   const auto deliver = [&](const Arrivals& arrivals) {
     std::vector<WholeOperand> wanted = operands;
@@ -147,15 +87,21 @@ LapackOutcome run_lapack(Offloader& offloader, const LapackCall& call, int threa
     arrivals.unpack(wanted);
     wanted = operands;
     for (WholeOperand& operand : wanted) {
-      if (outcome.info != 0 && operand.to)
+      if (outcome.info != 0 && operand.to && !iterates(p))
         operand.to = after_failure(operand.slots.front(), *operand.to, outcome.info);
     }
-    outcome.is_written = non_finite == NonFinite::written || arrivals.are_finite(wanted);
-    if (outcome.is_written) arrivals.unpack(wanted);
+    if (non_finite == NonFinite::held_back) {
+      if (!arrivals.are_finite(wanted)) return End::not_finite;
+      if (outcome.info != 0 && iterates(p)) return End::not_converged;
+    }
+    arrivals.unpack(wanted);
+    return End::written;
   };
   std::vector<RemoteCall> steps;
   for (const Problem& part : parts_of(densely_laid_out(p))) steps.push_back({part});
-  outcome.receipts = offloader.run_whole(steps, operands, threads, deliver);
+  outcome.receipts = offloader.run_whole(
+      steps, operands, threads, [&](const Arrivals& arrivals) { outcome.end = deliver(arrivals); },
+      non_finite);
   return outcome;
 }
 

@@ -19,7 +19,8 @@ struct Offloaded {
 };
 
 /// What becomes of a tile with an infinity or a NaN. The host's BLAS must compute those that are held back,
-/// and so raises the exception flags that the program expects.
+/// and so raises the exception flags that the program expects. Packing finds those among the inputs, and the
+/// device is then spared the work.
 enum class NonFinite : std::uint8_t { written, held_back };
 
 /// One operand of a call that is not cut into tiles.
@@ -27,6 +28,9 @@ struct WholeOperand {
   std::vector<Slot> slots;        ///< Several where they are one matrix, as C and D are.
   std::optional<HostArray> from;  ///< Where it is read.
   std::optional<HostArray> to;    ///< Where it is written. With both, the two have the same extent.
+  Index unwanted_bytes = 0;       ///< With neither, the size of an output that stays on the device.
+
+  Index packed_bytes() const { return from ? from->bytes() : to ? to->bytes() : unwanted_bytes; }
 };
 
 /// The outputs of a whole call, once all of them are in shared memory. Each function takes the call's
@@ -58,10 +62,11 @@ class Offloader {
   Offloaded run(const HostCall& call, int threads, NonFinite non_finite);
   /// Any problems that fit the device, in turn on the same operands; their layouts are those of the packed
   /// operands. Every output has arrived in shared memory before the first is unpacked, so where this throws,
-  /// nothing has been written. Without a `delivery`, all are unpacked. Returns a receipt for each step.
+  /// nothing has been written. Without a `delivery`, all are unpacked. Returns a receipt for each step,
+  /// or none where the call is held back for its `inputs`: then nothing has run, and nothing is delivered.
   std::vector<RemoteReceipt> run_whole(std::span<const RemoteCall> steps,
                                        std::span<const WholeOperand> operands, int threads,
-                                       const Delivery& delivery = {});
+                                       const Delivery& delivery = {}, NonFinite inputs = NonFinite::written);
 
  private:
   class TiledCall;

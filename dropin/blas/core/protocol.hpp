@@ -73,6 +73,9 @@ struct Mailbox {
   SharedText kernel;  ///< Of the batch's first `run`.
   SharedText reason;
   bool compiled;
+  /// Lines for the program's standard error. Further ones wait for the next batch.
+  std::size_t warning_count;
+  std::array<SharedText, 4> warnings;
 };
 
 /// As much of a DeviceInfo as it takes to name the device's kind, and to cut a call into tiles.

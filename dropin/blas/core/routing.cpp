@@ -12,7 +12,7 @@ namespace tw::dropin {
 namespace {
 
 /// What `tune -- PROGRAM` has measured. Each measurement is a winner in the store: its kind of device is
-/// HostSetting::kind, its problem is dense, its candidate is the kind of device that computed, its time
+/// `kind_with_driver`, its problem is dense, its candidate is the kind of device that computed, its time
 /// includes the copies and a share of the helper's start, and the vendor's time is that of the host's
 /// library.
 struct StoredHostWins {
@@ -24,9 +24,11 @@ struct StoredHostWins {
   std::map<std::string, Wins> by_setting;
 };
 
-Judgement judge_host_call(const Problem& problem, const void* function) {
+Judgement judge_host_call(const Problem& problem, const void* function, std::string_view driver) {
   const auto& by_setting = of_this_process<StoredHostWins>().by_setting;
-  const auto wins = by_setting.empty() ? by_setting.end() : by_setting.find(HostSetting(function).kind());
+  const auto wins = by_setting.empty()
+                        ? by_setting.end()
+                        : by_setting.find(kind_with_driver(HostSetting(function).kind(), driver));
   if (wins == by_setting.end()) return {};
   Judgement judgement = wins->second.judge(densely_laid_out(problem));
   if (judgement.verdict == Verdict::vendor_faster) judgement.verdict = Verdict::host_faster;
@@ -35,7 +37,8 @@ Judgement judge_host_call(const Problem& problem, const void* function) {
 
 }  // namespace
 
-std::optional<Refusal> route_host_call(const Problem& problem, const void* function, const Offload& offload) {
+std::optional<Refusal> route_host_call(const Problem& problem, const void* function, const Offload& offload,
+                                       std::string_view driver) {
   const Forwarding mode = function != nullptr ? forwarding() : Forwarding::never;
   if (mode == Forwarding::always) return Refusal{Verdict::told_to};
   if (function != nullptr && !has_default_arithmetic()) return Refusal{Verdict::other_arithmetic};
@@ -44,7 +47,7 @@ std::optional<Refusal> route_host_call(const Problem& problem, const void* funct
   const Unnoticed unnoticed;
   try {
     const Judgement judgement =
-        mode == Forwarding::never ? Judgement{Verdict::taken} : judge_host_call(problem, function);
+        mode == Forwarding::never ? Judgement{Verdict::taken} : judge_host_call(problem, function, driver);
     if (judgement.verdict != Verdict::taken) return Refusal{judgement.verdict};
 
     const int threads = HostSetting(function).threads;

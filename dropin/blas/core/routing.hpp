@@ -18,8 +18,9 @@ using Offload = std::function<void(Offloader& offloader, int threads)>;
 
 /// Calls `offload` if the call is ours: under TILEWRIGHT_FORWARD=never, where there is no `function` to
 /// forward it to, or where the store holds a win over that function's library. The refusal says why it was
-/// not called, or what it threw.
-std::optional<Refusal> route_host_call(const Problem& problem, const void* function, const Offload& offload);
+/// not called, or what it threw. For `driver`, see `kind_with_driver`.
+std::optional<Refusal> route_host_call(const Problem& problem, const void* function, const Offload& offload,
+                                       std::string_view driver = {});
 
 /// The refusal for what an Offloader has thrown. It warns once of a bad setting, and of a lost device.
 Refusal refusal_after(const std::exception& error);

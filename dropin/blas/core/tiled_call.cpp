@@ -27,7 +27,10 @@ class Offloader::TiledCall {
       for (Index strip = 0; (strip = next_strip_++) < result_.tiling.strip_count();) {
         for (const Tile& tile : result_.tiling.strip(strip)) {
           if (has_failed_) return;
-          if (!compute(lane, tile)) break;
+          if (!compute(lane, tile)) {
+            is_finite_ = false;
+            break;
+          }
           ++result_.tiles_written[strip];
         }
       }
@@ -55,11 +58,12 @@ class Offloader::TiledCall {
     if (is_shared_) lane.flush();
   }
 
+  /// Null where the tiles that read `array` are held back.
   PooledBuffer upload(Lane& lane, const HostArray& array) {
     PooledBuffer buffer = allocate(lane, array);
-    array.pack(lane.upload(*buffer, 0, array.bytes()), 0, array.columns());
+    const bool is_finite = array.pack(lane.upload(*buffer, 0, array.bytes()), 0, array.columns());
     settle(lane);
-    return buffer;
+    return is_finite || non_finite_ == NonFinite::written ? buffer : nullptr;
   }
 
   /// Returns whether the tile is written.
@@ -67,10 +71,13 @@ class Offloader::TiledCall {
     const Piece& first = tile.pieces.front();
     const HostArray place = call_.array(tile.place, first.problem, output_of(first.problem));
     const PooledBuffer output = reads_output(first) ? upload(lane, place) : allocate(lane, place);
+    if (!output) return false;
     for (std::size_t i = 0; i < tile.pieces.size(); ++i) {
       const Inputs inputs = fetch_inputs(lane, tile.pieces[i]);
       // A lane whose inputs others are uploading gets on with the next ones, rather than wait.
       if (is_shared_ && i + 1 < tile.pieces.size()) fetch_inputs(lane, tile.pieces[i + 1]);
+      if (std::ranges::any_of(inputs, [](const auto& input) { return input.valid() && !input.get(); }))
+        return false;
       apply(lane, tile.pieces[i], inputs, *output);
     }
     const std::byte* const packed = lane.download(*output, 0, place.bytes());
@@ -80,9 +87,7 @@ class Offloader::TiledCall {
     const bool may_hold_back = non_finite_ == NonFinite::held_back;
     const bool is_spared =
         may_hold_back && reads_output(first) && !place.is_finite(packed, 0, place.columns());
-    if (!is_spared && (place.unpack(packed, 0, place.columns()) || !may_hold_back)) return true;
-    is_finite_ = false;
-    return false;
+    return !is_spared && (place.unpack(packed, 0, place.columns()) || !may_hold_back);
   }
 
   void apply(Lane& lane, const Piece& piece, const Inputs& inputs, RemoteBuffer output) {

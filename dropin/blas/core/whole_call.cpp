@@ -1,13 +1,6 @@
 #include "blas/core/offloader.hpp"
 
 namespace tw::dropin {
-namespace {
-
-Index packed_bytes(const WholeOperand& operand) {
-  return (operand.from ? operand.from : operand.to)->bytes();
-}
-
-}  // namespace
 
 /// The steps of one call. Each lane moves an equal share of every operand's columns.
 class Offloader::WholeCall : public Arrivals {
@@ -15,12 +8,17 @@ class Offloader::WholeCall : public Arrivals {
   WholeCall(Offloader& owner, std::span<const WholeOperand> operands, int lanes)
       : owner_(owner), operands_(operands), lanes_(lanes), arrivals_(lanes) {
     for (const WholeOperand& operand : operands)
-      buffers_.push_back(owner.pool_.take(owner.lanes_.front(), packed_bytes(operand), owner.memory_));
+      buffers_.push_back(owner.pool_.take(owner.lanes_.front(), operand.packed_bytes(), owner.memory_));
+  }
+
+  /// Returns whether the inputs are finite.
+  bool upload() {
+    on_lanes(lanes_, [this](int lane) { upload(lane); });
+    return has_finite_inputs_;
   }
 
   /// Returns the receipts of all steps but the last, which its lane still has.
   std::vector<RemoteReceipt> run(std::span<const RemoteCall> steps) {
-    on_lanes(lanes_, [this](int lane) { upload(lane); });
     Lane& first_lane = owner_.lanes_.front();
     std::vector<RemoteReceipt> receipts;
     for (const RemoteCall& step : steps) {
@@ -92,7 +90,8 @@ class Offloader::WholeCall : public Arrivals {
       const Index step = std::max<Index>(kPartBytes / share.array->column_bytes(), 1);
       for (Share part = share; part.first < share.end; part.first = part.end) {
         part.end = std::min(part.first + step, share.end);
-        part.array->pack(lane.upload(part.buffer, part.offset(), part.bytes()), part.first, part.end);
+        std::byte* const packed = lane.upload(part.buffer, part.offset(), part.bytes());
+        if (!part.array->pack(packed, part.first, part.end)) has_finite_inputs_ = false;
       }
     }
     settle(lane);
@@ -120,27 +119,33 @@ class Offloader::WholeCall : public Arrivals {
   Offloader& owner_;
   std::span<const WholeOperand> operands_;
   int lanes_;
+  std::atomic<bool> has_finite_inputs_ = true;
   std::vector<PooledBuffer> buffers_;
   std::vector<std::vector<Share>> arrivals_;  ///< By lane.
 };
 
 std::vector<RemoteReceipt> Offloader::run_whole(std::span<const RemoteCall> steps,
                                                 std::span<const WholeOperand> operands, int threads,
-                                                const Delivery& delivery) {
+                                                const Delivery& delivery, NonFinite inputs) {
   constexpr Index kLeastLaneBytes = 4 * kMiB;
   Index bytes = 0;
-  for (const WholeOperand& operand : operands) bytes += packed_bytes(operand);
+  for (const WholeOperand& operand : operands) bytes += operand.packed_bytes();
   std::vector<RemoteReceipt> receipts;
+  bool runs = false;
   try {
     const Index lanes = std::clamp<Index>(bytes / kLeastLaneBytes, 1, most_lanes(threads));
     WholeCall call(*this, operands, static_cast<int>(lanes));
-    receipts = call.run(steps);
-    delivery ? delivery(call) : call.unpack(operands);
+    runs = call.upload() || inputs == NonFinite::written;
+    if (runs) {
+      receipts = call.run(steps);
+      delivery ? delivery(call) : call.unpack(operands);
+    }
   } catch (const std::exception&) {
     tidy_up(true);
     throw;
   }
-  receipts.push_back(tidy_up(false));
+  RemoteReceipt last = tidy_up(false);
+  if (runs) receipts.push_back(std::move(last));
   return receipts;
 }
 

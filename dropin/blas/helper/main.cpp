@@ -30,6 +30,7 @@ void leave_the_program() {
 
   const rlimit no_core{0, 0};  // the program lives through our crash, and should find nothing of it
   setrlimit(RLIMIT_CORE, &no_core);
+  unsetenv("TILEWRIGHT_LOG");  // the program writes it
   // PoCL links each kernel with `ld`, which the program has no reason to keep on its PATH.
   const std::optional<std::string> path = environment("PATH");
   setenv("PATH", ((path ? *path + ':' : "") + "/usr/bin:/bin").c_str(), 1);

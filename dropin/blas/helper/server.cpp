@@ -30,7 +30,16 @@ void Server::serve(Mailbox& mailbox) {
         if (command.kind == Command::Kind::release) release(command.buffer);
       }
     }
+    pass_on_warnings(mailbox);
     ++turns_;
+  }
+}
+
+void Server::pass_on_warnings(Mailbox& mailbox) {
+  for (mailbox.warning_count = 0; mailbox.warning_count < mailbox.warnings.size(); ++mailbox.warning_count) {
+    const std::optional<std::string> line = warnings_.take();
+    if (!line) return;
+    mailbox.warnings[mailbox.warning_count].set(*line);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "blas/core/helper.hpp"
+#include "blas/helper/warnings.hpp"
 #include "runtime/handle.hpp"
 
 namespace tw::dropin {
@@ -23,6 +24,7 @@ class Server {
   };
 
   void carry_out(Mailbox& mailbox, LaneState& lane);
+  void pass_on_warnings(Mailbox& mailbox);
   void open();
   void attach_staging(int id, LaneState& lane);
   Receipt run(const RemoteCall& call, Stream& stream);
@@ -31,6 +33,7 @@ class Server {
 
   Switchboard& switchboard_;
   HelperOptions options_;
+  Warnings warnings_;
   std::optional<Handle> handle_;
   /// Counted before and after each batch. Batches of different lanes are ordered by the program, and this
   /// repeats that order in our own process, where ThreadSanitizer can see it.

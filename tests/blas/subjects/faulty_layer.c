@@ -1,6 +1,7 @@
-/* An OpenCL layer for a device that breaks down after LAUNCHES_LEFT launches: it fails, or with HANGS it
- * hangs. */
+/* An OpenCL layer for a device that breaks down after LAUNCHES_LEFT launches: it fails. With HANGS it
+ * hangs instead, with DIES its process is killed, and with SKIPS that one launch silently does nothing. */
 #include <CL/cl_layer.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,6 +18,8 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     return next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list,
                                         event);
   while (getenv("HANGS") != NULL) pause();
+  if (getenv("DIES") != NULL) raise(SIGKILL);
+  if (getenv("SKIPS") != NULL) return next->clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   return CL_OUT_OF_RESOURCES;
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cfenv>
+#include <cmath>
 #include <csignal>
 #include <random>
 #include <string_view>
@@ -48,6 +49,12 @@ void reading_flags() {
   std::printf("%g %g", c.front(), c.back());
 }
 
+void multiplying_infinity_by_zero() {
+  std::feclearexcept(FE_ALL_EXCEPT);
+  const Matrix c = multiply(kOrder, Matrix(kElements, 0), Matrix(kElements, INFINITY));
+  std::printf("%g, %s", std::abs(c.back()), std::fetestexcept(FE_INVALID) != 0 ? "invalid" : "no flag");
+}
+
 void trapping() {
   std::signal(SIGFPE, [](int) { _exit(write(STDOUT_FILENO, "trapped", 7) == 7 ? 0 : 1); });
   feenableexcept(FE_OVERFLOW | FE_INVALID);
@@ -75,6 +82,7 @@ void repeating() {
 Scenarios arithmetic_scenarios() {
   return {{"upward", rounding_upward},
           {"flags", reading_flags},
+          {"infinity", multiplying_infinity_by_zero},
           {"traps", trapping},
           {"bits", hashing_a_random_product},
           {"repeating", repeating}};
