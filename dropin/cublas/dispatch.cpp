@@ -6,6 +6,7 @@
 #include "cublas/host_results.hpp"
 #include "device/backends.hpp"
 #include "device/cuda/driver.hpp"
+#include "device/cuda/scratch_pool.hpp"
 #include "plan/roofline.hpp"
 
 namespace tw::cublas {
@@ -28,6 +29,9 @@ struct Context {
   Router router;
   GraphAllowance graph_allowance;
   HostResults host_results;
+  std::once_flag has_copies;
+  /// For `Translation::a_to_copy`. The device's own pool would give the plan the same block as its scratch.
+  std::optional<cuda::ScratchPool> copies;
 };
 
 /// By the driver's id, since a context that is made after a reset may have the old one's address.
@@ -97,11 +101,35 @@ Workspace aligned_part(Workspace given) {
   return has_room ? given : Workspace{};
 }
 
+/// The bytes from A's first element to its last.
+Index bytes_of_a(const Problem& problem) { return span_of(problem, Slot::a) * size_of(problem.type); }
+
+/// Calls `enqueue` with a copy of A, which lasts until that work ends.
+void with_copy_of_a(Context& context, const Translation& translation, void* stream,
+                    const std::function<void(Address)>& enqueue) {
+  std::call_once(context.has_copies, [&] {
+    CUdevice device = 0;
+    cuda::check(cuda::driver().cuCtxGetDevice(&device), "finding the context's device");
+    context.copies.emplace(static_cast<CUcontext>(context.router.handle().device().native_context()), device);
+  });
+  const Index bytes = bytes_of_a(translation.call.problem);
+  auto* const native = static_cast<CUstream>(stream);
+  context.copies->lend(native, bytes, [&](void* copy) {
+    cuda::check(
+        cuda::driver().cuMemcpyDtoDAsync(reinterpret_cast<CUdeviceptr>(copy),
+                                         reinterpret_cast<CUdeviceptr>(translation.a_to_copy), bytes, native),
+        "copying A");
+    enqueue({copy});
+  });
+}
+
 /// Enqueues the route's plan, in the workspace where that is large enough and else in scratch of ours.
 /// Returns what it ran, or null where a graph would have to keep too much. A smaller plan could lose to
 /// cuBLAS.
-std::shared_ptr<const Prepared> enqueue(Context& context, const Route& route, const Call& call,
+std::shared_ptr<const Prepared> enqueue(Context& context, const Route& route, const Translation& translation,
                                         const Placement& placement, bool& compiled) {
+  const Call& call = translation.call;
+  if (translation.a_to_copy != nullptr && capture_of(placement.stream)) return nullptr;
   const Workspace workspace = aligned_part(placement.workspace);
   const auto room = static_cast<Index>(workspace.bytes);
   std::shared_ptr<const Prepared> ours = route.ours;
@@ -117,16 +145,24 @@ std::shared_ptr<const Prepared> enqueue(Context& context, const Route& route, co
   Arguments arguments = call.arguments;
   if (ours->scratch_bytes > 0 && ours->scratch_bytes <= room) arguments[Slot::scratch] = {workspace.data};
   const ProfiledCall profiled(call.problem);
-  const auto run = [&](Address result) {
-    arguments[Slot::result] = result;
+  const auto run = [&] {
     ours->executable->run(arguments, {.stream = placement.stream, .workspace_bytes = ours->scratch_bytes});
   };
-  if (placement.host_result == nullptr) {
-    run(arguments[Slot::result]);
+  const auto run_with = [&](Slot slot) {
+    return [&, slot](Address address) {
+      arguments[slot] = address;
+      run();
+    };
+  };
+  if (translation.a_to_copy != nullptr) {
+    with_copy_of_a(context, translation, placement.stream, run_with(Slot::a));
+  } else if (placement.host_result == nullptr) {
+    run();
   } else {
     if (capture_of(placement.stream)) return nullptr;  // a graph cannot wait, and cuBLAS says so
     context.host_results.deliver(context.router.handle().device(), placement.host_result,
-                                 size_of(type_of(call.problem, Slot::result)), placement.stream, run);
+                                 size_of(type_of(call.problem, Slot::result)), placement.stream,
+                                 run_with(Slot::result));
   }
   return ours;
 }
@@ -137,6 +173,14 @@ void clear_info(const Translation& translation, void* stream) {
   cuda::check(cuda::driver().cuMemsetD8Async(reinterpret_cast<CUdeviceptr>(translation.device_info), 0,
                                              sizeof(int), static_cast<CUstream>(stream)),
               "clearing info");
+}
+
+/// What a taken call does beside its kernels. The library's measured time includes the like, but ours does
+/// not.
+double overhead_us(const DeviceInfo& device, const Translation& translation) {
+  if (translation.a_to_copy != nullptr)
+    return launch_us(device) + memory_us(device, 2.0 * bytes_of_a(translation.call.problem));
+  return translation.device_info != nullptr ? launch_us(device) : 0;
 }
 
 Attempt route_and_run(Api api, const Sketch& sketch, const Translation& translation, const Place& place) {
@@ -165,17 +209,14 @@ Attempt route_and_run(Api api, const Sketch& sketch, const Translation& translat
     const std::string& failure = route->failure;
     return failure.empty() ? forwarded_for_good(route->verdict) : forwarded(route->verdict, failure);
   }
-  // The library's time includes the launch that clears `info`, but our measured time does not.
-  if (translation.device_info != nullptr &&
-      route->gain_us <= launch_us(context->router.handle().device().info()))
+  if (route->gain_us <= overhead_us(context->router.handle().device().info(), translation))
     return forwarded_for_good(Verdict::vendor_faster);
   const Placement placement = place(problem);
   if (!placement.refusal.empty()) return forwarded(Verdict::unsupported, placement.refusal);
   if (is_in_green_context(placement.stream))
     return forwarded(Verdict::unsupported, "a green context keeps to a part of the GPU");
   try {
-    const std::shared_ptr<const Prepared> ran =
-        enqueue(*context, *route, translation.call, placement, compiled);
+    const std::shared_ptr<const Prepared> ran = enqueue(*context, *route, translation, placement, compiled);
     if (!ran) return forwarded(Verdict::unsupported, "a graph's workspace is too small for the kernel");
     clear_info(translation, placement.stream);
     dropin::count_call(api, Verdict::taken);

@@ -1,5 +1,6 @@
 """JAX finds cuBLAS and cuSOLVER with dlsym. Its factorizations and solves, against extended precision."""
 
+import functools
 import sys
 import unittest
 from importlib.util import find_spec
@@ -50,6 +51,23 @@ class Jax(SolverTest):
     def test_general_solve(self):
         for (a, b), x in self.runs(["getrf", "trsm"], jax.numpy.linalg.solve, self.general, self.sides):
             self.assert_close(x, solution(a, b))
+
+    def tall(self, *shape):
+        return self.random(*shape[:-1], shape[-1] // 2)
+
+    def test_qr(self):
+        for (a,), (q, r) in self.runs(["geqrf", "orgqr"], jax.numpy.linalg.qr, self.tall):
+            self.assert_qr(q, r, a)
+
+    def test_eigenvalues(self):
+        for (a,), (values, vectors) in self.runs(["syev"], jax.numpy.linalg.eigh, self.hermitian):
+            self.assert_eigh(values, vectors, a)
+
+    def test_svd(self):
+        for full in (False, True):
+            svd = functools.partial(jax.numpy.linalg.svd, full_matrices=full)
+            for (a,), factors in self.runs(["gesvd"], svd, self.tall):
+                self.assert_svd(*factors, a)
 
 
 load_tests = in_each_type(Jax)

@@ -1,9 +1,8 @@
 // Factorizations and solves, between a mock cuSOLVER and a mock driver.
 #include <gmock/gmock.h>
 
-#include "common/tally.hpp"
 #include "cublas/core/forwarded_calls.hpp"
-#include "on_mocks.hpp"
+#include "on_mock_solver.hpp"
 
 namespace tw::test {
 namespace {
@@ -12,32 +11,9 @@ using dropin::Api;
 using testing::EndsWith;
 using testing::StartsWith;
 
-constexpr const char* kLaunches = "launch on 0x50\n";
-constexpr const char* kLaunchesAndInfo = "launch on 0x50\nset 4 bytes at 0x700 to 0 on 0x50\n";
-
-class SolverDropIn : public OnMocks {
+class SolverDropIn : public OnMockSolver {
  protected:
-  SolverDropIn() : OnMocks("liblapack_client.so") {}
-
-  void SetUp() override {
-    if (!exists(build_folder() / "mocks/liblapack_client.so")) GTEST_SKIP() << "no cuSOLVER headers";
-  }
-
-  /// What `tune` would record of the one call in `words`.
-  dropin::TalliedProblem record(const std::vector<std::string>& words, Variables variables = {}) {
-    const auto tally = dropin::Tally::create();
-    variables.insert({{dropin::kTallyVariable, tally.id()}, {"TILEWRIGHT_FORWARD", "always"}});
-    run(words, variables);
-    EXPECT_EQ(tally.problems().size(), 1);
-    return tally.problems().at(0);
-  }
-
-  void tune(const std::vector<std::string>& words, double vendor_us = 30) {
-    const Problem problem = record(words).problem;
-    store_winner(problem, stock(problem), 10, vendor_us);
-  }
-
-  std::string reason() const { return last_["reason"]; }
+  SolverDropIn() : OnMockSolver("liblapack_client.so") {}
 };
 
 TEST_F(SolverDropIn, EachRoutineIsForwardedUntouchedUntilItIsTuned) {

@@ -37,9 +37,13 @@ def extended(a):
     return a.astype(np.clongdouble if np.iscomplexobj(a) else np.longdouble)
 
 
+def widened(a):
+    return a.astype(np.result_type(a, np.float64))
+
+
 def solution(a, b):
     """Solved in double precision, and refined in extended precision."""
-    wide = a.astype(np.result_type(a, np.float64))
+    wide = widened(a)
     x = extended(np.linalg.solve(wide, b))
     return x + np.linalg.solve(wide, (b - extended(a) @ x).astype(wide.dtype))
 
@@ -86,6 +90,44 @@ class SolverTest(unittest.TestCase):
         self.assertEqual(result.shape, reference.shape)
         roundings = np.abs(result - reference).max() / np.abs(reference).max() / np.finfo(self.dtype).eps
         self.assertLess(roundings, 4 * max(reference.shape[-2:]) ** 0.5)
+
+    def hermitian(self, *shape):
+        a = self.random(*shape)
+        return a + adjoint(a)
+
+    def assert_within_threshold(self, error, scale, order):
+        """As LAPACK's testers judge: in 1-norms, at most 30 roundings for each row."""
+        norm = np.abs(error).sum(-2).max(-1)
+        self.assertTrue(np.all(norm <= 30 * order * np.finfo(self.dtype).eps * scale), norm / scale)
+
+    def assert_factored(self, product, a):
+        self.assert_within_threshold(product - a, np.abs(a).sum(-2).max(-1), max(a.shape[-2:]))
+
+    def assert_orthonormal(self, q):
+        self.assert_within_threshold(adjoint(extended(q)) @ q - np.eye(q.shape[-1]), 1, q.shape[-2])
+
+    def assert_values(self, values, reference):
+        self.assertEqual(values.shape, reference.shape)
+        error = (values - reference)[..., None, :]
+        self.assert_within_threshold(error, np.abs(reference).max(-1), max(reference.shape[-1], 4))
+
+    def assert_qr(self, q, r, a):
+        self.assert_orthonormal(q)
+        self.assert_factored(extended(q) @ np.triu(r), a)
+
+    def assert_eigh(self, values, vectors, a):
+        self.assert_values(values, np.linalg.eigvalsh(widened(a)))
+        if vectors is not None:
+            self.assert_orthonormal(vectors)
+            self.assert_factored(extended(vectors) * values[..., None, :] @ adjoint(vectors), a)
+
+    def assert_svd(self, u, values, vh, a):
+        self.assert_values(values, np.linalg.svd(widened(a), compute_uv=False))
+        if u is not None:
+            self.assert_orthonormal(u)
+            self.assert_orthonormal(adjoint(vh))
+            order = values.shape[-1]
+            self.assert_factored(extended(u[..., :order]) * values[..., None, :] @ vh[..., :order, :], a)
 
     @contextmanager
     def logged(self):

@@ -29,8 +29,10 @@ Sketch sketch_in(const Lapack& lapack, dropin::Api api, int math) {
                  is_aliased(lapack)),
           packed(lapack.a.type, lapack.b.type, lapack.compute.value_or(lapack.a.type),
                  alignment_at(lapack.a.data), alignment_at(lapack.b.data), lapack.pivots != nullptr),
+          packed(lapack.side, lapack.tau.type, alignment_at(lapack.tau.data)),
           lapack.m,
           lapack.n,
+          lapack.k,
           lapack.batch,
           lapack.a.ld,
           lapack.b.ld};
@@ -95,6 +97,21 @@ Sketch sketch_of(const Lapack& lapack, Modes modes) {
 
 Sketch sketch_of(const Lapack& lapack, SolverModes modes) {
   return sketch_in(lapack, dropin::Api::cusolver, modes.is_default_math);
+}
+
+Sketch sketch_of(const Spectral& call, SolverModes modes) {
+  return {packed(call.op, modes.is_default_math, call.uplo, call.jobs.left, call.jobs.right, call.driver),
+          packed(call.a.type, call.values.type, call.u.type, call.v.type, call.compute.value_or(call.a.type),
+                 shares_memory(call)),
+          packed(alignment_at(call.a.data), alignment_at(call.values.data), alignment_at(call.u.data),
+                 alignment_at(call.v.data)),
+          reinterpret_cast<Index>(call.refusal.data()),
+          call.m,
+          call.n,
+          call.batch,
+          call.a.ld,
+          call.u.ld,
+          call.v.ld};
 }
 
 const ForwardedCall* ForwardedCalls::find(const Sketch& sketch, unsigned long long context) const {

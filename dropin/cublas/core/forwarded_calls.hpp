@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "common/tally.hpp"
-#include "cublas/core/lapack_translation.hpp"
+#include "cublas/core/spectral_translation.hpp"
 
 // Translating a call takes about as long as a forwarded call may cost in all, since cuBLAS's own code has
 // just flushed the CPU's caches. So a call that has gone to cuBLAS before is known by its raw arguments.
@@ -20,6 +20,7 @@ Sketch sketch_of(const Structured& call, Modes modes);
 Sketch sketch_of(const Vectors& call, Modes modes);
 Sketch sketch_of(const Lapack& lapack, Modes modes);
 Sketch sketch_of(const Lapack& lapack, SolverModes modes);
+Sketch sketch_of(const Spectral& call, SolverModes modes);
 
 struct ForwardedCall {
   Sketch sketch{};

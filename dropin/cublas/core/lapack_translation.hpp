@@ -2,18 +2,21 @@
 
 #include "cublas/core/translation.hpp"
 
-// From the arguments of cuSOLVER's routines, and of cuBLAS's batched LU, to a checked Call.
+// From the arguments of cuSOLVER's routines, and of cuBLAS's batched factorizations, to a checked Call.
 namespace tw::cublas {
 
 /// A factorization, a solve or an inverse. Sizes and operands are named as in `tw_call`.
 struct Lapack {
   Op op = Op::potrf;
+  cublasSideMode_t side = CUBLAS_SIDE_LEFT;
   cublasFillMode_t uplo = CUBLAS_FILL_MODE_LOWER;
   cublasOperation_t trans = CUBLAS_OP_N;
   Index m = 0;
   Index n = 0;
+  Index k = 0;
   Operand a;
   Operand b;
+  Operand tau;
   const void* pivots = nullptr;
   bool wide_pivots = false;
   int* info = nullptr;

@@ -14,6 +14,12 @@ namespace tw::cublas {
 using Refusal = std::string_view;
 constexpr Refusal kChosenAlgorithm = "the program chose an algorithm";
 constexpr Refusal kOtherPrecision = "a math mode or compute type that we lack";
+constexpr Refusal kMixedTypes = "mixed types";
+constexpr Refusal kNothingToCompute = "nothing to compute";
+constexpr Refusal kOverlap = "the result may overlap A";
+
+/// An aligned address for an operand that a call lacks, but needs to pass the checks. It is never read.
+alignas(kMaxAlignment) inline constexpr char kStandIn = 0;
 
 struct Translation {
   Call call;  ///< With a refusal, it is only close enough for the log.
@@ -21,6 +27,8 @@ struct Translation {
   /// An `info` that our kernels do not write, and that a taken call sets to 0.
   int* host_info = nullptr;
   int* device_info = nullptr;
+  /// Where a result is to replace A, the kernels work on a copy of it. This is the original.
+  const void* a_to_copy = nullptr;
 };
 
 /// The state of a handle that bears on what a call means.
@@ -122,6 +130,11 @@ bool suits_batched_solves(Type type, Modes modes);
 /// Nothing where `checked_call` throws.
 std::optional<Translation> checked(const tw_call& given, Refusal refusal);
 tw_matrix matrix_from(const Operand& operand, bool is_table);
+/// A vector with no gaps.
+inline tw_vector dense_vector_from(const Operand& operand, bool is_table) {
+  if (is_table) return {.inc = 1, .table = operand.data};
+  return {.data = const_cast<void*>(operand.data), .inc = 1, .stride = operand.stride};
+}
 inline tw_buffer buffer_at(const void* pointer) { return {const_cast<void*>(pointer)}; }
 
 /// Type::none for one that we lack.

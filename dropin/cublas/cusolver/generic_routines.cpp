@@ -1,20 +1,7 @@
-// cuSOLVER's X routines, which take their types as arguments and have 64-bit sizes and pivots.
+// The X routines of Cholesky and LU, which take their types as arguments and have 64-bit sizes and pivots.
 #include "cublas/cusolver/entry.hpp"
 
 namespace tw::cublas {
-namespace {
-
-/// `ask` is the routine's `_bufferSize`, with all but the two sizes bound.
-template <class Ask>
-Placement workspaces_of(const Ask& ask, Workspace on_device, Workspace on_host) {
-  std::size_t device_bytes = 0;
-  std::size_t host_bytes = 0;
-  const cusolverStatus_t query = ask(&device_bytes, &host_bytes);
-  const Placement host = workspace_of(query, host_bytes, on_host);
-  return host.refusal.empty() ? workspace_of(query, device_bytes, on_device) : host;
-}
-
-}  // namespace
 
 TW_EXPORT cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t params,
                                             cublasFillMode_t uplo, std::int64_t n, cudaDataType type, void* a,

@@ -15,7 +15,7 @@ struct ChosenAlgorithms {
   }
 
   std::mutex mutex;
-  std::set<std::pair<cusolverDnParams_t, cusolverDnFunction_t>> choices;
+  std::set<std::pair<cusolverDnParams_t, int>> choices;
 };
 
 }  // namespace
@@ -38,7 +38,7 @@ Placement placement_of(cusolverDnHandle_t handle, const dropin::Target& target, 
   return allowed;
 }
 
-bool has_chosen_algorithm(cusolverDnParams_t params, cusolverDnFunction_t function) {
+bool has_chosen_algorithm(cusolverDnParams_t params, int function) {
   auto& [mutex, choices] = ChosenAlgorithms::instance();
   const std::lock_guard lock(mutex);
   return choices.contains({params, function});

@@ -1,4 +1,4 @@
-// The routines that cuSOLVER has once for each of its four types. The header's declarations check the
+// Cholesky and LU, which cuSOLVER has once for each of its four types. The header's declarations check the
 // signatures.
 #include "cublas/cusolver/entry.hpp"
 
@@ -8,11 +8,7 @@
                                      T* work, int lwork, int* info) {                                        \
     const Lapack potrf{                                                                                      \
         .op = Op::potrf, .uplo = uplo, .m = n, .n = n, .a = {a, kTypeOf<T>, lda}, .info = info};             \
-    const auto lend = [&](const dropin::Target& target) {                                                    \
-      int needed = 0;                                                                                        \
-      const auto query = call(TW_SIBLING(target, routine##_bufferSize), handle, uplo, n, a, lda, &needed);   \
-      return workspace_of(query, sizeof(T) * needed, {work, sizeof(T) * std::max(lwork, 0)});                \
-    };                                                                                                       \
+    const auto lend = TW_LEND_WORK(routine, uplo, n, a, lda, needed);                                        \
     return serve_solver(potrf, lend, handle, uplo, n, a, lda, work, lwork, info);                            \
   }
 

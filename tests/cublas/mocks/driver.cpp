@@ -56,6 +56,11 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes,
   return CUDA_SUCCESS;
 }
 
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  std::printf("copy %zu bytes from %#llx to %#llx on %p\n", bytes, from, to, static_cast<void*>(stream));
+  return CUDA_SUCCESS;
+}
+
 CUresult cuStreamGetGreenCtx(CUstream /*stream*/, CUgreenCtx* green) {
   *green = reinterpret_cast<CUgreenCtx>(std::getenv("MOCK_GREEN_CONTEXT"));
   return CUDA_SUCCESS;

@@ -7,18 +7,7 @@
 #include <span>
 #include <string>
 
-namespace {
-
-/// An address on the device, of whatever type a routine wants.
-struct At {
-  std::size_t address;
-  template <class Element>
-  operator Element*() const {
-    return reinterpret_cast<Element*>(address);
-  }
-};
-
-}  // namespace
+#include "at.hpp"
 
 extern "C" void follow(std::span<char*> words) {
   constexpr At kStream{0x50}, kParams{0x60}, kA{0x1000000}, kWork{0x4000000}, kInfo{0x700};

@@ -1,4 +1,4 @@
-// cuBLAS's LU for batches. The header's declarations check the signatures.
+// cuBLAS's LU and QR for batches. The header's declarations check the signatures.
 #include "cublas/entry.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
@@ -61,6 +61,20 @@
                         .tables = true};                                                                  \
     return serve(matinv, handle, n, a, lda, c, ldc, info, batch);                                         \
   }
+
+#define TW_BATCHED_GEQRF(routine, T)                                                                         \
+  TW_EXPORT cublasStatus_t routine(cublasHandle_t handle, int m, int n, T* const* a, int lda, T* const* tau, \
+                                   int* info, int batch) {                                                   \
+    const Lapack geqrf{.op = Op::geqrf,                                                                      \
+                       .m = m,                                                                               \
+                       .n = n,                                                                               \
+                       .a = {a, kTypeOf<T>, lda},                                                            \
+                       .tau = {tau, kTypeOf<T>},                                                             \
+                       .info = info,                                                                         \
+                       .batch = batch,                                                                       \
+                       .tables = true};                                                                      \
+    return serve(geqrf, handle, m, n, a, lda, tau, info, batch);                                             \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 
 namespace tw::cublas {
@@ -84,5 +98,10 @@ TW_BATCHED_MATINV(cublasSmatinvBatched, float)
 TW_BATCHED_MATINV(cublasDmatinvBatched, double)
 TW_BATCHED_MATINV(cublasCmatinvBatched, cuComplex)
 TW_BATCHED_MATINV(cublasZmatinvBatched, cuDoubleComplex)
+
+TW_BATCHED_GEQRF(cublasSgeqrfBatched, float)
+TW_BATCHED_GEQRF(cublasDgeqrfBatched, double)
+TW_BATCHED_GEQRF(cublasCgeqrfBatched, cuComplex)
+TW_BATCHED_GEQRF(cublasZgeqrfBatched, cuDoubleComplex)
 
 }  // namespace tw::cublas
