@@ -92,7 +92,8 @@ def qr(a: Array, mode: str = "reduced", *, out: Any = None, stream: Stream | Non
     work = _Call(a, out, 1 if mode == "r" else 2, stream)
     m, n, k = work.m, work.n, work.k
     inner = m if mode == "complete" else k
-    shapes = {"r": [(k, n)], "raw": [(n, m), (k,)]}.get(mode, [(m, inner), (inner, n)])
+    special: dict[str, list[tuple[int, ...]]] = {"r": [(k, n)], "raw": [(n, m), (k,)]}
+    shapes = special.get(mode, [(m, inner), (inner, n)])
     work.expect_results(*((shape, work.dtype) for shape in shapes))
     with work.on_stream():
         q = factors = work.copy_of_a()

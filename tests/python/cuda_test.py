@@ -16,6 +16,7 @@ if not torch.cuda.is_available():
     sys.exit(SKIPPED)
 
 import tilewright
+from decomposition_cases import Decompositions
 from factorization_cases import Factorizations, definite
 
 BUSY_CYCLES = 400_000_000
@@ -160,6 +161,17 @@ class PyTorchFactorizations(Factorizations, unittest.TestCase):
 
 
 class CupyFactorizations(PyTorchFactorizations):
+    put = staticmethod(cupy.array)
+    get = staticmethod(cupy.asnumpy)
+
+
+class PyTorchDecompositions(Decompositions, unittest.TestCase):
+    types = PyTorchFactorizations.types
+    rectangles = ((100, 3, 7, 5), (4, 50, 70), (300, 200))
+    put, get = map(staticmethod, (PyTorchFactorizations.put, PyTorchFactorizations.get))
+
+
+class CupyDecompositions(PyTorchDecompositions):
     put = staticmethod(cupy.array)
     get = staticmethod(cupy.asnumpy)
 

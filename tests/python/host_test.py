@@ -16,6 +16,7 @@ import tilewright
 SKIPPED = 77
 try:
     import numpy as np
+    from decomposition_cases import Decompositions
     from factorization_cases import Factorizations, definite
 except ImportError:
     sys.exit(SKIPPED)
@@ -184,6 +185,16 @@ class PyTorchFactorizations(Factorizations, Case):
     put = staticmethod(lambda array: import_module("torch").tensor(array))
 
 
+class NumpyDecompositions(Decompositions, Case):
+    put = get = staticmethod(np.array)
+
+
+@unittest.skipUnless(find_spec("torch"), "PyTorch is not installed")
+class PyTorchDecompositions(Decompositions, Case):
+    types, rectangles = (np.float32, np.complex128), ((3, 7, 5), (40, 70))
+    get, put = map(staticmethod, (PyTorchFactorizations.get, PyTorchFactorizations.put))
+
+
 @unittest.skipUnless(find_spec("torch"), "PyTorch is not installed")
 class PyTorch(unittest.TestCase):
     def test_autograd_learns_of_a_write(self) -> None:
@@ -274,9 +285,23 @@ class Process(unittest.TestCase):
             log = Path(folder) / "log"
             faults = {"OPENCL_LAYERS": str(layer), "LAUNCHES_LEFT": "0", "TILEWRIGHT_DEVICE": "opencl:0"}
             variables = {**os.environ, **faults, "TILEWRIGHT_LOG": str(log)}
-            suites = ["Matmul", "SolveTriangular", "NumpyFactorizations"]
+            suites = ["Matmul", "SolveTriangular", "NumpyFactorizations", "NumpyDecompositions"]
             subprocess.run([sys.executable, __file__, "-q", *suites], env=variables, check=True)
             self.assertEqual({json.loads(line)["kernel"] for line in log.read_text().splitlines()}, {None})
+
+    def test_run_offers_the_pytorch_plug_in_after_all_that_the_user_has(self) -> None:
+        """The entry point is loaded as `import torch` does it. Without PyTorch, it must do nothing."""
+        program = """if True:
+            import os, sys
+            from importlib.metadata import entry_points
+            print(os.environ["PYTHONPATH"].split(":")[:-1], [name for name in sys.modules if "tilewright" in name])
+            sys.modules["torch"] = None
+            print([(entry.name, entry.load()()) for entry in entry_points(group="torch.backends")])
+        """
+        command = [Path(tilewright.__file__).parent / "bin" / "tilewright", "run", "--", sys.executable, "-c", program]
+        for path, kept in (("", []), ("one::two", ["one", "", "two"])):
+            output = subprocess.check_output(command, env={**os.environ, "PYTHONPATH": path}, text=True)
+            self.assertEqual(output, f"{kept} []\n[('tilewright', None)]\n")
 
     def test_the_command_records_the_packages_calls(self) -> None:
         program = "import numpy, tilewright; tilewright.matmul(numpy.ones((5, 7)), numpy.ones((7, 3)))"

@@ -122,7 +122,7 @@ eval_frame.set_code_exec_strategy(Hook.kernel.__code__, _SKIP)
 def _overloads(name: str, kind: type[Operator]) -> list[Any]:
     """Those to hook: none if the operator is not as we know it, or has a kernel where ours would go."""
     packet: Any = getattr(torch.ops.aten, name, None)
-    overloads = [getattr(packet, overload, None) for overload in ("default", kind.out_overload)]
+    overloads: list[Any] = [getattr(packet, overload, None) for overload in ("default", kind.out_overload)]
     if None in overloads or str(packet.default._schema) != f"aten::{kind.schema}":
         return []
     if any(overload.has_kernel_for_dispatch_key(DispatchKey.BackendSelect) for overload in overloads):

@@ -46,7 +46,7 @@ class Operator:
     main: ClassVar[int] = 0  # the step that stands for the call in the store
 
     def __init__(self, a: Tensor, *, is_square: bool, checks: bool, **options: Any) -> None:
-        """With `checks`, PyTorch raises an error for a matrix that fails. `options` are those that change the work."""
+        """With `checks`, PyTorch gets a call in which a matrix fails. `options` are those that change the work."""
         _require(a.dtype in TYPES, "a type other than BLAS's four")
         _require(a.dim() >= 2 and a.numel() > 0, "no matrix, or an empty one")
         *self.batch, self.m, self.n = a.shape
@@ -160,7 +160,8 @@ class Cholesky(Operator):
     out_overload = "L"
 
     def __init__(self, a: Tensor, *, upper: bool = False, check_errors: bool = False) -> None:
-        super().__init__(a, is_square=True, checks=check_errors, upper=upper, check_errors=check_errors)
+        # What a failure leaves in the factor is each library's own, and on the host it costs nothing to look.
+        super().__init__(a, is_square=True, checks=check_errors or a.is_cpu, upper=upper, check_errors=check_errors)
         self.is_upper = upper
         self.add_step(_native.POTRF, uplo=upper)
 
@@ -205,7 +206,8 @@ class Solve(Operator):
         super().__init__(a, is_square=True, checks=check_errors, check_errors=check_errors, vector=self.is_vector)
         _require(b.dtype == a.dtype and b.device == a.device, "A and B differ in type or device")
         _require(b.dim() > 0 and b.numel() > 0, "no matrix, or an empty one")
-        *batch, rows, self.columns = (*b.shape, 1) if self.is_vector else b.shape
+        shape: list[int] = [*b.shape, 1] if self.is_vector else list(b.shape)
+        *batch, rows, self.columns = shape
         _require(rows == self.n, "A and B differ in their rows")
         fits = all(own in (1, whole) for own, whole in zip(reversed(batch), reversed(self.batch)))
         _require(fits and len(batch) <= len(self.batch), "an A that is broadcast")
