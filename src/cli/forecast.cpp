@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "blas/core/lapack_reading.hpp"
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
 #include "common/wins.hpp"
@@ -66,6 +67,21 @@ Prospect device_prospect(const TuneResult& result) {
 
 Index count_of(const Forecast& forecast, Outcome outcome) {
   return std::ranges::count(forecast.prospects, outcome, &Prospect::outcome);
+}
+
+/// PyTorch's calls hold those that it makes of LAPACK or cuSOLVER. This is the most that can be in both.
+double counted_twice_us(const std::vector<Prospect>& prospects, bool on_host) {
+  double outer_us = 0;
+  double inner_us = 0;
+  for (const Prospect& one : prospects) {
+    if (one.is_on_host != on_host) continue;
+    if (one.library == name(dropin::Api::pytorch)) {
+      outer_us += one.spent_us();
+    } else if (dropin::is_lapack(one.problem.op)) {
+      inner_us += one.spent_us();
+    }
+  }
+  return std::min(outer_us, inner_us);
 }
 
 /// The Python package computes every call itself, whatever it was measured against.
@@ -166,14 +182,8 @@ std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
 
 double Forecast::spent_us() const {
   double us = 0;
-  double pytorch_us = 0;
-  double cusolver_us = 0;
-  for (const Prospect& one : prospects) {
-    us += one.spent_us();
-    if (one.library == name(dropin::Api::pytorch) && !one.is_on_host) pytorch_us += one.spent_us();
-    if (one.library == name(dropin::Api::cusolver)) cusolver_us += one.spent_us();
-  }
-  return us - std::min(pytorch_us, cusolver_us);  // PyTorch's calls hold those that it makes of cuSOLVER
+  for (const Prospect& prospect : prospects) us += prospect.spent_us();
+  return us - counted_twice_us(prospects, /*on_host=*/true) - counted_twice_us(prospects, /*on_host=*/false);
 }
 
 double Forecast::gain_us() const {

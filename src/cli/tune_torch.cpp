@@ -11,6 +11,7 @@
 #include "cli/tune_progress.hpp"
 #include "common/wins.hpp"
 #include "device/backends.hpp"
+#include "problem/error.hpp"
 #include "problem/json.hpp"
 
 namespace tw::cli {
@@ -28,7 +29,8 @@ std::vector<Json> json_lines(const std::string& path) {
   return lines;
 }
 
-/// The calls that one Python made on GPUs, or on the host with one number of threads.
+/// The calls that one Python made on GPUs, or on the host with one number of threads. Each round is a
+/// process.
 class TorchRace {
  public:
   TorchRace(std::span<HostResult> results, const std::map<std::string, Json>& notes,
@@ -38,56 +40,76 @@ class TorchRace {
   void run() {
     const Store store(options_.store);
     put_unmeasured_first(results_, store);
-    std::vector<HostResult*> all;
-    for (HostResult& result : results_) all.push_back(&result);
-    const std::chrono::duration<double> left = deadline_ - Clock::now();
-    const std::vector<Json> answers = ask("steady", all, left.count());
-    for (std::size_t i = 0; i < answers.size(); ++i) read(answers[i], results_[i]);
-    keep_results(results_, store, [this] { return start_us(); });
+    time_both();
+    const double start_us = confirm_wins();
+    keep_results(results_, store, [start_us] { return start_us; });
   }
 
  private:
-  static void read(const Json& answer, HostResult& result) {
-    if (answer.contains("error")) {
-      result.error = answer.at("error");
-      return;
-    }
-    result.us = answer.at("us");
-    result.device = answer.at("device");
-    // On the host, the program's own calls may have been faster: on easier matrices, or side by side.
-    const double pytorch_us = answer.at("pytorch_us");
-    result.host.us = result.host.threads > 0 ? std::min(result.host.us, pytorch_us) : pytorch_us;
+  enum class Round : std::uint8_t { both, confirm };
+
+  /// PyTorch has the drop-ins behind it, as it will under `run`, so a win is also one over what they take.
+  void time_both() {
+    std::vector<HostResult*> all;
+    for (HostResult& result : results_) all.push_back(&result);
+    const std::chrono::duration<double> left = deadline_ - Clock::now();
+    for_each_answer(Round::both, all, left.count(), [](const Json& answer, HostResult& result) {
+      result.us = answer.at("us");
+      result.device = answer.at("device");
+    });
   }
 
-  /// What first calls take beyond later ones, in a new process that finds its kernels in the store.
-  double start_us() const {
+  /// Times PyTorch by itself, since forwarding slows its loop over a batch. Returns what our first calls take
+  /// beyond later ones, now that their kernels are in the store.
+  double confirm_wins() {
     std::vector<HostResult*> faster;
     for (HostResult& result : results_) {
       if (result.us && *result.us < result.host.us) faster.push_back(&result);
     }
-    const std::vector<Json> answers = ask("first", faster, kStartSeconds);
-    double us = 0;
-    for (std::size_t i = 0; i < faster.size(); ++i) {
-      if (i < answers.size() && answers[i].contains("us")) {
-        us += std::max(answers[i].at("us").get<double>() - faster[i]->us.value_or(0), 0.0);
-      } else {
-        faster[i]->us.reset();
-        if (i < answers.size()) faster[i]->error = answers[i].at("error");
-      }
-    }
-    return us;
+    double start_us = 0;
+    const std::size_t answered =
+        for_each_answer(Round::confirm, faster, kConfirmSeconds, [&](const Json& answer, HostResult& result) {
+          if (result.us < result.host.us)
+            start_us += std::max(answer.at("first_us").get<double>() - result.us.value_or(0), 0.0);
+        });
+    for (HostResult* const result : std::span(faster).subspan(answered)) result->us.reset();
+    return start_us;
   }
 
-  /// Returns an answer for each call in turn, as far as the time allows. The drop-ins are preloaded, since
-  /// under `run` they get what PyTorch passes on.
-  std::vector<Json> ask(const char* measure, const std::vector<HostResult*>& calls, double seconds) const {
-    if (seconds <= 0 || Interruption::flag()) return {};
+  /// Notes errors, and PyTorch's least time so far. Returns how many calls there was time for.
+  std::size_t for_each_answer(Round round, const std::vector<HostResult*>& calls, double seconds,
+                              const std::function<void(const Json&, HostResult&)>& read) const {
+    if (calls.empty() || seconds <= 0 || Interruption::flag()) return 0;
+    std::vector<Json> answers;
+    try {
+      answers = ask(round, calls, seconds);
+    } catch (const Error& error) {
+      answers.assign(calls.size(), Json{{"error", error.what()}});
+    }
+    for (std::size_t i = 0; i < answers.size(); ++i) {
+      HostResult& result = *calls.at(i);
+      if (answers[i].contains("error")) {
+        result.error = answers[i].at("error");
+        result.us.reset();
+        continue;
+      }
+      // On the host, the program's own calls may have been faster: on easier matrices, or side by side.
+      const double us = answers[i].at("pytorch_us");
+      result.host.us = result.host.us > 0 ? std::min(result.host.us, us) : us;
+      read(answers[i], result);
+    }
+    return answers.size();
+  }
+
+  std::vector<Json> ask(Round round, const std::vector<HostResult*>& calls, double seconds) const {
     const dropin::HostTime& first = calls.front()->host;
     const Json& python = notes_.at(first.setting).at("python");
-    Json order = {{"measure", measure}, {"path", python.at("path")}, {"threads", first.threads}};
-    for (const HostResult* call : calls)
+    Json order = {
+        {"confirm", round == Round::confirm}, {"path", python.at("path")}, {"threads", first.threads}};
+    for (const HostResult* call : calls) {
       order["calls"].push_back(
           {{"problem", to_json(call->host.problem)}, {"note", notes_.at(call->host.setting)}});
+    }
 
     Common common{.store = options_.store, .program = {python.at("executable")}};
     if (!options_.devices.empty()) common.devices = {options_.devices.front()};
@@ -102,12 +124,13 @@ class TorchRace {
     race.role = "the timing of PyTorch";
     race.limit_seconds = seconds;
     race.stops_when_signalled = true;
-    race.variables["TILEWRIGHT_FORWARD"] = "auto";
+    if (round == Round::confirm) race.variables.erase("LD_PRELOAD");
+    race.variables["TILEWRIGHT_FORWARD"] = round == Round::confirm ? "always" : "auto";
     race.variables["TILEWRIGHT_LOG"] = "";
     race.variables["LD_LIBRARY_PATH"] = python.at("libraries");
     if (first.threads == 0) race.variables[cuda::kNvrtcVariable] = cuda::nvrtc_path();
     const Ending ending = run_to_end(race);
-    if (ending.signal != 0) raise(ending.signal);  // it was meant for the Interruption too
+    if (ending.signal != 0) std::raise(ending.signal);  // it was meant for the Interruption too
 
     std::vector<Json> answers = json_lines(answers_file);
     if (!ending.timed_out && ending.signal == 0)
@@ -115,7 +138,8 @@ class TorchRace {
     return answers;
   }
 
-  static constexpr double kStartSeconds = 120;
+  /// It may outlast the budget, since without it the first round is lost.
+  static constexpr double kConfirmSeconds = 300;
 
   std::span<HostResult> results_;
   const std::map<std::string, Json>& notes_;

@@ -99,7 +99,7 @@ class Hook:
             operator = self.kind(*args, **options)
             name = self.overload.__name__
             route = ServedRoute(name, operator, a, is_forced=self.is_forced, may_compile=self.may_compile)
-        except Unserved as cause:
+        except Exception as cause:  # noqa: BLE001 (whatever it is, PyTorch can still compute the call)
             route = Route(UNSUPPORTED, str(cause).encode())
         if len(self.routes) >= _MOST_ROUTES:
             self.routes.clear()

@@ -127,21 +127,29 @@ class _Race:
             self.hook.overload(*self.args, **self.kwargs)
         return (self.now_us() - start) / calls
 
-    def first(self) -> dict[str, Any]:
-        return {"us": self.ours(self.time_us, 1)}
-
-    def steady(self) -> dict[str, Any]:
-        _check(self.kind, self.ours(self.results), self.results())
-        ours, theirs = [self.ours(self.time_us, 1)], [self.time_us(1)]
-        our_burst, their_burst = (max(int(_BURST_US / times[0]), 1) for times in (ours, theirs))
-        while len(ours) < _MOST_ROUNDS:
-            is_clear = max(min(ours) / min(theirs), min(theirs) / min(ours)) > _CLEAR_RATIO
-            if sum(ours) + sum(theirs) > _ENOUGH_US and (len(ours) >= _LEAST_ROUNDS or is_clear):
+    def medians_us(self, *sides: Callable[[int], float]) -> list[float]:
+        """The sides take turns."""
+        times = [[side(1)] for side in sides]
+        bursts = [max(int(_BURST_US / own[0]), 1) for own in times]
+        for rounds in range(1, _MOST_ROUNDS):
+            best = [min(own) for own in times]
+            is_clear = max(best) > _CLEAR_RATIO * min(best)
+            if sum(map(sum, times)) > _ENOUGH_US and (rounds >= _LEAST_ROUNDS or is_clear):
                 break
-            ours.append(self.ours(self.time_us, our_burst))
-            theirs.append(self.time_us(their_burst))
+            for side, burst, own in zip(sides, bursts, times):
+                own.append(side(burst))
+        return [statistics.median(own) for own in times]
+
+    def time_both(self) -> dict[str, Any]:
+        _check(self.kind, self.ours(self.results), self.results())
+        us, pytorch_us = self.medians_us(lambda calls: self.ours(self.time_us, calls), self.time_us)
         route = next(route for route in self.hook.routes.values() if isinstance(route, ServedRoute))
-        return {"us": statistics.median(ours), "pytorch_us": statistics.median(theirs), "device": route.device.decode()}
+        return {"us": us, "pytorch_us": pytorch_us, "device": route.device.decode()}
+
+    def confirm(self) -> dict[str, Any]:
+        first_us = self.ours(self.time_us, 1)
+        self.results()  # PyTorch's first call is slow too
+        return {"first_us": first_us, "pytorch_us": self.medians_us(self.time_us)[0]}
 
 
 def answers(order: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -152,6 +160,6 @@ def answers(order: dict[str, Any]) -> Iterator[dict[str, Any]]:
         torch.manual_seed(1)
         try:
             race = _Race(call, is_on_gpu=not order["threads"])
-            yield race.first() if order["measure"] == "first" else race.steady()
+            yield race.confirm() if order["confirm"] else race.time_both()
         except RuntimeError as error:
             yield {"error": str(error)}
