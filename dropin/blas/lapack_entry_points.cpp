@@ -37,8 +37,7 @@ class LapackEntry {
     if (is_valid() && !reading_.is_query && !parts_of(reading_.call.problem).empty()) {
       compute();
     } else if (has_original()) {
-      const InsideHostBlas inside;
-      call_original(words_);
+      call_original(words_);  // like any routine that we lack, it may gain by the calls that it makes
     } else {
       answer_alone();
     }
