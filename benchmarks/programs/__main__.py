@@ -34,6 +34,7 @@ def parse_options() -> argparse.Namespace:
     add("--missing", action="store_true", help="leave out the programs that have good results already")
     add("--small", action="store_true", help="at sizes that a CPU can run")
     add("--cpu", action="store_true", help="without a GPU")
+    add("--wall-only", action="store_true", help="without GPU time, for a machine that forbids profiling")
     add("--budget", type=float, default=20, metavar="SECONDS", help="for tuning a program, or 0 (default: 20)")
     add("--rounds", type=int, default=1, metavar="N", help="fresh pairs of processes (default: 1)")
     add("--turns", type=int, default=6, metavar="N", help="samples from each process (default: 6)")
@@ -63,7 +64,10 @@ def installed_versions() -> dict[str, str]:
 
 
 def read_results(path: Path) -> dict[str, Any]:
-    results = json.loads(path.read_text())
+    try:
+        results = json.loads(path.read_text())
+    except ValueError:
+        results = None
     if not isinstance(results, dict) or not {"device", "small", "programs"} <= results.keys():
         raise Failure(f"{path} is not a file of this command's results")
     return results
@@ -77,7 +81,8 @@ def save(results: dict[str, Any], path: Path) -> None:
 
 async def measure_programs(options: argparse.Namespace, results: dict[str, Any]) -> None:
     store = options.store or Path(f"{options.json}.db")
-    method = Method(options.tilewright, store, options.budget, options.rounds, options.turns, not options.cpu)
+    with_gpu_time = not (options.cpu or options.wall_only)
+    method = Method(options.tilewright, store, options.budget, options.rounds, options.turns, with_gpu_time)
     flags = ["--small"] * options.small + ["--cpu"] * options.cpu
     deadline = time.monotonic() + options.stop_after
     limit = options.budget + options.timeout
@@ -102,6 +107,12 @@ async def measure_programs(options: argparse.Namespace, results: dict[str, Any])
         print(f"== {name}: {report.trouble(record) or format(record['wall']['speedup'], '.2f')}", file=sys.stderr)
 
 
+def interrupt(*_: object) -> None:
+    """Unwinds, which ends the programs too. A second signal, as from `timeout`, must not cut that short."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> int:
     options = parse_options()
     if options.show:
@@ -116,8 +127,7 @@ def main() -> int:
         results["packages"] = installed_versions()
         results["tilewright"] = subprocess.check_output([options.tilewright, "--version"], text=True).strip()
         save(results, options.json)
-        # So that `timeout` also ends the programs, which are in sessions of their own.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, interrupt)
         asyncio.run(measure_programs(options, results))
     print(report.table(results))
     if options.chart:
@@ -128,7 +138,7 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(int(main()))
-    except (Failure, OSError, json.JSONDecodeError, subprocess.CalledProcessError) as error:
+    except (Failure, OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

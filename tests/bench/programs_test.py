@@ -42,7 +42,9 @@ class Measuring(unittest.TestCase):
     def measure(self, step, seconds=60):
         record = {}
         with tempfile.TemporaryDirectory() as folder, mock.patch.object(measure, "SAMPLE_MS", 0.001):
-            method = measure.Method(TILEWRIGHT, Path(folder, "store.db"), budget=0, rounds=1, turns=3, on_gpu=False)
+            method = measure.Method(
+                TILEWRIGHT, Path(folder, "store.db"), budget=0, rounds=1, turns=3, with_gpu_time=False
+            )
             program = [sys.executable, "-c", PROGRAM.format(step=step), "--cpu"]
             asyncio.run(asyncio.wait_for(measure.measure(program, method, record), seconds))
         return record

@@ -35,7 +35,7 @@ class Method:
     budget: float
     rounds: int
     turns: int
-    on_gpu: bool
+    with_gpu_time: bool
 
     def command(self, verb: str, report: Path, *rest: str) -> list[str]:
         return [self.tilewright, verb, "--store", str(self.store), "--json", str(report), *rest]
@@ -137,7 +137,7 @@ async def time_sides(plain: Side, run: Side, method: Method, record: Record) -> 
         add_samples(record, "wall", [[ms[plain.name], ms[run.name]]])
 
     # Last, since a process stays slower once it has been profiled.
-    if method.on_gpu:
+    if method.with_gpu_time:
         profiles = [await side.ask("gpu", min(steps, MOST_PROFILED_STEPS)) for side in (plain, run)]
         if all(profile["ms"] > 0 for profile in profiles):  # a program on host memory has no GPU time
             add_samples(record, "gpu", [[profile["ms"] for profile in profiles]])

@@ -65,7 +65,7 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
 
 def chart(results: Any) -> str:
     """A bar for each clock, from 1 to the speed-up, on a logarithmic scale."""
-    width, left, right, top, pitch = 860, 300, 660, 58, 22
+    width, left, right, top, pitch = 860, 320, 660, 58, 22
     columns = {"wall": 756, "gpu": 850}
     bottom = top + pitch * sum(1 + len(programs) for programs in GROUPS.values())
     speedups = [one for record in results["programs"].values() for clock in CLOCKS if (one := speedup(record, clock))]
@@ -74,18 +74,22 @@ def chart(results: Any) -> str:
     def x(ratio: float) -> float:
         return left + (right - left) * (math.log2(ratio) - low) / (high - low)
 
-    size = ", at the small size" if results["small"] else ""
+    caveats = ", small sizes" if results["small"] else ""
+    if (forward := results.get("forward", "auto")) != "auto":
+        caveats += f", forwarding {forward}"
     font = 'font-family="sans-serif" font-size="13" fill="#222"'
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {bottom + 28}" width="{width}" {font}>',
         '<rect width="100%" height="100%" fill="white"/>',
-        text(12, 22, f"Speed-up of unmodified programs under tilewright run: {results['device']}{size}"),
+        text(12, 22, f"Speed-up of unmodified programs under tilewright run: {results['device']}{caveats}"),
     ]
     for clock, (title, colour) in CLOCKS.items():
         parts.append(text(columns[clock], top - 6, title, f'text-anchor="end" font-weight="bold" fill="{colour}"'))
     for tick in (2.0**power for power in range(low, high + 1)):
         parts.append(f'<path d="M{x(tick):.1f} {top}V{bottom}" stroke="{"#222" if tick == 1 else "#ddd"}"/>')
-        parts.append(text(x(tick), bottom + 17, f"{tick:g}x", 'text-anchor="middle"'))
+        parts.append(
+            text(x(tick), bottom + 17, f"{tick:g}x" if tick >= 1 else f"1/{1 / tick:g}", 'text-anchor="middle"')
+        )
 
     y = top - pitch // 2
     for group, programs in GROUPS.items():
