@@ -135,7 +135,8 @@ struct ReductionConfig {
       const auto order = static_cast<double>(std::min(p.m, p.n) - done);
       return kStepsPerColumn * order * order * (std::max(p.m, p.n) - done - order / 3) / 2;
     };
-    const double element_us = device.is_cpu ? 0.002 * (is_complex(p.type) ? 2 : 1) : 0.08 / threads;
+    const double element_us =
+        device.is_cpu ? 0.002 * (is_complex(p.type) ? 2 : 1) : (is_complex(p.type) ? 0.1 : 0.05) / threads;
     const double step_us = device.is_cpu ? 0 : 1.5 + std::max(p.m, p.n) * 0.4 / threads;
     const auto time_of = [&](double elements, Index columns, Index teams) {
       const double blocks = 1.0 * device.compute_units * (device.is_cpu ? 1 : std::min(1024 / threads, 16));

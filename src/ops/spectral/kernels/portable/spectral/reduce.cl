@@ -7,7 +7,8 @@
 // One block may run many steps. Where several share a sweep, each phase is a launch.
 #include "portable/spectral/numbers.h"
 
-#define IN_FLIGHT 4  // loads that a thread starts before it stores
+// The loads that a thread starts before it waits for one.
+#define IN_FLIGHT (IS_CPU ? 1 : IS_COMPLEX ? 4 : 8)
 
 typedef struct {
   GLOBAL Value* matrix;
@@ -95,14 +96,16 @@ FUNCTION Value sweep_column(Step s, bool is_adjoint, int column, int first, int 
   const Value update = HERMITIAN ? s.update[column] : ZERO;
   Value sum = ZERO;
   for (; first < s.rows; first += IN_FLIGHT * stride) {
-    Value held[IN_FLIGHT];
+    Value held[IN_FLIGHT];  // the conjugates of the column's elements
     UNROLL for (int k = 0; k < IN_FLIGHT; ++k) {
       const int i = first + k * stride;
-      if (i >= s.rows) continue;
-      held[k] = minus_product(is_adjoint ? line[i * step] : conjugate(line[i * step]), conjugate(s.update[i]),
-                              previous);
+      held[k] = i >= s.rows ? ZERO : is_adjoint ? line[i * step] : conjugate(line[i * step]);
+    }
+    UNROLL for (int k = 0; k < IN_FLIGHT; ++k) {
+      const int i = min(first + k * stride, s.rows - 1);
+      held[k] = minus_product(held[k], conjugate(s.update[i]), previous);
       if (HERMITIAN) held[k] = minus_product(held[k], conjugate(s.previous[i]), update);
-      sum = multiply_add(held[k], s.reflector[i], sum);
+      sum = multiply_add(held[k], first + k * stride < s.rows ? s.reflector[i] : ZERO, sum);
     }
     UNROLL for (int k = 0; k < IN_FLIGHT; ++k) {
       const int i = first + k * stride;
