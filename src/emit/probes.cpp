@@ -23,7 +23,14 @@ Problem resized(Problem kind, const Sizes& sizes, bool aligned) {
   for (const Slot slot : kVectorSlots)
     kind.vector(slot) = {.inc = kind.vector(slot).inc,
                          .alignment = aligned ? kMaxAlignment : size_of(type_of(kind, slot))};
-  return normalized(kind);
+  try {
+    return normalized(kind);
+  } catch (const Error&) {
+    // Some operations, such as ORGQR, take only sizes that descend.
+    kind.n = std::min(kind.n, kind.m);
+    kind.k = std::min(kind.k, kind.n);
+    return normalized(kind);
+  }
 }
 
 /// A copy of each problem for every value of a column.

@@ -81,6 +81,9 @@ INSTANTIATE_TEST_SUITE_P(
         CompileSample{"getrf_registers", 90, "op=getrf type=f64 m=1900 n=40", "getrf_registers"},
         CompileSample{"getrf_blocked", 80, "op=getrf m=9 n=20", "getrf_blocked"},
         CompileSample{"getrs_small", 80, "op=getri n=11 batch=999", "getrs_small"},
+        CompileSample{"qr_thread", 80, "op=geqrf type=c32 m=4 n=3 batch=999", "qr_thread"},
+        CompileSample{"qr_tsqr", 90, "op=orgqr type=f64 m=200 n=7 k=7", "qr_tsqr"},
+        CompileSample{"qr_panels", 90, "op=geqrf m=16 n=12 batch=999", "qr_panels"},
         CompileSample{"scale", 80, "type=f16 m=10 n=10 k=0", "scale"}),
     [](const auto& test) { return test.param.name; });
 

@@ -48,7 +48,8 @@ class QrFamilies : public DeviceTest {
     schedules.reserve(cases.size());
     for (const auto& [key, candidate] : cases)
       schedules.push_back(selector.schedule(from_key(key), Candidate::parse(candidate), kDefaultScratchLimit));
-    preload(handle, schedules);
+    // The simulator cannot compile on two threads at once.
+    if (!device_->info().name.starts_with("Oclgrind")) preload(handle, schedules);
     for (std::size_t i = 0; i < cases.size(); ++i) {
       const Contestant contestant = contestant_of(handle.load(schedules[i]));
       EXPECT_EQ(Trial(handle, from_key(cases[i].key)).check(contestant), std::nullopt)

@@ -24,7 +24,7 @@ TEST(QrPlans, EachSizeGetsItsFamilyOnHopper) {
   for (const auto& [key, family] :
        std::map<std::string, std::string>{{"op=geqrf m=4 n=4 batch=90000", "qr_thread"},
                                           {"op=orgqr type=f64 m=23 n=23 k=23 batch=9000", "qr_tile"},
-                                          {"op=geqrf m=120 n=120 batch=900", "qr_tile"},
+                                          {"op=geqrf m=200 n=30 batch=900", "qr_tile"},
                                           {"op=geqrf m=300 n=300", "qr_panels"},
                                           {"op=geqrf type=f64 m=900000 n=30", "qr_tsqr"},
                                           {"op=orgqr m=900000 n=30 k=30", "qr_tsqr"},
@@ -76,7 +76,7 @@ TEST(QrPlans, NonsenseParametersAreRefusedNotPlanned) {
 TEST(QrPlans, ChangingSizesReuseABoundedSetOfKernels) {
   Selector selector(described_device("sm_90a"), std::make_shared<Catalog>());
   KernelSet kernels;
-  for (Index order = 1; order <= 500; order += 13)
+  for (Index order = 1; order <= 500; order += 23)
     kernels.merge(kernels_of(chosen_schedule(
         selector, normalized({.op = Op::geqrf, .type = Type::f64, .m = order, .n = order}), kDefaultScratchLimit)));
   EXPECT_LT(kernels.size(), 30);

@@ -45,7 +45,9 @@ struct PanelsConfig {
       return us;
     };
     const double start_us = launch_us(target.device) + memory_us(target.device, bytes_of(p) / 2);
-    return (p.op == Op::orgqr ? start_us : 0) + sampled_sum(ceil_div(reflectors_of(p), block), panel_us);
+    // The device idles a little between children, so a single kernel wins a near tie.
+    constexpr double kIdling = 1.1;
+    return (p.op == Op::orgqr ? start_us : 0) + kIdling * sampled_sum(ceil_div(reflectors_of(p), block), panel_us);
   }
 
   Plan plan(const Problem& p, const Target& target) const {

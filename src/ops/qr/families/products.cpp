@@ -36,9 +36,10 @@ struct ProductsConfig {
     return p.k > 0 && p.k <= kLargestBlockedOrder && p.m <= kMaxSize - 4;
   }
 
-  /// The widest blocks that fit.
+  /// The widest blocks that fit. Short reflectors do not repay five steps and their kernels.
   static std::vector<ProductsConfig> space(const Problem& p, const Target& target) {
     std::vector<ProductsConfig> configs;
+    if (p.m <= 128) return configs;
     const std::size_t most = p.k > 256 ? 3 : p.k > 64 ? 2 : 1;
     for (ProductsConfig one{256}; one.block >= 4 && configs.size() < most; one.block /= 2) {
       if ((one.block < 2 * p.k || one.block == 4) && one.fits(p, target)) configs.push_back(one);

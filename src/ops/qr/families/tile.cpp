@@ -8,7 +8,7 @@ namespace tw::qr {
 namespace {
 
 constexpr Index kLongestSide = 2048;
-constexpr int kUnitRegisters = 65536;
+constexpr int kSchedulers = 4;
 constexpr int kWarp = 32;
 
 /// A whole matrix, or in ORMQR a strip of B, in the registers of a team.
@@ -74,15 +74,22 @@ std::vector<TileShape> TileShape::teams_for(Index tile_m, Index tile_n) {
 
 int TileShape::teams() const { return std::max(2 * kWarp / (lanes * groups), 1); }
 
+// A little above what NVRTC 13 takes for sm_90.
 int TileShape::registers(Type type) const {
   const int rows = tile_m / lanes;
   const int columns = tile_n / groups;
-  const int fetched = 1 + tile_m / (lanes * groups);
-  return (rows * columns + rows / 2 + columns + fetched + 8) * size_of(type) / 4 + 40;
+  const int fetched = tile_m / (lanes * groups);
+  return (rows * columns + rows * 3 / 4 + columns + fetched / 2 + 8) * size_of(type) / 4 + 48;
+}
+
+int TileShape::residents(Type type) const {
+  constexpr int kLaneRegisters = 512;  // for the warps of one scheduler
+  const int warps = kSchedulers * (kLaneRegisters / static_cast<int>(round_up(registers(type), 8)));
+  return warps * kWarp / threads();
 }
 
 Index TileShape::shared_bytes(Type type) const {
-  return Index{teams()} * QR_EXCHANGE_BYTES(tile_m, tile_n, lanes, size_of(type));
+  return Index{teams()} * QR_EXCHANGE_BYTES(tile_m, tile_n, lanes, lanes * groups, size_of(type));
 }
 
 bool TileShape::is_valid(Type type, const DeviceInfo& device) const {
@@ -90,12 +97,11 @@ bool TileShape::is_valid(Type type, const DeviceInfo& device) const {
     return std::has_single_bit(unsigned(threads)) && side > 0 && side <= kLongestSide && side % threads == 0;
   };
   return divides(lanes, tile_m) && divides(groups, tile_n) && fits_block(device, threads(), shared_bytes(type)) &&
-         registers(type) <= std::min(kUnitRegisters / threads(), 232);
+         registers(type) <= 248 && residents(type) > 0;
 }
 
 // Counted from the kernels' instructions, with the latencies of NVIDIA's recent GPUs. Not fitted to times.
 double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k, const DeviceInfo& device) const {
-  constexpr double kSchedulers = 4;
   constexpr double kBarrierCycles = 60;  // with the trip through shared memory
   constexpr double kMemoryCycles = 1200;
   constexpr double kUnitBytesPerCycle = 48;
@@ -120,15 +126,14 @@ double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k, c
 
   const double tile_bytes = 1.0 * tile_m * tile_n * size_of(type);
   const double sector_waste = std::max(1.0, 32.0 / (lanes * size_of(type)));
-  const double moving = 2 * teams() * tile_bytes * std::sqrt(sector_waste) / kUnitBytesPerCycle;
+  const double moving = 2 * teams() * tile_bytes * sector_waste / kUnitBytesPerCycle;
   const double alone = moving + 2 * kMemoryCycles +
                        k * ((factors ? 3 : 2) * kBarrierCycles + std::max(issue, warps * parallel) + 2 * serial);
   const double busy = moving + k * (warps * parallel + serial_warps * serial / kSchedulers);
 
-  const Index residents = std::clamp<Index>(
-      std::min<Index>(kUnitRegisters / (threads() * registers(type)), device.unit_shared_bytes / shared_bytes(type)), 1, 32);
+  const Index at_once = std::clamp<Index>(device.unit_shared_bytes / shared_bytes(type), 1, residents(type));
   const Index blocks = ceil_div(ceil_div(tiles, teams()), device.compute_units);
-  const double cycles = smooth_maximum<2>({ceil_div(blocks, residents) * alone, (blocks - 1) * busy});
+  const double cycles = smooth_maximum<2>({ceil_div(blocks, at_once) * alone, (blocks - 1) * busy});
   // A CPU runs the threads one after another.
   const double slowdown = device.is_cpu ? kWarp : 1;
   return launch_us(device) +
@@ -143,6 +148,7 @@ Launch TileShape::launch(const std::string& entry, Type type, Index tiles, const
       .define("LANES", lanes)
       .define("GROUPS", groups)
       .define("TEAMS", teams())
+      .define("RESIDENTS", residents(type))
       .define("UNROLLED", !device.is_cpu);
   return launch;
 }

@@ -38,6 +38,8 @@ struct TileShape {
   int teams() const;
   int threads() const { return lanes * groups * teams(); }
   int registers(Type type) const;
+  /// The blocks for which a compute unit has registers.
+  int residents(Type type) const;
   Index shared_bytes(Type type) const;
 };
 

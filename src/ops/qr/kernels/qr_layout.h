@@ -20,6 +20,7 @@
 
 // A column's partial sums, padded so that 16-byte loads from neighbouring columns use different banks.
 #define QR_PARTIAL_PITCH(lanes, element) ((lanes) * (element) > 16 ? (lanes) + 16 / (element) : (lanes))
-// At least the size of one team's `Exchange`.
-#define QR_EXCHANGE_BYTES(tile_m, tile_n, lanes, element) \
-  ((element) * ((tile_n) * (QR_PARTIAL_PITCH(lanes, element) + 5) + 2 * (tile_m) + 2) + 16)
+// Room for one team's `Exchange`, padded so that the teams of a warp use different banks.
+#define QR_EXCHANGE_BYTES(tile_m, tile_n, lanes, team, element) \
+  (((element) * ((tile_n) * (QR_PARTIAL_PITCH(lanes, element) + 5) + 2 * (tile_m) + 2) + 127) / 128 * 128 + \
+   ((team) < 4 ? 16 : 4 * (team) % 128))

@@ -6,7 +6,7 @@ FUNCTION void scale_columns(LOCAL Exchange* shared, Tile tile) {
   FOR_COLUMNS(q, 0) {
     Real largest = 0;
     FOR_ROWS(r, 0) largest = with_largest_part(largest, tile[q][r]);
-    shared->partial[column_of(q)][row_of(0)] = make_value(largest, 0);
+    shared->partial[column_of(q)][own_lane()] = make_value(largest, 0);
   }
   sync_block();
   FOR_COLUMNS_IN_CHARGE(c, 0) {
@@ -25,14 +25,18 @@ FUNCTION void scale_columns(LOCAL Exchange* shared, Tile tile) {
 // The column itself stays as it is.
 FUNCTION void eliminate(LOCAL Exchange* shared, Tile tile, int phase, int j, GLOBAL Value* tau, bool is_real) {
   LOCAL Value* vector = shared->vector[j % 2];
+  const int pivot = opaque(j - own_lane());
   if (column_of(phase) == j) {
-    FOR_ROWS(r, phase) vector[row_of(r)] = row_of(r) > j ? tile[phase][r] : ZERO;
+    FOR_ROWS(r, phase) {
+      const bool is_below = r * LANES >= (phase + 1) * GROUPS || r * LANES > pivot;
+      (vector + own_lane())[r * LANES] = is_below ? tile[phase][r] : ZERO;
+    }
   }
   sync_block();
   share_products(shared, tile, vector, phase);
   FOR_ROWS(r, phase) {
-    if (r * LANES < (phase + 1) * GROUPS && row_of(r) == j) {
-      FOR_COLUMNS(q, phase) shared->pivot_row[column_of(q)] = tile[q][r];
+    if (r * LANES < (phase + 1) * GROUPS && r * LANES == pivot) {
+      FOR_COLUMNS(q, phase) (shared->pivot_row + own_group())[q * GROUPS] = tile[q][r];
     }
   }
   sync_block();
@@ -60,12 +64,12 @@ FUNCTION void factor_tile(LOCAL Exchange* shared, Tile tile, int k, GLOBAL Value
         eliminate(shared, tile, phase, j, tau + j * inc, is_real);
   }
   FOR_COLUMNS(q, 0) {
-    const int c = column_of(q);
+    const int c = opaque(column_of(q)), diagonal = opaque(c - own_lane());
     const Real unscale = two_to(-shared->exponent[c]), beta = c < k ? shared->beta[c] : 0;
     const Value inverse = c < k ? shared->inverse[c] : ZERO;
     FOR_ROWS(r, 0) {
-      const bool is_below = r * LANES >= (q + 1) * GROUPS || row_of(r) > c;
-      const Value in_r = row_of(r) == c ? make_value(beta, 0) : tile[q][r];
+      const bool is_below = r * LANES >= (q + 1) * GROUPS || r * LANES > diagonal;
+      const Value in_r = r * LANES == diagonal ? make_value(beta, 0) : tile[q][r];
       tile[q][r] = is_below ? multiply(tile[q][r], inverse) : times_real(in_r, unscale);
     }
   }

@@ -2,8 +2,8 @@
 // identity, and leaves them so.
 #include "portable/qr/reflect_tile.h"
 
-KERNEL(THREADS) orgqr_tile(QR_PARAMETERS) {
-  SHARED Exchange exchanges[TEAMS];
+KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) orgqr_tile(QR_PARAMETERS) {
+  SHARED PaddedExchange exchanges[TEAMS];
   await_previous_kernel();
   LOCAL Exchange* shared = own_exchange(exchanges);
   const Task task = task_among(batch);
@@ -12,7 +12,8 @@ KERNEL(THREADS) orgqr_tile(QR_PARAMETERS) {
       matrix, ld_of(a), matrix_at(Value, tau, task.index), ld_of(tau), task.is_real ? (int)m : 0, (int)k, false};
   Tile tile;
   FOR_COLUMNS(q, 0) {
-    FOR_ROWS(r, 0) tile[q][r] = row_of(r) == column_of(q) ? ONE : ZERO;
+    const int diagonal = column_of(q) - own_lane();
+    FOR_ROWS(r, 0) tile[q][r] = r * LANES == diagonal ? ONE : ZERO;
   }
   Fetched next;
   start_reflecting(shared, &next, from);
@@ -21,5 +22,5 @@ KERNEL(THREADS) orgqr_tile(QR_PARAMETERS) {
         reflect(shared, tile, &next, from, phase, j);
   }
   sync_global();
-  store_tile(tile, matrix, ld_of(a), from.m, (int)n);
+  store_tile(tile, matrix, ld_of(a), from.m, (int)n, TILE_M);
 }

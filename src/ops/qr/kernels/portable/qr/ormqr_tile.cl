@@ -1,8 +1,8 @@
 // Applies all the reflectors to one strip of B for each team, in its registers.
 #include "portable/qr/reflect_tile.h"
 
-KERNEL(THREADS) ormqr_tile(ORMQR_PARAMETERS) {
-  SHARED Exchange exchanges[TEAMS];
+KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) ormqr_tile(ORMQR_PARAMETERS) {
+  SHARED PaddedExchange exchanges[TEAMS];
   await_previous_kernel();
   const Index strips = (n + TILE_N - 1) / TILE_N;
   const Task task = task_among(strips * batch);
@@ -13,5 +13,5 @@ KERNEL(THREADS) ormqr_tile(ORMQR_PARAMETERS) {
   Tile tile;
   load_tile(tile, strip, ld_of(b), from.m, (int)(n - first));
   reflect_tile(own_exchange(exchanges), tile, from);
-  store_tile(tile, strip, ld_of(b), from.m, (int)(n - first));
+  store_tile(tile, strip, ld_of(b), from.m, (int)(n - first), TILE_M);
 }

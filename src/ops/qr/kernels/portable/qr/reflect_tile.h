@@ -22,17 +22,20 @@ typedef struct {
 FUNCTION void fetch(Fetched* next, Reflectors from, int j) {
   const bool exists = j >= 0 && j < from.k;
   next->tau = exists ? from.tau[j * from.inc] : ZERO;
+  const int head = opaque(j - member_index()), end = opaque(exists ? from.m - member_index() : 0);
+  GLOBAL const Value* own = from.tails + member_index() + (exists ? j : 0) * from.ld;
   EACH for (int f = 0; f < FETCHED; ++f) {
-    const int i = member_index() + f * TEAM;
-    next->elements[f] = exists && i > j && i < from.m ? from.tails[i + j * from.ld] : i == j ? ONE : ZERO;
+    const int i = f * TEAM;
+    next->elements[f] = i > head && i < end ? own[i] : i == head ? ONE : ZERO;
   }
 }
 
 // Shares reflector j, which `next` holds, and fetches the one after it.
 FUNCTION void advance(LOCAL Exchange* shared, Fetched* next, Reflectors from, int j) {
+  LOCAL Value* own = shared->vector[j & 1] + member_index();
   EACH for (int f = 0; f < FETCHED; ++f) {
-    const int i = member_index() + f * TEAM;
-    if (i < TILE_M) shared->vector[j & 1][i] = is_zero(next->tau) ? ZERO : next->elements[f];
+    if ((f + 1) * TEAM <= TILE_M || f * TEAM + member_index() < TILE_M)
+      own[f * TEAM] = is_zero(next->tau) ? ZERO : next->elements[f];
   }
   if (member_index() == 0) shared->tau[j & 1] = from.adjoint ? conjugate(next->tau) : next->tau;
   fetch(next, from, from.adjoint ? j + 1 : j - 1);

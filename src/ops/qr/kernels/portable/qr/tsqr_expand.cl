@@ -2,8 +2,8 @@
 #include "portable/qr/reflect_tile.h"
 #include "portable/qr/tsqr.h"
 
-KERNEL(THREADS) tsqr_expand(TSQR_PARAMETERS) {
-  SHARED Exchange exchanges[TEAMS];
+KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) tsqr_expand(TSQR_PARAMETERS) {
+  SHARED PaddedExchange exchanges[TEAMS];
   await_previous_kernel();
   const Chunk chunk = own_chunk(m, n, batch, chunks);
   GLOBAL Value* matrix = matrix_at(Value, a, chunk.entry);
@@ -15,5 +15,5 @@ KERNEL(THREADS) tsqr_expand(TSQR_PARAMETERS) {
   load_tile(tile, stacked + (chunk.index + 1) * n, ld_of(stack), (int)n, (int)n);
   reflect_tile(own_exchange(exchanges), tile, from);
   sync_global();
-  store_tile(tile, matrix + chunk.first_row, ld_of(a), chunk.rows, (int)n);
+  store_tile(tile, matrix + chunk.first_row, ld_of(a), chunk.rows, (int)n, TILE_M);
 }
