@@ -81,7 +81,8 @@ bool is_lapack_solve(const Operation& operation) {
 
 /// Whether it turns k reflectors into the columns of Q, as a rule one for each.
 bool forms_reflectors_product(const Operation& operation) {
-  return operation.has(Field::m) && operation.has(Field::k) && operation.has(Slot::x) && !operation.has(Slot::b);
+  return operation.has(Field::m) && operation.has(Field::k) && operation.has(Slot::x) &&
+         !operation.has(Slot::b);
 }
 
 /// LAPACK calls a matrix's order n, and a solve's right-hand sides nrhs.

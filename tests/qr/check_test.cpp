@@ -38,9 +38,10 @@ TW_ON_DEVICES(QrCheck, "opencl_cpu", "cuda");
 
 TEST_P(QrCheck, AcceptsOpenBlas) {
   for (const char* type : {"f32", "f64", "c32", "c64"}) {
-    for (const char* key : {"op=geqrf m=45 n=31 batch=8 lda=47", "op=geqrf m=9 n=20 batch=8 indirect=1",
-                            "op=geqrf m=1 n=1 batch=8", "op=geqrf m=2 n=2 batch=99", "op=orgqr m=40 n=21 k=15 batch=2",
-                            "op=ormqr m=33 n=5 k=33 batch=4", "op=ormqr trans_a=C m=70 n=6 k=40 batch=4"}) {
+    for (const char* key :
+         {"op=geqrf m=45 n=31 batch=8 lda=47", "op=geqrf m=9 n=20 batch=8 indirect=1",
+          "op=geqrf m=1 n=1 batch=8", "op=geqrf m=2 n=2 batch=99", "op=orgqr m=40 n=21 k=15 batch=2",
+          "op=ormqr m=33 n=5 k=33 batch=4", "op=ormqr trans_a=C m=70 n=6 k=40 batch=4"}) {
       EXPECT_EQ(verdict("lapack", fmt::format("type={} {}", type, key)), "") << type << ' ' << key;
     }
   }
@@ -64,7 +65,8 @@ TEST_P(QrCheck, RefusesWhatIsSubtlyWrong) {
     result.set(1, 1, result.get(1, 1) + std::complex(0.0, 1e-20));
   };
   for (const char* op : {"op=geqrf", "op=orgqr k=20", "op=ormqr k=20"})
-    EXPECT_THAT(verdict("lapack", fmt::format("{} type=f64 m=40 n=30", op), slightly_off), HasSubstr("the residual is"));
+    EXPECT_THAT(verdict("lapack", fmt::format("{} type=f64 m=40 n=30", op), slightly_off),
+                HasSubstr("the residual is"));
   const std::string key = "op=geqrf type=c64 m=40 n=30";
   EXPECT_THAT(verdict("lapack", key, not_orthogonal), HasSubstr("roundings from orthogonal"));
   EXPECT_THAT(verdict("lapack", key, underflows), HasSubstr("(random data)"));
@@ -75,8 +77,8 @@ TEST_P(QrCheck, RefusesWhatIsSubtlyWrong) {
 // It shows that the routes which we race really compute their problems.
 TEST_P(QrCheck, AcceptsCusolversProducts) {
   if (!device_->info().can(Capability::cuda_cpp)) GTEST_SKIP() << "cuSOLVER runs on CUDA";
-  for (const char* key : {"op=orgqr type=c32 m=70 n=30 k=20 batch=2", "op=ormqr type=f64 trans_a=T m=70 n=9 k=20",
-                          "op=ormqr type=c64 m=70 n=9 k=70"})
+  for (const char* key : {"op=orgqr type=c32 m=70 n=30 k=20 batch=2",
+                          "op=ormqr type=f64 trans_a=T m=70 n=9 k=20", "op=ormqr type=c64 m=70 n=9 k=70"})
     EXPECT_EQ(verdict("cusolver", key), "") << key;
 }
 

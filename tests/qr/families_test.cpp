@@ -1,12 +1,11 @@
 // Each family under the tuner's own check, with the settings of a GPU on a CPU too.
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <random>
 
 #include "measure/preload.hpp"
 #include "measure/trial.hpp"
 #include "problem/columns.hpp"
-#include "support/support.hpp"
+#include "support/oclgrind.hpp"
 
 namespace tw::test {
 namespace {
@@ -38,6 +37,13 @@ std::vector<Case> small_cases(const std::string& type) {
   return cases;
 }
 
+/// PoCL takes minutes to compile a tile kernel with its phases unrolled.
+void roll_up(Schedule& schedule) {
+  for (Launch& launch : schedule.launches) {
+    if (launch.kernel.constants.contains("UNROLLED")) launch.kernel.define("UNROLLED", 0);
+  }
+}
+
 class QrFamilies : public DeviceTest {
  protected:
   /// Plans for `planned`, which may describe the device as other than it is.
@@ -47,9 +53,10 @@ class QrFamilies : public DeviceTest {
     std::vector<Schedule> schedules;
     schedules.reserve(cases.size());
     for (const auto& [key, candidate] : cases)
-      schedules.push_back(selector.schedule(from_key(key), Candidate::parse(candidate), kDefaultScratchLimit));
-    // The simulator cannot compile on two threads at once.
-    if (!device_->info().name.starts_with("Oclgrind")) preload(handle, schedules);
+      schedules.push_back(
+          selector.schedule(from_key(key), Candidate::parse(candidate), kDefaultScratchLimit));
+    if (device_->info().is_cpu) std::ranges::for_each(schedules, roll_up);
+    preload(handle, schedules);
     for (std::size_t i = 0; i < cases.size(); ++i) {
       const Contestant contestant = contestant_of(handle.load(schedules[i]));
       EXPECT_EQ(Trial(handle, from_key(cases[i].key)).check(contestant), std::nullopt)
@@ -83,11 +90,6 @@ TEST_P(QrFamilies, SlowUnblockedKernelsAndPanelsPassTheCheck) {
                device_->info());
 }
 
-TEST_P(QrFamilies, SlowSmallCasesPassTheCheck) {
-  if (device_->info().is_cpu) GTEST_SKIP() << "Oclgrind runs them, and the thorough tests";
-  expect_right(small_cases("c32"), device_->info());
-}
-
 TEST_P(QrFamilies, ThoroughSmallCasesPassTheCheckInEveryType) {
   for (const char* type : {"f32", "f64", "c32", "c64"}) expect_right(small_cases(type), device_->info());
 }
@@ -95,10 +97,10 @@ TEST_P(QrFamilies, ThoroughSmallCasesPassTheCheckInEveryType) {
 TEST_P(QrFamilies, ThoroughPlansOfAGpuPassTheCheck) {
   Selector selector(gpu(), std::make_shared<Catalog>());
   std::vector<Case> cases;
-  for (const char* key :
-       {"op=geqrf m=8 n=8 batch=5000", "op=geqrf type=f64 m=32 n=32 batch=999", "op=geqrf m=128 n=128 batch=140",
-        "op=orgqr type=f64 m=61 n=61 k=61 batch=300", "op=geqrf type=c64 m=250 n=270", "op=geqrf m=40000 n=32",
-        "op=orgqr type=c32 m=5001 n=70 k=70", "op=geqrf type=f64 m=5000 n=100"})
+  for (const char* key : {"op=geqrf m=8 n=8 batch=5000", "op=geqrf type=f64 m=32 n=32 batch=999",
+                          "op=geqrf m=128 n=128 batch=140", "op=orgqr type=f64 m=61 n=61 k=61 batch=300",
+                          "op=geqrf type=c64 m=250 n=270", "op=geqrf m=40000 n=32",
+                          "op=orgqr type=c32 m=5001 n=70 k=70", "op=geqrf type=f64 m=5000 n=100"})
     cases.push_back({key, selector.select(from_key(key), kDefaultScratchLimit).candidate.text()});
   expect_right(cases, gpu());
 }
@@ -124,16 +126,16 @@ TEST_P(QrFamilies, ThoroughRandomCandidatesPassTheCheck) {
   expect_right(cases, gpu());
 }
 
-// The simulator's exit status says nothing of the races that it found.
 TEST(QrOclgrindSlow, FindsNoRaceOrStrayAccess) {
-  if (run_program({"oclgrind", "--version"}).status != 0) GTEST_SKIP() << "Oclgrind is not installed";
-  const TemporaryFolder folder;
-  const std::string log = folder.path() / "log";
-  const Outcome outcome = run_program({"oclgrind", "--data-races", "--uniform-writes", "--max-errors", "5", "--log",
-                                       log, build_folder() / "bin" / "test_qr",
-                                       "--gtest_filter=QrFamilies.SlowSmallCasesPassTheCheck/opencl_gpu"});
-  EXPECT_NE(outcome.out.find("[       OK ]"), std::string::npos) << outcome.out << outcome.err;
-  EXPECT_TRUE(read_file(log).empty()) << read_file(log);
+  under_oclgrind([](const std::shared_ptr<Device>& simulator) {
+    Handle handle(simulator, std::make_shared<Catalog>());
+    for (const auto& [key, candidate] : small_cases("c32")) {
+      const Problem problem = from_key(key);
+      const Contestant contestant =
+          contestant_of(handle.load(handle.schedule(problem, Candidate::parse(candidate))));
+      EXPECT_EQ(Trial(handle, problem).check(contestant), std::nullopt) << key << " with " << candidate;
+    }
+  });
 }
 
 }  // namespace

@@ -46,7 +46,8 @@ class QrHardInputs : public DeviceTest {
     arguments[Slot::a] = {a.get()};
     arguments[Slot::x] = {tau.get()};
     stream->upload({a.get()}, a_.data(), std::ssize(a_));
-    handle_->load(handle_->schedule(p, Candidate::parse(setting_.candidate)))->run(arguments, {stream->native()});
+    handle_->load(handle_->schedule(p, Candidate::parse(setting_.candidate)))
+        ->run(arguments, {stream->native()});
     stream->download(a_.data(), {a.get()}, std::ssize(a_));
     stream->download(tau_.data(), {tau.get()}, std::ssize(tau_));
     EXPECT_EQ(fault(0), std::nullopt);
@@ -98,11 +99,11 @@ class QrHardInputs : public DeviceTest {
     const double huge = (wide ? 0x1p1021 : 0x1p125) / std::sqrt(static_cast<double>(setting_.m));
     const double subnormal = wide ? 0x1p-1064 : 0x1p-140;
     const double tiny = wide ? 0x1p-600 : 0x1p-80;  // its square underflows
-    for (const Elements& size : std::vector<Elements>{
-             [&](Index, Index) { return huge; }, [&](Index, Index) { return subnormal; },
-             [&](Index, Index j) { return j % 2 == 0 ? subnormal : huge; },
-             [&](Index i, Index) { return i % 2 == 0 ? subnormal : huge; },
-             [&](Index i, Index) { return i == 0 ? 1 : tiny; }}) {
+    for (const Elements& size :
+         std::vector<Elements>{[&](Index, Index) { return huge; }, [&](Index, Index) { return subnormal; },
+                               [&](Index, Index j) { return j % 2 == 0 ? subnormal : huge; },
+                               [&](Index i, Index) { return i % 2 == 0 ? subnormal : huge; },
+                               [&](Index i, Index) { return i == 0 ? 1 : tiny; }}) {
       factor([&](Index i, Index j) { return size(i, j) * random_element(i, j); });
       EXPECT_EQ(fault(), std::nullopt);
     }
@@ -112,7 +113,9 @@ class QrHardInputs : public DeviceTest {
     EXPECT_EQ(fault(), std::nullopt);
   }
 
-  HostMatrix whole(std::vector<std::byte>& bytes, Index rows) const { return {bytes.data(), type_, {}, rows}; }
+  HostMatrix whole(std::vector<std::byte>& bytes, Index rows) const {
+    return {bytes.data(), type_, {}, rows};
+  }
   Example::Values values(std::vector<std::byte>& a, Index entry) {
     return [this, &a, entry](Slot slot, Index row, Index column) {
       return (slot == Slot::a ? whole(a, setting_.m) : whole(tau_, 1)).get(row, column + entry * setting_.n);

@@ -77,8 +77,9 @@ TEST(QrPlans, ChangingSizesReuseABoundedSetOfKernels) {
   Selector selector(described_device("sm_90a"), std::make_shared<Catalog>());
   KernelSet kernels;
   for (Index order = 1; order <= 500; order += 23)
-    kernels.merge(kernels_of(chosen_schedule(
-        selector, normalized({.op = Op::geqrf, .type = Type::f64, .m = order, .n = order}), kDefaultScratchLimit)));
+    kernels.merge(kernels_of(
+        chosen_schedule(selector, normalized({.op = Op::geqrf, .type = Type::f64, .m = order, .n = order}),
+                        kDefaultScratchLimit)));
   EXPECT_LT(kernels.size(), 30);
 }
 

@@ -72,7 +72,8 @@ class Judge {
     for (Index i = 0; i < p_.m; ++i) result_[i] -= given_[i];
     const Wide error = norm_of(result_);
     if (error <= allowed_roundings() * unit_roundoff() * size) return std::nullopt;
-    return fmt::format("the residual is {:.3g} roundings", static_cast<double>(error / size / unit_roundoff()));
+    return fmt::format("the residual is {:.3g} roundings",
+                       static_cast<double>(error / size / unit_roundoff()));
   }
 
  private:
@@ -91,7 +92,8 @@ class Judge {
     const Wide least_norm = (is_double(p_.type) ? 0x1p-1022L : 0x1p-126L) *
                             std::sqrt(static_cast<Wide>(p_.m) * std::max<Index>(reflectors_of(p_), 1));
     for (Index j = 0; j < p_.n; ++j) {
-      for (Index i = 0; i < p_.m; ++i) column_[i] = p_.op == Op::orgqr ? (i == j ? 1 : 0) : before_(slot, i, j);
+      for (Index i = 0; i < p_.m; ++i)
+        column_[i] = p_.op == Op::orgqr ? (i == j ? 1 : 0) : before_(slot, i, j);
       const double random = drawn(Type::f64, 0, 0, j).real();
       const Wide share = random + std::copysign(1.0, random);
       const Wide weight = share / std::max(norm_of(column_), least_norm);

@@ -28,8 +28,8 @@ inline std::vector<Argument> arguments_of(const Problem& p, Index width = 0) {
 }
 
 /// For a kernel that only moves data (`segments.h`), in a batch of matrices of this extent.
-inline Launch segments_launch(const std::string& entry, const Problem& p, Extent extent, const DeviceInfo& device,
-                              std::vector<Argument> arguments) {
+inline Launch segments_launch(const std::string& entry, const Problem& p, Extent extent,
+                              const DeviceInfo& device, std::vector<Argument> arguments) {
   const int threads = device.is_cpu ? 1 : std::min(device.max_block_threads, 256);
   const Index segments = ceil_div(extent.rows, QR_SEGMENT) * extent.columns * p.batch;
   Launch launch{kernel_named(entry, p.type), std::min(segments, Index{32} * device.compute_units), threads,

@@ -10,7 +10,8 @@ const Family* products_family();
 const Family* unblocked_family();
 
 std::vector<const Family*> families() {
-  return {thread_family(), tile_family(), tsqr_family(), panels_family(), products_family(), unblocked_family()};
+  return {thread_family(), tile_family(),     tsqr_family(),
+          panels_family(), products_family(), unblocked_family()};
 }
 
 }  // namespace tw::qr

@@ -13,7 +13,9 @@ struct PanelsConfig {
 
   static constexpr std::string_view kName = "qr_panels";
   static constexpr Domain kDomain{.operations = {Op::geqrf, Op::orgqr}};
-  static constexpr auto parameters() { return std::array{Parameter<PanelsConfig>{"block", &PanelsConfig::block}}; }
+  static constexpr auto parameters() {
+    return std::array{Parameter<PanelsConfig>{"block", &PanelsConfig::block}};
+  }
 
   static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
     return reflectors_of(p) <= kLargestBlockedOrder;
@@ -47,7 +49,8 @@ struct PanelsConfig {
     const double start_us = launch_us(target.device) + memory_us(target.device, bytes_of(p) / 2);
     // The device idles a little between children, so a single kernel wins a near tie.
     constexpr double kIdling = 1.1;
-    return (p.op == Op::orgqr ? start_us : 0) + kIdling * sampled_sum(ceil_div(reflectors_of(p), block), panel_us);
+    return (p.op == Op::orgqr ? start_us : 0) +
+           kIdling * sampled_sum(ceil_div(reflectors_of(p), block), panel_us);
   }
 
   Plan plan(const Problem& p, const Target& target) const {
@@ -66,10 +69,16 @@ struct PanelsConfig {
  private:
   std::array<Child, 2> children_at(const Problem& p, Index first) const {
     const Index width = std::min<Index>(block, reflectors_of(p) - first);
-    const Child panel{
-        .problem = {.op = p.op, .type = p.type, .m = p.m - first, .n = width, .k = width, .batch = p.batch, .a = p.a, .x = p.x},
-        .a = view_at(p, Slot::a, first, first),
-        .x = view_at(p, Slot::x, 0, first)};
+    const Child panel{.problem = {.op = p.op,
+                                  .type = p.type,
+                                  .m = p.m - first,
+                                  .n = width,
+                                  .k = width,
+                                  .batch = p.batch,
+                                  .a = p.a,
+                                  .x = p.x},
+                      .a = view_at(p, Slot::a, first, first),
+                      .x = view_at(p, Slot::x, 0, first)};
     Child update = panel;
     update.problem.op = Op::ormqr;
     update.problem.trans_a = p.op == Op::geqrf ? Trans::c : Trans::n;

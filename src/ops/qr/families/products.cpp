@@ -80,19 +80,69 @@ struct ProductsConfig {
       const View b = view_at(p, Slot::b, first, 0);
       plan.steps.emplace_back(segments_launch(
           "block_reflector", p, {rows, width}, target.device,
-          KernelArguments<void(BLOCK_REFLECTOR_PARAMETERS)>::of(matrix_argument(p, Slot::a, first, first),
-                                                                matrix_argument(p, Slot::x, 0, first), v.argument(),
-                                                                u.argument(), rows, width, p.batch)));
+          KernelArguments<void(BLOCK_REFLECTOR_PARAMETERS)>::of(
+              matrix_argument(p, Slot::a, first, first), matrix_argument(p, Slot::x, 0, first), v.argument(),
+              u.argument(), rows, width, p.batch)));
       // A triangle that starts one column to the right misses the diagonal.
       const View above = u.from_second_column(p.type);
-      plan.add_child(p, {.problem = {.op = Op::gemmt, .type = p.type, .trans_a = Trans::c, .uplo = Uplo::upper, .m = width - 1, .n = width - 1, .k = rows, .batch = p.batch, .a = v.layout, .b = v.layout, .c = u.layout},
-                         .a = v.view, .b = v.from_second_column(p.type), .c = above, .d = above, .alpha = one, .beta = zero});
-      plan.add_child(p, {.problem = {.type = p.type, .trans_a = Trans::c, .m = width, .n = p.n, .k = rows, .batch = p.batch, .a = v.layout, .b = p.b, .c = w.layout},
-                         .a = v.view, .b = b, .c = w.view, .d = w.view, .alpha = one, .beta = zero});
-      plan.add_child(p, {.problem = {.op = Op::trsm, .type = p.type, .trans_a = p.trans_a, .uplo = Uplo::upper, .m = width, .n = p.n, .batch = p.batch, .a = u.layout, .b = w.layout},
-                         .a = u.view, .b = w.view, .alpha = one});
-      plan.add_child(p, {.problem = {.type = p.type, .m = rows, .n = p.n, .k = width, .batch = p.batch, .a = v.layout, .b = w.layout, .c = p.b},
-                         .a = v.view, .b = w.view, .c = b, .d = b, .alpha = constant_argument(p, -1), .beta = one});
+      plan.add_child(p, {.problem = {.op = Op::gemmt,
+                                     .type = p.type,
+                                     .trans_a = Trans::c,
+                                     .uplo = Uplo::upper,
+                                     .m = width - 1,
+                                     .n = width - 1,
+                                     .k = rows,
+                                     .batch = p.batch,
+                                     .a = v.layout,
+                                     .b = v.layout,
+                                     .c = u.layout},
+                         .a = v.view,
+                         .b = v.from_second_column(p.type),
+                         .c = above,
+                         .d = above,
+                         .alpha = one,
+                         .beta = zero});
+      plan.add_child(p, {.problem = {.type = p.type,
+                                     .trans_a = Trans::c,
+                                     .m = width,
+                                     .n = p.n,
+                                     .k = rows,
+                                     .batch = p.batch,
+                                     .a = v.layout,
+                                     .b = p.b,
+                                     .c = w.layout},
+                         .a = v.view,
+                         .b = b,
+                         .c = w.view,
+                         .d = w.view,
+                         .alpha = one,
+                         .beta = zero});
+      plan.add_child(p, {.problem = {.op = Op::trsm,
+                                     .type = p.type,
+                                     .trans_a = p.trans_a,
+                                     .uplo = Uplo::upper,
+                                     .m = width,
+                                     .n = p.n,
+                                     .batch = p.batch,
+                                     .a = u.layout,
+                                     .b = w.layout},
+                         .a = u.view,
+                         .b = w.view,
+                         .alpha = one});
+      plan.add_child(p, {.problem = {.type = p.type,
+                                     .m = rows,
+                                     .n = p.n,
+                                     .k = width,
+                                     .batch = p.batch,
+                                     .a = v.layout,
+                                     .b = w.layout,
+                                     .c = p.b},
+                         .a = v.view,
+                         .b = w.view,
+                         .c = b,
+                         .d = b,
+                         .alpha = constant_argument(p, -1),
+                         .beta = one});
     }
     return plan;
   }

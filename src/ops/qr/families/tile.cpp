@@ -37,12 +37,15 @@ struct TileConfig : TileShape {
   }
 
   double estimate(const Problem& p, const Target& target) const {
-    const TileJob job = p.op == Op::geqrf ? TileJob::factor : p.op == Op::orgqr ? TileJob::form_q : TileJob::apply;
+    const TileJob job = p.op == Op::geqrf   ? TileJob::factor
+                        : p.op == Op::orgqr ? TileJob::form_q
+                                            : TileJob::apply;
     return launch_time_us(job, p.type, tiles(p), reflectors_of(p), target.device);
   }
 
   Plan plan(const Problem& p, const Target& target) const {
-    return {{launch(fmt::format("{}_tile", name(p.op)), p.type, tiles(p), target.device, arguments_of(p, tile_n))}};
+    return {{launch(fmt::format("{}_tile", name(p.op)), p.type, tiles(p), target.device,
+                    arguments_of(p, tile_n))}};
   }
 
  private:
@@ -53,7 +56,8 @@ struct TileConfig : TileShape {
 
 Index TileShape::side_for(Index size, Index least_for_few, Index batch) {
   const bool are_few = batch < kSmallestBatch;
-  const auto power = static_cast<Index>(std::bit_ceil<std::uint64_t>(std::max(size, are_few ? least_for_few : 4)));
+  const auto power =
+      static_cast<Index>(std::bit_ceil<std::uint64_t>(std::max(size, are_few ? least_for_few : 4)));
   return !are_few && power >= 16 && size <= power / 4 * 3 ? power / 4 * 3 : power;
 }
 
@@ -65,7 +69,8 @@ std::vector<TileShape> TileShape::teams_for(Index tile_m, Index tile_n) {
       const Index rows = tile_m / lanes;
       const Index columns = tile_n / groups;
       // Each element of a vector that is read from shared memory should serve several columns.
-      if (rows >= std::min<Index>(4, tile_m / 4) && rows <= 32 && columns >= 2 && columns <= 8 && rows >= columns / 2)
+      if (rows >= std::min<Index>(4, tile_m / 4) && rows <= 32 && columns >= 2 && columns <= 8 &&
+          rows >= columns / 2)
         shapes.push_back({static_cast<int>(tile_m), static_cast<int>(tile_n), lanes, groups});
     }
   }
@@ -96,12 +101,13 @@ bool TileShape::is_valid(Type type, const DeviceInfo& device) const {
   const auto divides = [](int threads, int side) {
     return std::has_single_bit(unsigned(threads)) && side > 0 && side <= kLongestSide && side % threads == 0;
   };
-  return divides(lanes, tile_m) && divides(groups, tile_n) && fits_block(device, threads(), shared_bytes(type)) &&
-         registers(type) <= 248 && residents(type) > 0;
+  return divides(lanes, tile_m) && divides(groups, tile_n) &&
+         fits_block(device, threads(), shared_bytes(type)) && registers(type) <= 248 && residents(type) > 0;
 }
 
 // Counted from the kernels' instructions, with the latencies of NVIDIA's recent GPUs. Not fitted to times.
-double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k, const DeviceInfo& device) const {
+double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k,
+                                 const DeviceInfo& device) const {
   constexpr double kBarrierCycles = 60;  // with the trip through shared memory
   constexpr double kMemoryCycles = 1200;
   constexpr double kUnitBytesPerCycle = 48;
@@ -114,9 +120,11 @@ double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k, c
   const double rows = std::max(1.0, (tile_m - done) / lanes);
   const double columns = std::max(1.0, (tile_n - done) / groups);
   const double multiply_add = kSchedulers * kWarp * cycles_of_multiply_add(device, type);
-  const double accesses = 2 * (rows + columns) + (factors ? rows * std::min(1.0, 1.0 * kWarp / lanes / groups) : 2);
+  const double accesses =
+      2 * (rows + columns) + (factors ? rows * std::min(1.0, 1.0 * kWarp / lanes / groups) : 2);
   const double issue = 2 * rows * columns * multiply_add + accesses + 30;
-  const double parallel = std::max(issue / kSchedulers, accesses * std::max(1.0, std::min(lanes, kWarp) * words / kWarp));
+  const double parallel =
+      std::max(issue / kSchedulers, accesses * std::max(1.0, std::min(lanes, kWarp) * words / kWarp));
 
   // One thread for each column adds the lanes' sums, and works out the reflector.
   const double turns = std::ceil((tile_n - done) / (lanes * groups));
@@ -127,8 +135,9 @@ double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k, c
   const double tile_bytes = 1.0 * tile_m * tile_n * size_of(type);
   const double sector_waste = std::max(1.0, 32.0 / (lanes * size_of(type)));
   const double moving = 2 * teams() * tile_bytes * sector_waste / kUnitBytesPerCycle;
-  const double alone = moving + 2 * kMemoryCycles +
-                       k * ((factors ? 3 : 2) * kBarrierCycles + std::max(issue, warps * parallel) + 2 * serial);
+  const double alone =
+      moving + 2 * kMemoryCycles +
+      k * ((factors ? 3 : 2) * kBarrierCycles + std::max(issue, warps * parallel) + 2 * serial);
   const double busy = moving + k * (warps * parallel + serial_warps * serial / kSchedulers);
 
   const Index at_once = std::clamp<Index>(device.unit_shared_bytes / shared_bytes(type), 1, residents(type));
@@ -136,8 +145,8 @@ double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k, c
   const double cycles = smooth_maximum<2>({ceil_div(blocks, at_once) * alone, (blocks - 1) * busy});
   // A CPU runs the threads one after another.
   const double slowdown = device.is_cpu ? kWarp : 1;
-  return launch_us(device) +
-         overlapped_us(slowdown * cycles / (device.clock_ghz * 1e3), memory_us(device, 2 * tile_bytes * tiles));
+  return launch_us(device) + overlapped_us(slowdown * cycles / (device.clock_ghz * 1e3),
+                                           memory_us(device, 2 * tile_bytes * tiles));
 }
 
 Launch TileShape::launch(const std::string& entry, Type type, Index tiles, const DeviceInfo& device,

@@ -1,7 +1,7 @@
 // GEQRF and ORGQR of a tall matrix, through a much shorter one.
 //
-// The rows below the first n are cut into chunks, and each is factored by itself. So A = D S, where the stack S
-// has A's first n rows above the chunks' triangles, and D = diag(I, Q1, Q2, ...) has orthonormal columns. D
+// The rows below the first n are cut into chunks, and each is factored by itself. So A = D S, where the stack
+// S has A's first n rows above the chunks' triangles, and D = diag(I, Q1, Q2, ...) has orthonormal columns. D
 // leaves the first n rows alone, so it maps the reflectors of S to those of A, with the same tau and the same
 // R. In the same way it maps the Q of a stack of reflectors to the Q of the long ones.
 #include "ops/qr/families/tile.hpp"
@@ -28,7 +28,8 @@ struct TsqrConfig : TileShape {
 
   /// A chunk has more than half a tile's rows, so the stack is shorter than A.
   bool fits(const Problem& p, const Target& target) const {
-    return is_valid(p.type, target.device) && p.n <= tile_n && 4 * p.n <= tile_m && chunks(p) * p.batch <= kMaxSize &&
+    return is_valid(p.type, target.device) && p.n <= tile_n && 4 * p.n <= tile_m &&
+           chunks(p) * p.batch <= kMaxSize &&
            1.0 * (stack_ld(p) + chunks(p)) * p.n * p.batch * size_of(p.type) + 2 * kScratchAlignment <=
                static_cast<double>(target.scratch_limit);
   }
@@ -47,13 +48,20 @@ struct TsqrConfig : TileShape {
     const View stack = plan.reserve(layout.stride * p.batch * size_of(p.type));
     const View chunk_tau = plan.reserve(chunks(p) * p.n * p.batch * size_of(p.type));
     const std::vector<Argument> arguments = KernelArguments<void(TSQR_PARAMETERS)>::of(
-        matrix_argument(p, Slot::a), {stack, layout.ld, layout.stride}, {chunk_tau, 1, chunks(p) * p.n}, p.m, p.n,
-        reflectors_of(p), p.batch, chunks(p));
+        matrix_argument(p, Slot::a), {stack, layout.ld, layout.stride}, {chunk_tau, 1, chunks(p) * p.n}, p.m,
+        p.n, reflectors_of(p), p.batch, chunks(p));
     const auto add_launch = [&](const std::string& entry) {
       plan.steps.emplace_back(launch(entry, p.type, chunks(p) * p.batch, target.device, arguments));
     };
     add_launch("tsqr_reduce");
-    plan.add_child(p, {.problem = {.op = p.op, .type = p.type, .m = stack_rows(p), .n = p.n, .k = p.k, .batch = p.batch, .a = layout, .x = p.x},
+    plan.add_child(p, {.problem = {.op = p.op,
+                                   .type = p.type,
+                                   .m = stack_rows(p),
+                                   .n = p.n,
+                                   .k = p.k,
+                                   .batch = p.batch,
+                                   .a = layout,
+                                   .x = p.x},
                        .a = stack});
     add_launch("tsqr_expand");
     return plan;

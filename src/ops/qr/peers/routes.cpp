@@ -31,7 +31,8 @@ Contestant typed_route(Cusolver& solver, const Problem& p) {
   const Buffer info = solver.device().allocate(sizeof(int));
   return cusolver_loop(solver, p, [=, &solver, routine = solver.symbol(name)](const Entry& x) {
     with_cusolver_arguments(x, [&](auto... common) {
-      if (p.op == Op::geqrf) return solver.call(routine, common..., x[Slot::x], work.get(), elements, info.get());
+      if (p.op == Op::geqrf)
+        return solver.call(routine, common..., x[Slot::x], work.get(), elements, info.get());
       solver.call(routine, common..., work.get(), elements, info.get());
     });
   });
@@ -83,12 +84,13 @@ Contestant lapack_route(const SharedLibrary& library, const Problem& p) {
     const int m = int(p.m), n = int(p.n), k = int(p.k), lda = int(p.a.ld), ldb = int(p.b.ld);
     void* const work = memory->data();
     int info = 0;
-    if (p.op == Op::geqrf) return call_fortran(routine, m, n, x[Slot::a], lda, x[Slot::x], work, elements, &info);
+    if (p.op == Op::geqrf)
+      return call_fortran(routine, m, n, x[Slot::a], lda, x[Slot::x], work, elements, &info);
     if (p.op == Op::orgqr)
       return call_fortran(routine, m, n, k, x[Slot::a], lda, x[Slot::x], work, elements, &info);
     // Both letters have a hidden length.
-    call_c<void>(routine, "L", name(p.trans_a).data(), &m, &n, &k, x[Slot::a], p.k == 0 ? &m : &lda, x[Slot::x],
-                 x[Slot::b], &ldb, work, &elements, &info, std::size_t{1}, std::size_t{1});
+    call_c<void>(routine, "L", name(p.trans_a).data(), &m, &n, &k, x[Slot::a], p.k == 0 ? &m : &lda,
+                 x[Slot::x], x[Slot::b], &ldb, work, &elements, &info, std::size_t{1}, std::size_t{1});
   };
   return {[=](const Arguments& arguments, const Submission& /*submission*/) {
             for (Index entry = 0; entry < p.batch; ++entry) call({p, arguments, entry});

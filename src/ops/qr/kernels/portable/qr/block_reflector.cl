@@ -11,6 +11,7 @@ KERNEL(THREADS) block_reflector(BLOCK_REFLECTOR_PARAMETERS) {
     GLOBAL Value* __restrict column = matrix_at(Value, v, at.entry) + j * ld_of(v);
     FOR_SEGMENT_ROWS(i, at, m) column[i] = i < j || is_zero(factor) ? ZERO : i == j ? ONE : tail[i];
     if (at.first_row == 0 && thread_index() == 0)
-      matrix_at(Value, triangle, at.entry)[j + j * ld_of(triangle)] = is_zero(factor) ? ONE : reciprocal_of(factor);
+      matrix_at(Value, triangle, at.entry)[j + j * ld_of(triangle)] =
+          is_zero(factor) ? ONE : reciprocal_of(factor);
   }
 }

@@ -11,7 +11,8 @@ FUNCTION void scale_columns(LOCAL Exchange* shared, Tile tile) {
   sync_block();
   FOR_COLUMNS_IN_CHARGE(c, 0) {
     Real largest = 0;
-    EACH for (int lane = 0; lane < LANES; ++lane) largest = fmax(largest, real_part(shared->partial[c][lane]));
+    EACH for (int lane = 0; lane < LANES; ++lane) largest =
+        fmax(largest, real_part(shared->partial[c][lane]));
     shared->exponent[c] = scaling_exponent(largest);
   }
   sync_block();
@@ -23,7 +24,8 @@ FUNCTION void scale_columns(LOCAL Exchange* shared, Tile tile) {
 
 // One round of sums gives both the norm of column j's tail and that tail's products with the other columns.
 // The column itself stays as it is.
-FUNCTION void eliminate(LOCAL Exchange* shared, Tile tile, int phase, int j, GLOBAL Value* tau, bool is_real) {
+FUNCTION void eliminate(LOCAL Exchange* shared, Tile tile, int phase, int j, GLOBAL Value* tau,
+                        bool is_real) {
   LOCAL Value* vector = shared->vector[j % 2];
   const int pivot = opaque(j - own_lane());
   if (column_of(phase) == j) {
@@ -36,7 +38,7 @@ FUNCTION void eliminate(LOCAL Exchange* shared, Tile tile, int phase, int j, GLO
   share_products(shared, tile, vector, phase);
   FOR_ROWS(r, phase) {
     if (r * LANES < (phase + 1) * GROUPS && r * LANES == pivot) {
-      FOR_COLUMNS(q, phase) (shared->pivot_row + own_group())[q * GROUPS] = tile[q][r];
+      FOR_COLUMNS(q, phase)(shared->pivot_row + own_group())[q * GROUPS] = tile[q][r];
     }
   }
   sync_block();
@@ -57,7 +59,8 @@ FUNCTION void eliminate(LOCAL Exchange* shared, Tile tile, int phase, int j, GLO
 }
 
 // Leaves R and the tails of k reflectors, as GEQRF does. Only a real task writes tau.
-FUNCTION void factor_tile(LOCAL Exchange* shared, Tile tile, int k, GLOBAL Value* tau, Index inc, bool is_real) {
+FUNCTION void factor_tile(LOCAL Exchange* shared, Tile tile, int k, GLOBAL Value* tau, Index inc,
+                          bool is_real) {
   scale_columns(shared, tile);
   EACH for (int phase = 0; phase < COLUMNS; ++phase) {
     _Pragma("unroll 1") for (int j = phase * GROUPS; j < min(k, (phase + 1) * GROUPS); ++j)

@@ -9,7 +9,8 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) orgqr_tile(QR_PARAMETERS) {
   const Task task = task_among(batch);
   GLOBAL Value* matrix = matrix_at(Value, a, task.index);
   const Reflectors from = {
-      matrix, ld_of(a), matrix_at(Value, tau, task.index), ld_of(tau), task.is_real ? (int)m : 0, (int)k, false};
+      matrix, ld_of(a), matrix_at(Value, tau, task.index), ld_of(tau), task.is_real ? (int)m : 0,
+      (int)k, false};
   Tile tile;
   FOR_COLUMNS(q, 0) {
     const int diagonal = column_of(q) - own_lane();

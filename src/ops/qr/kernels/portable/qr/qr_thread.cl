@@ -27,8 +27,9 @@ FUNCTION void transform(Matrix x, GLOBAL const Value* taus, Index inc, int k) {
     const Value tau = j < k ? taus[j * inc] : ZERO;
     FOR_BELOW(i, j) x[j][i] = is_zero(tau) ? ZERO : x[j][i];
     reflect(x, j, tau);
-    UNROLL for (int i = 0; i < ROWS; ++i)
-      x[j][i] = i < j ? ZERO : i == j ? add(ONE, negate(tau)) : minus_product(ZERO, tau, x[j][i]);
+    UNROLL for (int i = 0; i < ROWS; ++i) x[j][i] = i < j    ? ZERO
+                                                    : i == j ? add(ONE, negate(tau))
+                                                             : minus_product(ZERO, tau, x[j][i]);
   }
 }
 #else
@@ -58,7 +59,8 @@ KERNEL(THREADS) qr_thread(QR_PARAMETERS) {
   FOR_EACH_TURN(turn, ROWS, COLUMNS) {
     const Place at = place_of(turn, matrices, ROWS, COLUMNS);
     const Value element = *address_of(a, DENSE, first, at);
-    if (at.index == turn * THREADS + thread_index()) staged[at.matrix * PITCH + at.row + at.column * ROWS] = element;
+    if (at.index == turn * THREADS + thread_index())
+      staged[at.matrix * PITCH + at.row + at.column * ROWS] = element;
   }
   sync_global();
   if (thread_index() < matrices) {

@@ -17,5 +17,6 @@ FUNCTION Segment segment_at(Index index, Index rows, Index columns) {
 
 #define FOR_SEGMENTS(index, rows, columns, batch) \
   for (Index index = block_index(); index < segments_in(rows) * (columns) * (batch); index += block_count())
-#define FOR_SEGMENT_ROWS(i, segment, rows) \
-  for (Index i = segment.first_row + thread_index(); i < min(segment.first_row + QR_SEGMENT, rows); i += THREADS)
+#define FOR_SEGMENT_ROWS(i, segment, rows)                                                          \
+  for (Index i = segment.first_row + thread_index(); i < min(segment.first_row + QR_SEGMENT, rows); \
+       i += THREADS)

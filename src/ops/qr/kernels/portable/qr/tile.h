@@ -23,8 +23,8 @@ typedef Value Tile[COLUMNS][ROWS];
 #define own_group() (member_index() / LANES)
 #define column_of(q) (own_group() + (q)*GROUPS)
 
-// Hides where a number comes from. The compiler then compares it with a constant for each element, and does not
-// keep a register for each one's row or column.
+// Hides where a number comes from. The compiler then compares it with a constant for each element, and does
+// not keep a register for each one's row or column.
 FUNCTION int opaque(int value) {
 #ifndef __OPENCL_VERSION__
   asm volatile("" : "+r"(value));
@@ -32,8 +32,8 @@ FUNCTION int opaque(int value) {
   return value;
 }
 
-// Phase p deals with the reflectors of the columns that the threads hold as tile[p]. They leave earlier columns
-// and rows alone, and with p unrolled the compiler drops that work.
+// Phase p deals with the reflectors of the columns that the threads hold as tile[p]. They leave earlier
+// columns and rows alone, and with p unrolled the compiler drops that work.
 #define FOR_COLUMNS(q, phase) EACH for (int q = 0; q < COLUMNS; ++q) if (q >= (phase))
 #define FOR_ROWS(r, phase) EACH for (int r = 0; r < ROWS; ++r) if (r >= (phase)*GROUPS / LANES)
 // For what is worked out once for each column.
@@ -63,7 +63,8 @@ typedef char ExchangeFits[sizeof(PaddedExchange) == EXCHANGE_BYTES ? 1 : -1];
 #define team_index() (TEAMS == 1 ? 0 : thread_index() / TEAM)
 #define own_exchange(all) (&all[team_index()].exchange)
 
-// A team with no task goes through the last one's steps with no rows, since the whole block meets at barriers.
+// A team with no task goes through the last one's steps with no rows, since the whole block meets at
+// barriers.
 typedef struct {
   Index index;
   bool is_real;
@@ -103,13 +104,14 @@ FUNCTION void share_products(LOCAL Exchange* shared, Tile tile, LOCAL const Valu
     const Value element = conjugate((vector + own_lane())[r * LANES]);
     FOR_COLUMNS(q, phase) sums[q] = multiply_add(element, tile[q][r], sums[q]);
   }
-  FOR_COLUMNS(q, phase) (shared->partial + own_group())[q * GROUPS][own_lane()] = sums[q];
+  FOR_COLUMNS(q, phase)(shared->partial + own_group())[q * GROUPS][own_lane()] = sums[q];
 }
 
 FUNCTION Value product_of(LOCAL const Exchange* shared, int column) {
   Value sums[4] = {ZERO, ZERO, ZERO, ZERO};
   EACH for (int lane = 0; lane < LANES; ++lane) {
-    sums[lane % 4] = lane < 4 ? shared->partial[column][lane] : add(sums[lane % 4], shared->partial[column][lane]);
+    sums[lane % 4] =
+        lane < 4 ? shared->partial[column][lane] : add(sums[lane % 4], shared->partial[column][lane]);
   }
   return add(add(sums[0], sums[1]), add(sums[2], sums[3]));
 }
@@ -118,7 +120,8 @@ FUNCTION Value product_of(LOCAL const Exchange* shared, int column) {
 FUNCTION void update_tile(LOCAL const Exchange* shared, Tile tile, LOCAL const Value* vector, int phase,
                           int first) {
   Value weights[COLUMNS];
-  FOR_COLUMNS(q, phase) weights[q] = q > phase || column_of(q) >= first ? (shared->weight + own_group())[q * GROUPS] : ZERO;
+  FOR_COLUMNS(q, phase)
+  weights[q] = q > phase || column_of(q) >= first ? (shared->weight + own_group())[q * GROUPS] : ZERO;
   FOR_ROWS(r, phase) {
     const Value element = (vector + own_lane())[r * LANES];
     FOR_COLUMNS(q, phase) tile[q][r] = minus_product(tile[q][r], element, weights[q]);

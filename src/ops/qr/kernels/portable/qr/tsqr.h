@@ -17,7 +17,9 @@ FUNCTION Chunk own_chunk(Index m, Index n, Index batch, Index chunks) {
 }
 
 // The first chunk's team also moves the square at the top.
-FUNCTION void copy_top(Chunk chunk, int n, GLOBAL const Value* from, Index from_ld, GLOBAL Value* to, Index to_ld) {
+FUNCTION void copy_top(Chunk chunk, int n, GLOBAL const Value* from, Index from_ld, GLOBAL Value* to,
+                       Index to_ld) {
   const int count = chunk.index == 0 && chunk.rows > 0 ? n * n : 0;
-  for (int i = member_index(); i < count; i += TEAM) to[i % n + i / n * to_ld] = from[i % n + i / n * from_ld];
+  for (int i = member_index(); i < count; i += TEAM)
+    to[i % n + i / n * to_ld] = from[i % n + i / n * from_ld];
 }

@@ -11,8 +11,8 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) tsqr_reduce(TSQR_PARAMETERS) {
   copy_top(chunk, (int)n, matrix, ld_of(a), stacked, ld_of(stack));
   Tile tile;
   load_tile(tile, matrix + chunk.first_row, ld_of(a), chunk.rows, (int)k);
-  factor_tile(own_exchange(exchanges), tile, (int)k, matrix_at(Value, chunk_tau, chunk.entry) + chunk.index * n, 1,
-              chunk.rows > 0);
+  factor_tile(own_exchange(exchanges), tile, (int)k,
+              matrix_at(Value, chunk_tau, chunk.entry) + chunk.index * n, 1, chunk.rows > 0);
   store_tile(tile, matrix + chunk.first_row, ld_of(a), chunk.rows, (int)k, TILE_M);
   FOR_COLUMNS(q, 0) {
     const int diagonal = opaque(column_of(q) - own_lane());
