@@ -36,6 +36,14 @@ void await_idle_threads() {
   }
 }
 
+/// A peer may take seconds where we take milliseconds. More samples would not change the outcome, and a race
+/// that outlasts the tuner's budget proves no win at all.
+bool is_far_behind(double us, double fastest_us, std::size_t samples) {
+  constexpr double kRatio = 8;
+  constexpr double kMostUs = 500e3;
+  return us > kRatio * fastest_us && us * static_cast<double>(samples + 1) > kMostUs;
+}
+
 }  // namespace
 
 Timing summarize(std::vector<double> samples) {
@@ -117,9 +125,11 @@ std::vector<Timing> time_with_restoring(const DeviceInfo& device, Stream& stream
   };
 
   std::vector<Index> calls;
+  std::vector<double> glances;
   for (const Timed& one : timed) {
     sample(one, 1);  // whatever a first call loads or allocates happens here
-    const double wanted = std::ceil(effort.sample_us / std::max(sample(one, 1), 1.0));
+    glances.push_back(sample(one, 1));
+    const double wanted = std::ceil(effort.sample_us / std::max(glances.back(), 1.0));
     calls.push_back(static_cast<Index>(std::clamp<double>(wanted, 1, copies)));
     if (calls.back() > 1) sample(one, calls.back());
   }
@@ -127,8 +137,12 @@ std::vector<Timing> time_with_restoring(const DeviceInfo& device, Stream& stream
   for (std::size_t round = 0; round < static_cast<std::size_t>(std::max(effort.samples, 1)); ++round) {
     for (std::size_t place = 0; place < timed.size(); ++place) {
       const std::size_t i = (round + place) % timed.size();
-      samples[i].push_back(sample(timed[i], calls[i]));
+      if (!is_far_behind(glances[i], std::ranges::min(glances), round))
+        samples[i].push_back(sample(timed[i], calls[i]));
     }
+  }
+  for (std::size_t i = 0; i < timed.size(); ++i) {
+    if (samples[i].empty()) samples[i].push_back(glances[i]);
   }
   std::vector<Timing> timings(timed.size());
   std::ranges::transform(samples, timings.begin(), summarize);

@@ -19,7 +19,8 @@ std::vector<Timing> time_interleaved(const DeviceInfo& device, Stream& stream, s
 
 /// The same for calls that destroy their input. `restore(copies, on_host)` renews the first copies before
 /// each sample, in which each is used once. Calls are made as a program makes them, not replayed: a graph
-/// would not show what a plan of hundreds of launches costs the host.
+/// would not show what a plan of hundreds of launches costs the host. One that is far behind gets few
+/// samples.
 std::vector<Timing> time_with_restoring(const DeviceInfo& device, Stream& stream,
                                         std::span<const Timed> timed, Index copies,
                                         const std::function<void(Index, bool)>& restore, Effort effort);

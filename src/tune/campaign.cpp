@@ -125,8 +125,14 @@ double Campaign::reserve_seconds() {
   // Where the best so far is very slow, the time is better spent on finding another than on racing it.
   constexpr double kMostRaceShare = 0.1;
   const double most_race_s = kMostRaceShare * rig_.session().budget_s;
+  // A win needs the vendor's time too, and one of its calls may take seconds.
+  constexpr double kVendorCalls = 3;
   double seconds = 0;
-  for (Search& search : active_) seconds += final_seconds(search.roster(), most_race_s);
+  for (Search& search : active_) {
+    const double ours_s = final_seconds(search.roster(), most_race_s);
+    const double vendor_s = kVendorCalls * search.task().rival_us.value_or(0) * 1e-6;
+    if (ours_s > 0) seconds += ours_s + std::min(vendor_s, kVendorCalls * most_race_s);
+  }
   return seconds;
 }
 

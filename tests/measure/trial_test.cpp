@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <set>
+#include <thread>
 
 #include "device/backends.hpp"
 #include "measure/timing.hpp"
@@ -183,6 +184,18 @@ TEST_P(Trials, TimeContestantsInTurnOnRotatingBuffers) {
   EXPECT_EQ(Trial(handle, from_key("type=f32 m=256 n=256 k=256")).time(field, {3, 0}).size(), 3U);
   EXPECT_EQ(order.substr(order.size() - 9), "abcbcacab");
   EXPECT_EQ(std::set(offsets.end() - 9, offsets.end()).size(), 9U);
+}
+
+TEST_P(Trials, CallAPeerThatIsFarBehindOnlyTwice) {
+  Handle handle(device_, std::make_shared<Catalog>());
+  int calls = 0;
+  const Contestant quick{[](const Arguments&, const Submission&) {}, true};
+  const Contestant slow{[&](const Arguments&, const Submission&) {
+                          if (++calls > 1) std::this_thread::sleep_for(std::chrono::milliseconds(510));
+                        },
+                        true};
+  EXPECT_GE(Trial(handle, from_key("op=syev n=4")).time(std::vector{quick, slow}, {9, 0})[1].us, 510e3);
+  EXPECT_EQ(calls, 2);
 }
 
 TW_ON_EVERY_DEVICE(Trials);

@@ -97,7 +97,7 @@ double band_us(const Problem& p, const DeviceInfo& device, Index leaf) {
   const bool bisects = p.vectors == Vectors::none;
   // One thread's chain of divisions, each of which takes the time of some dozens of multiply-adds.
   const double divisions = bisects
-                               ? size * sides * (is_double(p.type) ? 60 : 30)
+                               ? size * sides * (is_double(p.type) ? 40 : 20)
                                : size * (14 + 4 * sides) + sides * leaf * std::min<double>(size, leaf) / 16;
   const double rate = scalar_rate(device, real_of(p.type)) * device.compute_units;
   const double all_us = divisions * size * p.batch * (device.is_cpu ? 100 : 30) / rate;

@@ -2,30 +2,27 @@
 // Constants: HERMITIAN and THREADS. IN_TYPE is real.
 #include "portable/spectral/numbers.h"
 
-// The next pivot of the matrix less x times the identity. As many pivots are negative as values are at most
-// x.
-FUNCTION Real next_pivot(Real shifted, Real beside, Real pivot) {
-  pivot = shifted - beside * (beside / pivot);
-  return fabs(pivot) < LEAST_NORMAL ? -LEAST_NORMAL : pivot;
-}
+// A count is one long chain of divisions. Three of them at once take little longer, and give two bits.
+#define PARTS 4
+#define FOR_CUTS(k) UNROLL for (int k = 1; k < PARTS; ++k)
 
-FUNCTION int count_up_to(GLOBAL const Real* band, int order, Real x) {
-  Real pivot = 1;
-#if HERMITIAN
-  int count = 0;
-  for (int i = 0; i < order; ++i) {
-    pivot = next_pivot(band[2 * i] - x, i > 0 ? band[2 * i - 1] : 0, pivot);
-    count += pivot < 0;
+// How many values are at most `sign` times each cut: as many as the shifted matrix has negative pivots.
+// The singular values and their negatives are the eigenvalues of the band, laid beside a diagonal of zeros.
+FUNCTION void count_values(GLOBAL const Real* band, int order, Real sign, const Real* cuts, int* counts) {
+  const int stride = HERMITIAN ? 2 : 1;
+  Real pivots[PARTS];
+  FOR_CUTS(k) {
+    pivots[k] = 1;
+    counts[k] = HERMITIAN ? 0 : -order;
   }
-#else
-  // The singular values and their negatives are the eigenvalues of the band, laid beside a diagonal of zeros.
-  int count = -order;
-  for (int i = 0; i < 2 * order; ++i) {
-    pivot = next_pivot(-x, i > 0 ? band[i - 1] : 0, pivot);
-    count += pivot < 0;
+  for (int i = 0; i < 2 * order; i += stride) {
+    const Real diagonal = HERMITIAN ? band[i] : 0, beside = i > 0 ? band[i - 1] : 0;
+    FOR_CUTS(k) {
+      const Real pivot = diagonal - sign * cuts[k] - beside * (beside / pivots[k]);
+      pivots[k] = fabs(pivot) < LEAST_NORMAL ? -LEAST_NORMAL : pivot;
+      counts[k] += pivot < LEAST_NORMAL;
+    }
   }
-#endif
-  return count;
 }
 
 KERNEL(THREADS) bisect(BISECT_PARAMETERS) {
@@ -35,18 +32,31 @@ KERNEL(THREADS) bisect(BISECT_PARAMETERS) {
   const int n = (int)order, rank = (int)(index % order);
   GLOBAL const Real* elements = matrix_at(Real, band, entry);
 
-  Real low = LEAST_ACCURATE, high = 0;
+  // `low` and `high` bound the value's size. One that is under `low` from the start counts as 0.
+  Real low = LEAST_ACCURATE, high = 0, cuts[PARTS + 1];
+  int counts[PARTS];
   for (int i = 0; i < 2 * n; ++i) high = fmax(high, 4 * fabs(elements[i]));
-  const bool is_positive = count_up_to(elements, n, low) <= rank;
-  const bool is_negative = HERMITIAN && count_up_to(elements, n, -low) > rank;
-  // `low` and `high` bound the value's size.
-  for (Real x = between(low, high); (is_positive || is_negative) && low < x && x < high;
-       x = between(low, high)) {
-    const bool is_reached = count_up_to(elements, n, is_negative ? -x : x) > rank;
-    if (is_reached == is_negative) {
-      low = x;
-    } else {
-      high = x;
+  FOR_CUTS(k) cuts[k] = low;
+  count_values(elements, n, 1, cuts, counts);
+  const bool is_positive = counts[1] <= rank;
+  if (HERMITIAN) count_values(elements, n, -1, cuts, counts);
+  const bool is_negative = HERMITIAN && counts[1] > rank;
+
+  while ((is_positive || is_negative) && low < between(low, high) && between(low, high) < high) {
+    cuts[0] = low;
+    cuts[PARTS] = high;
+    UNROLL for (int reach = PARTS / 2; reach > 0; reach /= 2) {
+      UNROLL for (int k = reach; k < PARTS; k += 2 * reach) cuts[k] =
+          between(cuts[k - reach], cuts[k + reach]);
+    }
+    count_values(elements, n, is_negative ? -1 : 1, cuts, counts);
+    FOR_CUTS(k) {
+      if (!(low < cuts[k] && cuts[k] < high)) continue;
+      if ((counts[k] > rank) == is_negative) {
+        low = cuts[k];
+      } else {
+        high = cuts[k];
+      }
     }
   }
   matrix_at(Real, found, entry)[rank] = is_negative ? -low : is_positive ? high : 0;
