@@ -111,8 +111,10 @@ std::vector<Piece> Tiling::product_pieces(Index i, Index j) const {
     const auto rows_of = [&](Slot matrix) { return factor(matrix, p.trans_a, i, step); };
     const auto columns_of = [&](Slot matrix) { return factor(matrix, across, step, j); };
     if (p.op == Op::gemm) {
-      pieces.push_back(
-          gemm_piece(i, j, depth, rows_of(Slot::a), factor(Slot::b, p.trans_b, step, j), alpha_));
+      const Factor right = factor(p.gram ? Slot::a : Slot::b, p.trans_b, step, j);
+      Problem& piece = pieces.emplace_back(gemm_piece(i, j, depth, rows_of(Slot::a), right, alpha_)).problem;
+      piece.gram = p.gram && i == j;
+      piece.reads_c = piece.gram && (p.reads_c || step > 0);  // its plan depends on that
     } else if (i == j) {
       pieces.push_back(own_piece(i, j, depth, rows_of(Slot::a).block, rows_of(Slot::b).block));
     } else if (!operation_of(p.op).has(Slot::b)) {

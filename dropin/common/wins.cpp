@@ -7,6 +7,7 @@
 #include "common/guest.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "problem/gram.hpp"
 #include "store/store.hpp"
 
 namespace tw::dropin {
@@ -65,6 +66,13 @@ Wins::Wins(const std::string& device, const std::vector<WinnerRecord>& records) 
 }
 
 Judgement Wins::judge(const Problem& problem) const {
+  const Judgement judgement = judge_by_kind(problem);
+  if (!problem.gram || judgement.verdict != Verdict::not_tuned) return judgement;
+  const Judgement ordinary = judge_by_kind(without_gram(problem));
+  return ordinary.verdict == Verdict::taken ? ordinary : judgement;
+}
+
+Judgement Wins::judge_by_kind(const Problem& problem) const {
   const auto same_kind = empty() ? by_kind_.end() : by_kind_.find(kind_of(problem));
   if (same_kind == by_kind_.end()) return {};
   const std::vector<Winner>& winners = same_kind->second;
@@ -78,6 +86,7 @@ Judgement Wins::judge(const Problem& problem) const {
 }
 
 bool Wins::speaks_for(const Winner& kernel, const Problem& problem) const {
+  if (problem.gram && !kernel.problem.gram) return speaks_for(kernel, without_gram(problem));
   const auto same_kind = by_kind_.find(kind_of(problem));
   return same_kind != by_kind_.end() && std::ranges::any_of(same_kind->second, [&](const Winner& winner) {
            return winner.problem == kernel.problem && winner.candidate == kernel.candidate &&

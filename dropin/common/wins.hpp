@@ -32,12 +32,15 @@ class Wins {
   Wins(const std::string& device, const std::vector<WinnerRecord>& records);
 
   bool empty() const { return by_kind_.empty(); }
-  /// The problem's own winner decides. Without one, any neighbour's may speak for it.
+  /// The problem's own winner decides. Without one, any neighbour's may speak for it. For a Gram product, so
+  /// may those of the ordinary product.
   Judgement judge(const Problem& problem) const;
   /// Whether it was this very kernel, at the problem that it was tuned for, whose win carries to `problem`.
   bool speaks_for(const Winner& kernel, const Problem& problem) const;
 
  private:
+  Judgement judge_by_kind(const Problem& problem) const;
+
   std::map<std::string, std::vector<Winner>> by_kind_;  ///< By `kind_of`.
 };
 

@@ -26,6 +26,18 @@ Matrices densely_packed(Matrices matrices, std::byte* data) {
   return matrices;
 }
 
+Matrices transposed(Matrices matrices) {
+  std::swap(matrices.rows, matrices.columns);
+  std::swap(matrices.row_stride, matrices.column_stride);
+  return matrices;
+}
+
+/// Whether `b` is a view of `a`'s own elements, transposed.
+bool is_transpose(const Matrices& a, const Matrices& b) {
+  return a.data == b.data && a.batch_stride == b.batch_stride && a.rows == b.columns &&
+         a.row_stride == b.column_stride && a.column_stride == b.row_stride;
+}
+
 HostArray by_columns(const Matrices& matrices) {
   return {.data = matrices.data,
           .type = static_cast<Type>(matrices.type),
@@ -55,7 +67,8 @@ struct PackedCall {
     const bool is_product = request.op == TW_GEMM;
     Request packed = request;
     packed.a = densely_packed(request.a, marks[0]);
-    packed.b = densely_packed(request.b, marks[1]);
+    const bool is_gram = is_product && is_transpose(request.a, request.b);
+    packed.b = is_gram ? transposed(packed.a) : densely_packed(request.b, marks[1]);
     packed.out = densely_packed(request.out, marks[2]);
     const Call call = with_vectors(checked_call(call_for(packed), Addressing{}));
     problem = call.problem;
@@ -68,7 +81,7 @@ struct PackedCall {
       }
     };
     add(packed.a, array_of(request.a, packed.a), {});
-    if (is_product) add(packed.b, array_of(request.b, packed.b), {});
+    if (is_product && !is_gram) add(packed.b, array_of(request.b, packed.b), {});
     add(packed.out, is_product ? std::nullopt : std::optional(array_of(request.b, packed.out)),
         array_of(request.out, packed.out));
   }

@@ -5,6 +5,7 @@
 #include "emit/probes.hpp"
 #include "problem/call.hpp"
 #include "problem/columns.hpp"
+#include "problem/gram.hpp"
 #include "problem/operation.hpp"
 #include "runtime/selector.hpp"
 
@@ -153,7 +154,7 @@ Inventory take_inventory(const DeviceInfo& device, const std::shared_ptr<Catalog
   std::set<std::string> in_use;
   for (const Problem& shape : shapes) {
     stocktaker.add_shape(shape);
-    in_use.insert(kind_of(shape));
+    in_use.insert(kind_of(without_gram(shape)));
   }
   for (const Problem& kind : kinds) {
     if (shapes.empty() || !scope.transposes.empty() || in_use.contains(kind_of(kind)))

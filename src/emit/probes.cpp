@@ -18,6 +18,7 @@ Problem resized(Problem kind, const Sizes& sizes, bool aligned) {
   kind.n = sizes.n;
   kind.k = sizes.k;
   kind.batch = sizes.batch;
+  kind.gram = false;  // the ordinary kernels serve its other sizes
   for (const Slot slot : kMatrixSlots)
     kind.layout(slot) = {.alignment = aligned ? kMaxAlignment : size_of(type_of(kind, slot))};
   for (const Slot slot : kVectorSlots)

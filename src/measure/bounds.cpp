@@ -44,4 +44,15 @@ Bound exact_bound(const Problem& problem) {
   return problem.activation == Activation::gelu ? epilogue_bound(problem) : Bound{};
 }
 
+Bound sum_of_squares_bound(const Problem& problem, Bound others, bool of_integers) {
+  const double terms = 1.0 * problem.k * (is_complex(problem.type) ? 2 : 1);
+  const double unit = unit_roundoff(accumulator_of(problem.type));
+  // A term is at most 4, and alpha with any scales at most 4 too.
+  if (of_integers && 16 * (terms + 1) * unit <= 1) return others;
+  Bound bound{others.absolute, epilogue_bound(problem).relative + unit * terms};
+  if (problem.type == Type::tf32) bound.relative += 0x1p-9;
+  if (problem.type == Type::e4m3) bound.relative += 0x1p-7;
+  return bound;
+}
+
 }  // namespace tw

@@ -19,5 +19,8 @@ struct Bound {
 Bound random_bound(const Problem& problem, check::Rule rule, double alpha);
 /// For small integers: nothing, but for the rounding in GELU.
 Bound exact_bound(const Problem& problem);
+/// The diagonal of a Gram product is a sum of squares, whose errors do not cancel. `others` is the bound of
+/// the other elements.
+Bound sum_of_squares_bound(const Problem& problem, Bound others, bool of_integers);
 
 }  // namespace tw

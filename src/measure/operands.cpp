@@ -48,14 +48,16 @@ Placement placement_of(const Problem& problem, const Operand& operand) {
 std::map<Slot, Placement> placements_of(const Problem& problem) {
   std::map<Slot, Placement> placements;
   for (const Operand& operand : operation_of(problem.op).operands) {
-    if (operand.extent(problem).empty() || (operand.slot == Slot::c && problem.c == problem.d)) continue;
-    placements[operand.slot] = placement_of(problem, operand);
+    const bool is_alias =
+        (operand.slot == Slot::c && problem.c == problem.d) || (operand.slot == Slot::b && problem.gram);
+    if (!is_alias && !operand.extent(problem).empty())
+      placements[operand.slot] = placement_of(problem, operand);
   }
   return placements;
 }
 
 Operands::Operands(Kernels& kernels, const Problem& problem, Index copies)
-    : kernels_(kernels), copies_(copies), placements_(placements_of(problem)) {
+    : kernels_(kernels), copies_(copies), b_is_a_(problem.gram), placements_(placements_of(problem)) {
   for (const auto& [slot, placement] : placements_) {
     if (operation_of(problem.op).operand(slot)->access == Access::updated) updated_.insert(slot);
     memory_[slot].device = kernels.device().allocate(placement.region_bytes * copies);
@@ -127,6 +129,7 @@ Arguments Operands::arguments(Index copy, bool on_host) const {
     }
   }
   if (!has(Slot::c)) arguments[Slot::c] = arguments[Slot::d];
+  if (b_is_a_) arguments[Slot::b] = arguments[Slot::a];
   return arguments;
 }
 

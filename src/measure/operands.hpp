@@ -15,7 +15,7 @@ struct Placement {
   Index region_bytes = 0;
 };
 
-/// The operands that a problem's calls touch. C is left out where it is D.
+/// The operands that a problem's calls touch. C is left out where it is D, and B where it is A.
 std::map<Slot, Placement> placements_of(const Problem& problem);
 
 /// A problem's operands in device memory, several times over, for timing to rotate through.
@@ -55,6 +55,7 @@ class Operands {
 
   Kernels& kernels_;
   Index copies_;
+  bool b_is_a_;
   std::map<Slot, Placement> placements_;
   std::map<Slot, Memory> memory_;
   Set<Slot> updated_;

@@ -22,6 +22,13 @@ bool keeps_original(const Problem& problem, const Product& product, Slot slot) {
 
 Index eight_of(std::uint8_t byte) { return static_cast<Index>(0x0101010101010101ULL * byte); }
 
+/// 1, or the power of two that keeps the diagonal of a Gram product, which grows as k, within f16's range.
+double unit_of_alpha(const Problem& problem) {
+  constexpr double kLongestSum = 2048;
+  if (!problem.gram || problem.out_type != Type::f16) return 1;
+  return std::min(1.0, std::exp2(std::floor(std::log2(kLongestSum / static_cast<double>(problem.k)))));
+}
+
 class ProductCheck final : public Check {
  public:
   ProductCheck(Kernels& kernels, Operands& operands, const Problem& problem, const Product& product)
@@ -88,10 +95,13 @@ std::optional<std::string> ProductCheck::check(const Run& run) {
   const auto scalar = [](Type type, Complex value) {
     return is_complex(type) ? value : Complex(value.real());
   };
-  const Complex alpha = operation_.alpha == ScalarKind::absent ? 1.0 : scalar(alpha_type(problem_), {-2, 1});
-  const Complex beta = operation_.has(Slot::c) ? scalar(beta_type(problem_), {3, -1}) : 0.0;
+  const double unit = unit_of_alpha(problem_);
+  const Complex alpha =
+      operation_.alpha == ScalarKind::absent ? 1.0 : unit * scalar(alpha_type(problem_), {-2, 1});
+  const bool takes_beta = operation_.has(Slot::c) && (problem_.reads_c || !problem_.gram);
+  const Complex beta = takes_beta ? scalar(beta_type(problem_), {3, -1}) : 0.0;
   const std::array<Pass, 3> passes = {
-      {{Data::integers, 1.0, 0.0}, {Data::integers, alpha, beta}, {Data::uniform, alpha, beta}}};
+      {{Data::integers, unit, 0.0}, {Data::integers, alpha, beta}, {Data::uniform, alpha, beta}}};
 
   for (std::size_t i = 0; i < passes.size(); ++i) {
     const Pass& pass = passes[i];
@@ -149,7 +159,7 @@ Address ProductCheck::sums_of(Data::Kind kind) {
 }
 
 std::optional<std::string> ProductCheck::wrong_element(const Pass& pass, Address sums, std::uint8_t filler) {
-  const Matrix result = operands_.matrix(output_);
+  Matrix result = operands_.matrix(output_);
   const Slot before = operands_.has(Slot::c) ? Slot::c : output_;
   const Address bias = problem_.bias ? operands_.matrix(Slot::bias).first : Address{};
   const std::complex<float> alpha(pass.alpha * (problem_.type == Type::e4m3 ? 1.0 * kScaleA * kScaleB : 1.0));
@@ -169,7 +179,13 @@ std::optional<std::string> ProductCheck::wrong_element(const Pass& pass, Address
                static_cast<int>(problem_.activation), alpha.real(), alpha.imag(), beta.real(), beta.imag(),
                static_cast<float>(bound.absolute), static_cast<float>(bound.relative)));
   };
-  const std::optional<Finding> any = compare(0, result.elements());
+  if (problem_.gram) result.form = kUnit;  // all but the diagonal
+  std::optional<Finding> any = compare(0, result.elements());
+  if (!any && problem_.gram) {
+    result.form = kLower | kUpper;  // the diagonal alone
+    bound = sum_of_squares_bound(problem_, bound, pass.kind == Data::integers);
+    any = compare(0, result.elements());
+  }
   if (!any) return std::nullopt;
 
   // Alone this time, so that no other thread's values mix in.

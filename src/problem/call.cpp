@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "problem/error.hpp"
+#include "problem/gram.hpp"
 #include "problem/operation.hpp"
 
 namespace tw {
@@ -232,12 +233,12 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
   check.vector(Slot::pivots, given.pivots, "pivots");
   check.vector(Slot::info, given.info, "info");
   check.vector(Slot::result, given.result, "result");
-  // LAPACK's own inverse works in place, so this slip is an easy one.
   const Address& a = arguments[Slot::a];
   const Address& b = arguments[Slot::b];
-  require(!operation.has(Slot::info) || !b.present() || a.base != b.base || a.offset != b.offset ||
-              a.table != b.table,
-          "b must lie apart from a");
+  const bool b_is_a = b.present() && a.base == b.base && a.offset == b.offset && a.table == b.table;
+  // LAPACK's own inverse works in place, so this slip is an easy one.
+  require(!operation.has(Slot::info) || !b_is_a, "b must lie apart from a");
+  problem.gram = b_is_a && has_gram_form(problem);
   check.workspace(given);
   problem = normalized(problem);
   return call;

@@ -34,6 +34,7 @@ void for_each_column(AnyProblem& p, const Visit& visit) {
   visit("activation", p.activation, true);
   visit("math", p.math, true);
   visit("beta", p.reads_c, true);
+  visit("gram", p.gram, true);
   visit("wide_pivots", p.wide_pivots, true);
   visit("indirect", p.indirect, true);
   visit("lda", p.a.ld, true);

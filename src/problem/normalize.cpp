@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "problem/error.hpp"
+#include "problem/gram.hpp"
 #include "problem/operation.hpp"
 
 namespace tw {
@@ -56,8 +57,8 @@ void normalize_options(Problem& p, const Operation& operation) {
   if (!operation.has(Field::conjugated) || !is_complex(p.type)) p.conjugated = false;
   if (!operation.has(Field::vectors) || (p.vectors == Vectors::full && p.m == p.n))
     p.vectors = Vectors::economy;
-  if (!operation.has(Field::gram)) p.gram = false;
   if (!operation.has(Field::batch_invariant)) p.batch_invariant = false;
+  if (!operation.has(Field::gram) || p.type == Type::i8 || p.k == 0 || p.batch_invariant) p.gram = false;
   for (Trans* trans : {&p.trans_a, &p.trans_b}) {
     if (*trans == Trans::c && !is_complex(p.type)) *trans = Trans::t;
   }
@@ -111,6 +112,15 @@ void normalize_layout(Problem& p, Slot slot) {
   normalize_batch(p, layout, letter, layout.ld * extent.columns, element);
 }
 
+/// B's layout defaults to A's.
+void normalize_gram(Problem& p) {
+  if (p.b == Layout{}) p.b = p.a;
+  for (const Slot slot : {Slot::a, Slot::b}) normalize_layout(p, slot);
+  require(
+      has_gram_form(p),
+      "gram is 1, so m must equal n, just one of trans_a and trans_b must be N, and B must lie as A does");
+}
+
 }  // namespace
 
 Problem normalized(Problem p) {
@@ -124,6 +134,7 @@ Problem normalized(Problem p) {
   require_size(p.ku, "ku");
   require_size(p.batch, "batch");
   if (!operation.has(Field::separate_d) || p.d == Layout{}) p.d = p.c;
+  if (p.gram) normalize_gram(p);
   for (const Slot slot : kMatrixSlots) normalize_layout(p, slot);
   for (const Slot slot : kVectorSlots) normalize_vector(p, slot);
   for (const Operand& operand : operation.operands) {

@@ -92,7 +92,9 @@ double flops_of(const Problem& p) {
 double bytes_of(const Problem& p) {
   double bytes = 0;
   for (const Operand& operand : operation_of(p.op).operands) {
-    if (!has_layout(operand.slot) || (operand.slot == Slot::c && !p.reads_c)) continue;
+    if (!has_layout(operand.slot) || (operand.slot == Slot::c && !p.reads_c) ||
+        (operand.slot == Slot::b && p.gram))
+      continue;
     const Extent extent = operand.extent(p);
     const bool shared = layout_of(p, operand.slot).stride == 0 && !p.indirect;
     const double share = operand.structure == Structure::general ? 1 : 0.5;

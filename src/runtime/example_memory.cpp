@@ -28,7 +28,8 @@ ExampleMemory::ExampleMemory(const Problem& problem, bool has_pointers)
     if (operand.extent(problem).empty()) continue;
     const bool is_d_in_c = operand.slot == Slot::d && problem.c == problem.d && !regions_.empty() &&
                            regions_.back().operand->slot == Slot::c;
-    regions_.push_back(is_d_in_c ? regions_.back() : place(operand));
+    const bool is_b_in_a = operand.slot == Slot::b && problem.gram;
+    regions_.push_back(is_d_in_c || is_b_in_a ? regions_.back() : place(operand));
     regions_.back().operand = &operand;
     shares_a_matrix |= !operand.is_shared && std::ssize(regions_.back().offsets) < problem.batch;
   }

@@ -32,6 +32,7 @@ double elements_of(const Problem& problem) { return bytes_of(problem) / size_of(
 
 /// Gives `problem` the alignments of `real`, and gaps between columns and matrices where that has them.
 Problem laid_out_like(Problem problem, const Problem& real) {
+  if (problem.gram) problem.m = problem.n;
   for (const Slot slot : kMatrixSlots) problem.layout(slot) = {};
   for (const Slot slot : kVectorSlots) {
     const Index model = real.vector(slot).stride;
@@ -105,7 +106,7 @@ class MiniatureSearch {
     const Operation& operation = operation_of(problem.op);
     std::vector<std::pair<Index Problem::*, Index>> dimensions;
     if (problem.batch > 1) dimensions.emplace_back(&Problem::batch, 1);
-    if (operation.has(Field::m)) dimensions.emplace_back(&Problem::m, tile);
+    if (operation.has(Field::m) && !problem.gram) dimensions.emplace_back(&Problem::m, tile);
     dimensions.emplace_back(&Problem::n,
                             operation.has_only_vectors() && tile > kLeastTile ? kVectorTile : tile);
     if (operation.has(Field::band))
@@ -118,6 +119,7 @@ class MiniatureSearch {
         for (const Index size : sizes_to_try(problem.*member, span)) {
           Problem other = problem;
           other.*member = size;
+          if (other.gram) other.m = other.n;
           if (elements_of(other) > std::max(room, elements_of(problem))) continue;
           if (const std::optional<Miniature> found = miniature(other)) {
             problem = found->problem;
@@ -208,6 +210,10 @@ std::vector<Miniature> miniatures_with(const MiniatureSearch& search, const Subp
   if (miniatures.empty()) miniatures.push_back(search.full_size());
   first.reads_c = !first.reads_c;
   add(first);
+  // A kernel that passes will serve ordinary calls too, which ask more of it.
+  Problem ordinary = first;
+  ordinary.gram = ordinary.batch_invariant = false;
+  add(ordinary);
   const Problem small = search.resized(first, std::min(tile, kNarrowTile));
   for (const Problem& other : with_all_options(small, part.candidate.family->domain().operations)) {
     if (other != small) add(other);

@@ -4,6 +4,7 @@
 
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "problem/gram.hpp"
 
 namespace tw {
 namespace {
@@ -178,6 +179,10 @@ std::optional<Selection> Selector::try_select(const Problem& problem, Index scra
   if (const std::optional<Winner> winner = catalog_->winner(device_, problem)) {
     if (auto tuned = from_store(problem, *winner, Source::tuned, scratch_limit)) return *tuned;
   }
+  // The drop-ins take a call only on the kernel that has won, so the cost model may not overrule this one.
+  if (const auto winner = problem.gram ? catalog_->winner(device_, without_gram(problem)) : std::nullopt) {
+    if (auto twin = from_store(problem, *winner, Source::nearby, scratch_limit)) return *twin;
+  }
   Problem without_c = problem;
   without_c.reads_c = false;
   if (const auto winner = problem.reads_c ? catalog_->winner(device_, without_c) : std::nullopt) {
@@ -189,6 +194,10 @@ std::optional<Selection> Selector::try_select(const Problem& problem, Index scra
   for (const Winner& winner : neighbours) {
     const std::optional<Selection> nearby = from_store(problem, winner, Source::nearby, scratch_limit);
     if (nearby && (!best || nearby->estimated_us <= best->us * kNeighbourAllowance)) return *nearby;
+  }
+  if (const auto ordinary = problem.gram ? try_select(without_gram(problem), scratch_limit) : std::nullopt;
+      ordinary && ordinary->winner) {
+    if (auto nearby = from_store(problem, *ordinary->winner, Source::nearby, scratch_limit)) return *nearby;
   }
   if (!best) return std::nullopt;
   return Selection{best->candidate, Source::model, best->us};

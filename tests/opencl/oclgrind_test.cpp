@@ -17,6 +17,7 @@ constexpr std::array kSamples = {
     "type=f32 trans_a=T m=5 n=3 k=2100",
     "type=f32 m=1100 n=3 k=5",
     "type=f32 m=9 n=5 k=0",
+    "type=f32 trans_b=T m=37 n=37 k=5 beta=1 gram=1",
     "op=trsm type=f32 m=37 n=19",
     "op=trsm type=c32 side=R trans_a=N m=11 n=21",
     "op=trsm type=f32 m=70 n=2",

@@ -18,6 +18,10 @@ bool is_level3(const Family& family) {
       family.domain().operations);
 }
 
+Sweep sweep_of(const Family* family, int kinds) {
+  return {.family = family, .kinds = kinds, .gram = family->name() == "gram"};
+}
+
 class Families : public testing::TestWithParam<std::tuple<std::size_t, std::string>> {};
 
 TEST_P(Families, SlowAgreeWithTheReference) {
@@ -26,8 +30,8 @@ TEST_P(Families, SlowAgreeWithTheReference) {
   const std::string id = find_device(kind);
   if (id.empty()) GTEST_SKIP() << "this machine has no " << kind << " device";
   const std::shared_ptr<Device> device = open_device(id);
-  const std::vector<Experiment> experiments = draw_experiments(
-      device->info(), {.family = all_families()[index], .kinds = kinds_for(device->info(), 3)});
+  const std::vector<Experiment> experiments =
+      draw_experiments(device->info(), sweep_of(all_families()[index], kinds_for(device->info(), 3)));
   if (experiments.empty()) GTEST_SKIP() << "the family is for other devices";
   expect_right(device, experiments);
 }
@@ -70,7 +74,9 @@ TEST(Harness, ReachesEveryFamilyOnSomeDevice) {
   devices.insert(devices.end(), {hopper, through_opencl});
   for (const Family* family : all_families()) {
     const auto reaches = [&](const DeviceInfo& device) {
-      return !draw_experiments(device, {.family = family, .kinds = 1, .cases_of_a_kind = 1}).empty();
+      Sweep sweep = sweep_of(family, 1);
+      sweep.cases_of_a_kind = 1;
+      return !draw_experiments(device, sweep).empty();
     };
     EXPECT_TRUE(!is_level3(*family) || std::ranges::any_of(devices, reaches)) << family->name();
   }

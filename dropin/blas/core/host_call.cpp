@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "problem/call.hpp"
+#include "problem/gram.hpp"
 
 namespace tw::dropin {
 namespace {
@@ -105,6 +106,7 @@ class ArgumentReader {
       std::swap(call.matrices[0], call.matrices[1]);
     }
     call.problem.reads_c = call.beta != 0.0;
+    call.problem.gram = call.matrices[0] == call.matrices[1] && has_gram_form(call.problem);
     call.problem = normalized(call.problem);
   }
 

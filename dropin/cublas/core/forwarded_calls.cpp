@@ -47,7 +47,7 @@ Sketch sketch_of(const Gemm& gemm, Modes modes) {
                  gemm.compute ? *gemm.compute + 1 : 0, gemm.fusion.has_value(), reads_c(gemm, modes)),
           packed(gemm.a.type, gemm.b.type, gemm.c.type, d.type, alignment_at(gemm.a.data),
                  alignment_at(gemm.b.data), alignment_at(gemm.c.data), alignment_at(d.data)),
-          Index{gemm.algorithm} << 8 | packed(gemm.math),
+          Index{gemm.algorithm} << 16 | packed(gemm.math, gemm.a.data == gemm.b.data),
           gemm.m,
           gemm.n,
           gemm.k,

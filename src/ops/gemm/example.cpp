@@ -19,6 +19,16 @@ double gelu_tolerance(Type type) {
   return is_double(type) ? 0x1p-44 : 0x1p-17;
 }
 
+/// op(A), and the transpose of op(B).
+std::pair<Elements, Elements> factors_of(const Problem& p, Index entry) {
+  const Elements rows = repeating_rows(p, Slot::a, entry);
+  if (!p.gram) return {widened(p, rows), repeating_rows(p, Slot::b, entry)};
+  // Single precision cannot hold this number's square.
+  const double scale = is_double(p.type) ? 0x1p13 + 1 : 1;
+  const Elements left = [rows, scale](Index row, Index column) { return rows(row, column) * scale; };
+  return {left, transposed(transposed(transposed(left, p.trans_a), p.trans_b))};
+}
+
 }  // namespace
 
 Elements small_numbers(const Problem& problem, Slot slot, Index entry) {
@@ -75,8 +85,7 @@ Example with_scalars(const Problem& problem) {
 }
 
 Example example(const Problem& p, Index entry) {
-  const Elements left = widened(p, repeating_rows(p, Slot::a, entry));
-  const Elements right = repeating_rows(p, Slot::b, entry);
+  const auto [left, right] = factors_of(p, entry);
   const Elements c = small_numbers(p, Slot::c, entry);
   const Elements bias = small_numbers(p, Slot::bias, 0);
 

@@ -30,12 +30,14 @@ std::vector<Operation> operations() {
   using enum Structure;
   const Operand a{Slot::a, "A", read, extent_of_a};
   const Operand b{Slot::b, "B", read, extent_of_b};
+  const Operand scale_a{Slot::scale_a, "scale_a", read, extent_of_scale, general, scale_type, true};
+  const Operand scale_b{Slot::scale_b, "scale_b", read, extent_of_scale, general, scale_type, true};
   const auto drop_product = [](Problem& p, Arguments& /*arguments*/) { p.k = 0; };
   return {{.op = Op::gemm,
            .name = "gemm",
            .types = kInputTypes,
            .fields = {Field::m, Field::k, Field::trans_a, Field::trans_b, Field::separate_d, Field::epilogue,
-                      Field::math},
+                      Field::math, Field::gram},
            .alpha = ScalarKind::any,
            .beta = ScalarKind::any,
            .operands = {a,
@@ -43,18 +45,23 @@ std::vector<Operation> operations() {
                         {Slot::c, "C", read, m_by_n, general, output_type},
                         {Slot::d, "D", written, m_by_n, general, output_type},
                         {Slot::bias, "the bias", read, extent_of_bias, general, output_type, true},
-                        {Slot::scale_a, "scale_a", read, extent_of_scale, general, scale_type, true},
-                        {Slot::scale_b, "scale_b", read, extent_of_scale, general, scale_type, true}},
+                        scale_a,
+                        scale_b},
            .multiply_adds = [](const Problem& p) { return 1.0 * p.m * p.n * p.k; },
            .transpose = swap_factors,
            .drop_product = drop_product},
           {.op = Op::gemmt,
            .name = "gemmt",
+           .types = kInputTypes,
            .fields = {Field::k, Field::trans_a, Field::trans_b, Field::uplo},
            .alpha = ScalarKind::any,
            .beta = ScalarKind::any,
-           .operands =
-               {a, b, {Slot::c, "C", read, n_by_n, triangular}, {Slot::d, "D", written, n_by_n, triangular}},
+           .operands = {a,
+                        b,
+                        {Slot::c, "C", read, n_by_n, triangular, output_type},
+                        {Slot::d, "D", written, n_by_n, triangular, output_type},
+                        scale_a,
+                        scale_b},
            .multiply_adds = [](const Problem& p) { return 0.5 * p.n * p.n * p.k; },
            .transpose = swap_factors,
            .drop_product = drop_product}};

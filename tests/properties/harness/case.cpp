@@ -74,13 +74,15 @@ void draw_sizes(Problem& p, Outline outline, bool is_cpu, Random& random) {
   // Keep the host's reference quick, which mostly concerns operations with a square operand.
   const double most_flops = is_cpu ? 3e7 : operation_of(p.op).has(Field::k) ? 2.4e9 : 6e8;
   const Index most_order = is_cpu ? 700 : 2400;
+  if (p.gram) p.n = std::min(p.n, most_order);
   for (;;) {
+    if (p.gram) p.m = p.n;
     const Problem whole = normalized(p);
     const Index order = p.op == Op::gemm                   ? 0
                         : operation_of(p.op).has(Field::k) ? whole.n
                                                            : extent_of(whole, Slot::a).rows;
     if (flops_of(whole) <= most_flops && order <= most_order) break;
-    Index& largest = order > most_order && p.n == order
+    Index& largest = (order > most_order && p.n == order) || (p.gram && p.n >= p.k)
                          ? p.n
                          : *std::max({&p.m, &p.n, &p.k, &p.batch}, [](auto* a, auto* b) { return *a < *b; });
     largest = largest * 2 / 3;
@@ -124,6 +126,7 @@ void draw_storage(Case& c, Random& random) {
       storage.ld *= c.named.batch;
     }
   }
+  if (c.named.gram) c.storage[Slot::b] = c.storage[Slot::a];
   if (c.named.bias) c.storage[Slot::bias] = {padding(3)};
   for (const Slot slot : {Slot::scale_a, Slot::scale_b}) {
     if (c.named.type == Type::e4m3 && !one_in(random, 4)) c.storage[slot] = {between(random, 0, 3)};
@@ -200,13 +203,16 @@ void set_memory(tw_call& call, Slot slot, void* data, const void* table) {
 
 Problem Case::problem(const DeviceInfo& device) const {
   alignas(kMaxAlignment) static char memory = 0;
-  const std::vector<Index> offsets(named.batch + 1);
+  alignas(kMaxAlignment) static char other_memory = 0;
+  const std::vector<Index> offsets(named.batch + 2);
   tw_call described = call();
   described.stream = &memory;
   if (alpha.on_device) described.alpha.device.data = &memory;
   if (beta.on_device) described.beta.device.data = &memory;
-  for (const auto& [slot, s] : storage)
-    set_memory(described, slot, &memory, s.table ? offsets.data() : nullptr);
+  for (const auto& [slot, s] : storage) {
+    char* const data = slot == Slot::b && !named.gram ? &other_memory : &memory;
+    set_memory(described, slot, data, s.table ? offsets.data() + (data == &memory ? 0 : 1) : nullptr);
+  }
   return checked_call(described, {.pointers = device.backend == Backend::cuda}).problem;
 }
 

@@ -25,7 +25,7 @@ struct CaseScalar {
 
 /// One call in its caller's terms.
 struct Case {
-  Problem named;  ///< Its layouts are unused.
+  Problem named;  ///< Its layouts are unused. With `gram`, the call passes A for B too.
   bool row_major = false;
   /// The operands that the call passes. With no D, the result replaces C.
   std::map<Slot, Storage> storage;

@@ -27,8 +27,10 @@ class Drawer {
   bool add_kind() {
     constexpr int kTries = 3000;
     for (int attempt = 0; attempt < kTries; ++attempt) {
-      const Case kind = draw_kind(random_);
+      Case kind = draw_kind(random_);
       const Problem& p = kind.named;
+      if (sweep_.gram && (p.op != Op::gemm || (p.trans_a == Trans::n) == (p.trans_b == Trans::n))) continue;
+      kind.named.gram = sweep_.gram;
       if ((sweep_.wanted && !sweep_.wanted(p)) || (is_double(p.type) && device_.f64_rate == 0)) continue;
       // Operations and types that have not had a turn come first.
       if (attempt < kTries / 10 && (ops_.contains(p.op) && p.op != Op::gemm)) continue;

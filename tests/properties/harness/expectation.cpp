@@ -169,8 +169,9 @@ class Judge {
     expected.real(activated(p_.activation, expected.real()));
     const bool leaves_c_alone = (alpha_ == 0.0L || p_.k == 0) && c_.beta.value == 1.0;
     if (is_hermitian(p_) && p_.op != Op::hemm && i == j && !leaves_c_alone) expected.imag(0);
+    const Bound bound = p_.gram && i == j ? sum_of_squares_bound(p_, bound_, c_.integers) : bound_;
     const long double allowed =
-        bound_.absolute + bound_.relative * (taxicab(product) + taxicab(addend) + taxicab(bias));
+        bound.absolute + bound.relative * (taxicab(product) + taxicab(addend) + taxicab(bias));
     return {result_.get(entry_, i, j), allowed == 0 ? rounded_to(result_.type, expected) : expected, allowed};
   }
 
@@ -215,7 +216,7 @@ HostOperands make_operands(const Case& c) {
         }
       }
     }
-    operands.emplace(slot, std::move(matrix));
+    operands.emplace(slot, slot == Slot::b && p.gram ? HostMatrix(operands.at(Slot::a)) : std::move(matrix));
   }
   return operands;
 }

@@ -20,6 +20,7 @@ struct Sweep {
   int cases_of_a_kind = 2 * kOutlines;  ///< At most. They share a candidate, and nearly all their kernels.
   /// Limits the kinds: only operation, types and options are set in what it sees.
   std::function<bool(const Problem&)> wanted;
+  bool gram = false;  ///< Only Gram products are drawn.
 };
 
 /// None if the family serves nothing on this device.

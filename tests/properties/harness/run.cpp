@@ -32,6 +32,7 @@ class DeviceCall {
       void* const data = buffers_[slot] = upload(matrix.bytes.data(), matrix.bytes.size());
       set_memory(call_, slot, data, matrix.storage.table ? table_of(matrix, data) : nullptr);
     }
+    if (c.named.gram) call_.b = call_.a;
     if (c.alpha.on_device) call_.alpha = device_scalar(alpha_type(c.named), c.alpha.value);
     if (c.beta.on_device) call_.beta = device_scalar(beta_type(c.named), c.beta.value);
     if (c.workspace_bytes) {

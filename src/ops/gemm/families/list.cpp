@@ -15,13 +15,14 @@ const Family* ptx_mma_family();
 const Family* cpu_packed_family();
 const Family* cpu_small_family();
 const Family* cpu_direct_family();
+const Family* gram_family();
 
 namespace gemm {
 
 std::vector<const Family*> families() {
-  return {scale_family(),      tiled_family(),     tiny_family(),      tall_family(),      hopper_family(),
-          mma_family(),        tma_mma_family(),   repack_family(),    split_f32_family(), ptx_mma_family(),
-          cpu_packed_family(), cpu_small_family(), cpu_direct_family()};
+  return {scale_family(),      tiled_family(),     tiny_family(),       tall_family(),      hopper_family(),
+          mma_family(),        tma_mma_family(),   repack_family(),     split_f32_family(), ptx_mma_family(),
+          cpu_packed_family(), cpu_small_family(), cpu_direct_family(), gram_family()};
 }
 
 }  // namespace gemm

@@ -48,6 +48,7 @@ Problem CopiedProduct::piece(Index m, Index n) const {
   Problem piece = problem_;
   piece.m = m;
   piece.n = n;
+  piece.gram = false;
   if (a_ == CopyKind::split) {
     piece.type = Type::tf32;
     piece.math = Math::full;

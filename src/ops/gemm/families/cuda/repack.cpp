@@ -7,7 +7,7 @@ namespace {
 /// Copies the operands that the fast tensor-core kernels cannot read as they lie, and multiplies the copies.
 struct RepackConfig {
   static constexpr std::string_view kName = "repack";
-  static constexpr Domain kDomain{.operations = gemm::kProducts,
+  static constexpr Domain kDomain{.operations = {Op::gemm},
                                   .types = kWgmmaTypes,
                                   .features = kProductFeatures,
                                   .needs = {Capability::cuda_cpp, Capability::mma_sync}};

@@ -8,7 +8,7 @@ namespace {
 /// three products that matter. `docs/accuracy.md` has the error bound.
 struct SplitF32Config : HopperTile {
   static constexpr std::string_view kName = "split_f32";
-  static constexpr Domain kDomain{.operations = gemm::kProducts,
+  static constexpr Domain kDomain{.operations = {Op::gemm},
                                   .types = {Type::f32},
                                   .features = kProductFeatures,
                                   .needs = {Capability::wgmma}};

@@ -1,0 +1,1 @@
+tw_test(products LINKS tw_test_properties tw_dropin_common)
