@@ -9,6 +9,7 @@
 #include "blas/core/routing.hpp"
 #include "common/call_size.hpp"
 #include "common/dropin.hpp"
+#include "common/invariance.hpp"
 #include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {
@@ -31,6 +32,12 @@ class OutputBackup {
   std::vector<std::byte> packed_;
 };
 
+/// BLAS has no status to return.
+[[noreturn]] void refuse(const Problem* problem, std::string_view cause) {
+  note_refused(Api::blas, problem, cause);
+  std::abort();
+}
+
 /// Has the device compute a valid call, and the host's BLAS whatever the device has left.
 void compute(const HostCall& call, const HostBlas& host, const Original& original) {
   std::optional<Offloaded> done;
@@ -49,6 +56,7 @@ void compute(const HostCall& call, const HostBlas& host, const Original& origina
     return note_taken(Api::blas, call.problem, receipt.kernel, receipt.reason, receipt.compiled);
   }
   if (!refusal) refusal = {Verdict::not_finite};
+  if (must_take(call.problem.op)) refuse(&call.problem, refusal->detail);
   if (!original) give_up(refusal->detail);
   note_forwarded(Api::blas, call.problem, refusal->verdict, refusal->detail);
   if (backup) backup->restore();
@@ -83,6 +91,9 @@ void forward(const Problem& problem, const HostBlas& host, const Original& origi
 void dispatch(const Routine& routine, std::span<const Word> words, const HostBlas& host,
               const Original& original) {
   const Reading reading = read_host_call(routine, words);
+  const bool is_ours_alone = must_take(routine.op);
+  if (is_ours_alone && reading.unsupported)
+    refuse(nullptr, "a size is 2^31 or more, or an option is not BLAS's");
   if (original && (reading.unsupported || (reading.illegal != 0 && leaves_errors_to(host, routine)))) {
     count_call(Api::blas, Verdict::unsupported);
     const InsideHostBlas inside;
@@ -95,7 +106,7 @@ void dispatch(const Routine& routine, std::span<const Word> words, const HostBla
   const HostCall& call = reading.call;
   const ProfiledCall profiled(call.problem, /*on_host=*/true);
   if (call.alpha != 0.0) note_problem(Api::blas, call.problem);
-  compute(call, host, original);
+  compute(call, host, is_ours_alone ? Original() : original);
 }
 
 }  // namespace tw::dropin

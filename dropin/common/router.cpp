@@ -26,7 +26,7 @@ std::shared_ptr<const Route> Router::route(const Problem& problem, bool& compile
 
 Route Router::decide(const Problem& problem, bool& compiled) {
   try {
-    if (takes_all())
+    if (takes_all() || problem.batch_invariant)
       return {Verdict::taken, handle_.prepare(problem, handle_.scratch_limit(problem), compiled)};
     // This turns most problems away from memory. A selection reads the store and ranks every candidate.
     const auto [verdict, win] = wins_->judge(problem);

@@ -70,7 +70,8 @@ std::string_view name(Verdict verdict) {
       "the device failed",
       "TILEWRIGHT_FORWARD is always",
       "another rounding mode, flush to zero or a trap is on",
-      "an input or the result is not finite, so the host's BLAS raises the exception flags"};
+      "an input or the result is not finite, so the host's BLAS raises the exception flags",
+      "failed, since it cannot be batch-invariant"};
   return kVerdicts[static_cast<std::size_t>(verdict)];
 }
 

@@ -29,8 +29,9 @@ enum class Verdict : std::uint8_t {
   told_to,
   other_arithmetic,
   not_finite,
+  refused,  ///< Nobody did.
 };
-constexpr std::size_t kVerdictCount = 12;
+constexpr std::size_t kVerdictCount = 13;
 /// For the log and the summary: `too small to repay the transfer`.
 std::string_view name(Verdict verdict);
 

@@ -44,7 +44,10 @@ Staging staging_for(const Problem& problem, const DeviceInfo& device, Index memo
 
   Index edge = 4096;
   while (edge > 1 && tile_bytes(edge) > largest_tile) edge /= 2;
-  while (!device.is_cpu && edge > kSmallestGpuEdge && strips(edge) < kMostGpuLanes) edge /= 2;
+  // The edge also cuts K, so it must not follow the n of a batch-invariant product.
+  while (!device.is_cpu && !problem.batch_invariant && edge > kSmallestGpuEdge &&
+         strips(edge) < kMostGpuLanes)
+    edge /= 2;
   static const Index cores = std::thread::hardware_concurrency();
   const Index wanted = device.is_cpu ? kLeastLanes : std::clamp(cores, kLeastLanes, kMostGpuLanes);
   const Index lanes = std::min({wanted, strips(edge), memory / 2 / kTilesPerLane / tile_bytes(edge)});
@@ -97,7 +100,8 @@ Piece Tiling::gemm_piece(Index i, Index j, Index depth, Factor left, Factor righ
                       .trans_b = right.trans,
                       .m = length(problem_.m, i),
                       .n = length(problem_.n, j),
-                      .k = depth};
+                      .k = depth,
+                      .batch_invariant = problem_.batch_invariant};
   return {normalized(piece), left.block, right.block, alpha, 1};
 }
 

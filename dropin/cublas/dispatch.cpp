@@ -133,7 +133,8 @@ std::shared_ptr<const Prepared> enqueue(Context& context, const Route& route, co
   const Workspace workspace = aligned_part(placement.workspace);
   const auto room = static_cast<Index>(workspace.bytes);
   std::shared_ptr<const Prepared> ours = route.ours;
-  const auto capture = ours->scratch_bytes > room ? capture_of(placement.stream) : std::nullopt;
+  const bool may_decline = ours->scratch_bytes > room && !call.problem.batch_invariant;
+  const auto capture = may_decline ? capture_of(placement.stream) : std::nullopt;
   if (capture && !context.graph_allowance.grants(*capture, placement.stream, ours->scratch_bytes)) {
     if (!context.router.takes_all()) return nullptr;
     try {
@@ -187,12 +188,17 @@ Attempt route_and_run(Api api, const Sketch& sketch, const Translation& translat
   const Problem& problem = translation.call.problem;
   const unsigned long long id = current_context_id();
   std::optional<dropin::DeviceTag> tag;
+  const bool is_ours_alone = dropin::must_take(problem.op) && translation.refusal != kNothingToMultiply;
   const auto forwarded = [&](Verdict verdict, std::string_view detail) {
+    if (is_ours_alone) {
+      dropin::note_refused(api, &problem, detail.empty() ? name(verdict) : detail);
+      return Attempt::failed;
+    }
     dropin::note_forwarded(api, problem, verdict, detail);
     return Attempt::declined;
   };
   const auto forwarded_for_good = [&](Verdict verdict) {
-    if (!translation.call.arguments.alpha.is_zero())  // the sketch does not show it
+    if (!is_ours_alone && !translation.call.arguments.alpha.is_zero())  // the sketch does not show alpha
       forwarded_calls.remember({sketch, id, problem, tag, verdict, translation.refusal});
     return forwarded(verdict, translation.refusal);
   };
@@ -213,7 +219,7 @@ Attempt route_and_run(Api api, const Sketch& sketch, const Translation& translat
     return forwarded_for_good(Verdict::vendor_faster);
   const Placement placement = place(problem);
   if (!placement.refusal.empty()) return forwarded(Verdict::unsupported, placement.refusal);
-  if (is_in_green_context(placement.stream))
+  if (!is_ours_alone && is_in_green_context(placement.stream))
     return forwarded(Verdict::unsupported, "a green context keeps to a part of the GPU");
   try {
     const std::shared_ptr<const Prepared> ran = enqueue(*context, *route, translation, placement, compiled);

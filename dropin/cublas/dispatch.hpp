@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "common/dropin.hpp"
+#include "common/invariance.hpp"
 #include "common/router.hpp"
 #include "cublas/core/forwarded_calls.hpp"
 #include "runtime/profiled_call.hpp"
@@ -66,6 +67,14 @@ Status forward(const Problem* problem, Status (*real)(Parameters...), Args... ar
   return status;
 }
 
+struct LtMatmul;
+
+/// Whether a request may not be forwarded, even if we do not understand it.
+inline bool must_take(const Gemm& /*gemm*/) { return dropin::must_take(Op::gemm); }
+inline bool must_take(const LtMatmul& /*matmul*/) { return dropin::must_take(Op::gemm); }
+inline bool must_take(const Vectors& call) { return dropin::must_take(call.op); }
+bool must_take(const auto& /*other*/) { return false; }
+
 /// `reading` returns what `sketch_of` and `translate` need beside the request, or nothing if it is
 /// unreadable.
 template <class Status, class... Parameters, class Request, class Reading, class Locate, class... Args>
@@ -74,13 +83,18 @@ Status take_or_forward(Status (*real)(Parameters...), const Request& request, co
   constexpr dropin::Api kApi = Library<Status>::kApi;
   if (real == nullptr) return Library<Status>::kAbsent;
   if (is_forwarding) return real(arguments...);
+  const auto not_understood = [&] {
+    if (!must_take(request)) return forward(nullptr, real, arguments...);
+    dropin::note_refused(kApi, nullptr, "its arguments are invalid, or have types or layouts that we lack");
+    return Library<Status>::kFailed;
+  };
   const auto aid = reading();
-  if (!aid) return forward(nullptr, real, arguments...);
+  if (!aid) return not_understood();
   const Sketch sketch = sketch_of(request, *aid);
   if (const Problem* known = forward_again(kApi, sketch)) return forward(known, real, arguments...);
 
   const std::optional<Translation> translation = translate(request, *aid);
-  if (!translation) return forward(nullptr, real, arguments...);
+  if (!translation) return not_understood();
   const Attempt attempt = try_to_take(kApi, sketch, *translation, std::cref(place));
   if (attempt == Attempt::declined) return forward(&translation->call.problem, real, arguments...);
   return attempt == Attempt::taken ? Status{} : Library<Status>::kFailed;

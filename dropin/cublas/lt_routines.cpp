@@ -83,7 +83,7 @@ TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulD
     return is_readable ? std::optional(readers) : std::nullopt;
   };
   const auto place = [&](const Problem& problem) {
-    if (algorithm != nullptr &&
+    if (algorithm != nullptr && !problem.batch_invariant &&
         lt_algorithms().is_chosen(*algorithm, LtAlgorithms::sizes_of(a_layout, d_layout, readers)))
       return Placement{.refusal = kChosenAlgorithm};
     return Placement{stream, {workspace, workspace_bytes}, objection_to(matmul, readers, problem)};

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/guest.hpp"
+#include "common/invariance.hpp"
 #include "problem/error.hpp"
 
 namespace tw::dropin {
@@ -133,7 +134,10 @@ std::optional<clblasStatus> try_clblas_call(const Target& target, tw_call call, 
     mark_other_queues(queues);
     return clblasSuccess;
   } catch (const Error& error) {
-    return refused(status_for(error));
+    if (accepted || error.status() != TW_UNSUPPORTED || !must_take(static_cast<Op>(call.op)))
+      return refused(status_for(error));
+    note_refused(Api::clblas, nullptr, error.what());
+    return status_for(error);
   } catch (const std::exception&) {
     return clblasOutOfHostMemory;
   }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "common/guest.hpp"
+#include "common/invariance.hpp"
 #include "opencl/buffer_call.hpp"
 #include "opencl/routing.hpp"
 #include "opencl/vector_call.hpp"
@@ -37,6 +38,12 @@ std::optional<int> try_clblast_call(const Target& target, std::optional<tw_call>
     if (call) {
       warn_once(error.what());
       return CL_OUT_OF_RESOURCES;
+    }
+    // Only a batch of products with several alphas or betas is not given.
+    if (must_take(given ? static_cast<Op>(given->op) : Op::gemm) &&
+        (!given || error.status() == TW_UNSUPPORTED)) {
+      note_refused(Api::clblast, nullptr, given ? error.what() : "its batch has more than one alpha or beta");
+      return kClblastNotImplemented;
     }
     count_call(Api::clblast, Verdict::unsupported);
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "common/invariance.hpp"
 #include "common/router.hpp"
 #include "device/backends.hpp"
 #include "device/opencl/api.hpp"
@@ -107,10 +108,14 @@ Call accept(Api api, const Target& target, const tw_call& given) {
 }
 
 bool take(Api api, const Target& target, const Call& call) {
-  const bool can_forward = target.function != nullptr;
+  const bool can_forward = target.function != nullptr && !must_take(call.problem.op);
   try {
     return route_and_enqueue(api, call, can_forward);
   } catch (const Error& error) {
+    if (must_take(call.problem.op)) {
+      note_refused(api, &call.problem, error.what());
+      throw;
+    }
     // After a device's error some launches may have written, so the library cannot start again.
     if (!can_forward || error.status() == TW_DEVICE_ERROR) {
       count_call(api, Verdict::failed);

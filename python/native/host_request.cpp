@@ -6,6 +6,7 @@
 #include "blas/core/thread_limit.hpp"
 #include "common/dropin.hpp"
 #include "common/guest.hpp"
+#include "common/invariance.hpp"
 #include "problem/call.hpp"
 #include "runtime/profiled_call.hpp"
 
@@ -111,7 +112,8 @@ std::vector<WholeOperand> operands_of(const LapackRequest& request) {
 }
 
 bool offload(std::span<const dropin::RemoteCall> steps, std::span<const WholeOperand> operands) {
-  const bool can_compute = dropin::has_default_arithmetic();
+  const bool must_take = dropin::must_take(steps.front().problem.op);
+  const bool can_compute = must_take || dropin::has_default_arithmetic();
   const dropin::Unnoticed unnoticed;
   const ProfiledCall profiled(steps.front().problem, /*on_host=*/true);
   for (const dropin::RemoteCall& step : steps) dropin::note_problem(Api::python, step.problem);
@@ -127,7 +129,8 @@ bool offload(std::span<const dropin::RemoteCall> steps, std::span<const WholeOpe
       return true;
     }
   } catch (const Error& error) {
-    if (error.status() == TW_INVALID_ARGUMENT || error.status() == TW_NO_DEVICE) throw;
+    if (must_take) dropin::note_refused(Api::python, &steps.front().problem, error.what());
+    if (must_take || error.status() == TW_INVALID_ARGUMENT || error.status() == TW_NO_DEVICE) throw;
     refusal = dropin::refusal_after(error);
   }
   for (const dropin::RemoteCall& step : steps)

@@ -21,7 +21,8 @@ tw_matrix blas_matrix(const Matrices& matrices, tw_layout layout, std::string_vi
 // A row is the column of the transposed product.
 Call with_vectors(const Call& given) {
   const Problem& p = given.problem;
-  if (p.op != Op::gemm || !is_blas_type(p.type) || is_empty(p) || p.k == 0 || (p.m > 1 && p.n > 1))
+  if (p.op != Op::gemm || p.batch_invariant || !is_blas_type(p.type) || is_empty(p) || p.k == 0 ||
+      (p.m > 1 && p.n > 1))
     return given;
   const bool is_column = p.n == 1;
   const Slot matrix = is_column ? Slot::a : Slot::b;

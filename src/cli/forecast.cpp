@@ -31,6 +31,11 @@ bool is_win(const Problem& problem, std::optional<double> before_us, double afte
   return dropin::is_measured_win(problem, {problem, "", after_us, before_us});
 }
 
+/// Calls of the Python package and batch-invariant ones are taken, whatever they were measured against.
+bool is_always_ours(const Prospect& prospect) {
+  return prospect.library == name(dropin::Api::python) || prospect.problem.batch_invariant;
+}
+
 Prospect host_prospect(const HostResult& result) {
   const dropin::HostTime& host = result.host;
   Prospect prospect{host.problem, std::string(name(result.api)), host.calls};
@@ -52,13 +57,13 @@ Prospect device_prospect(const TuneResult& result) {
   if (result.error) prospect.outcome = Outcome::failed;
   if (!result.winner) return prospect;
   const WinnerRecord& winner = *result.winner;
-  const bool is_package = shape.group == name(dropin::Api::python);
-  prospect.before_us = is_package ? winner.untuned_us : winner.vendor_us;
+  const bool is_ours = is_always_ours(prospect);
+  prospect.before_us = is_ours ? winner.untuned_us : winner.vendor_us;
   prospect.after_us = winner.us;
   if (prospect.before_us)
     prospect.outcome =
         is_win(shape.problem, prospect.before_us, winner.us) ? Outcome::taken : Outcome::no_faster;
-  if (!is_package) prospect.store_device = winner.device;
+  if (!is_ours) prospect.store_device = winner.device;
   for (const dropin::Api api : {dropin::Api::clblas, dropin::Api::clblast}) {
     if (shape.group == name(api)) prospect.store_device = dropin::rivalry(api, winner.device);
   }
@@ -84,9 +89,8 @@ double counted_twice_us(const std::vector<Prospect>& prospects, bool on_host) {
   return std::min(outer_us, inner_us);
 }
 
-/// The Python package computes every call itself, whatever it was measured against.
 std::string_view fate_of(const Prospect& prospect) {
-  return prospect.library == name(dropin::Api::python) ? "always ours" : outcome_text(prospect.outcome);
+  return is_always_ours(prospect) ? "always ours" : outcome_text(prospect.outcome);
 }
 
 std::string prospects_table(const std::vector<Prospect>& prospects) {

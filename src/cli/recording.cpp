@@ -15,6 +15,7 @@
 #include "device/device.hpp"
 #include "problem/columns.hpp"
 #include "problem/error.hpp"
+#include "problem/invariance.hpp"
 #include "problem/text.hpp"
 #include "store/catalog.hpp"
 
@@ -118,7 +119,8 @@ bool is_large_host_call(const dropin::TalliedProblem& tallied) {
 std::vector<dropin::TalliedProblem> worth_tuning(std::vector<dropin::TalliedProblem> problems) {
   if (dropin::forwarding() == dropin::Forwarding::never) return problems;
   const auto stays_on_host = [](const dropin::TalliedProblem& tallied) {
-    return tallied.api == dropin::Api::blas && dropin::is_too_small(tallied.problem);
+    return tallied.api == dropin::Api::blas && !tallied.problem.batch_invariant &&
+           dropin::is_too_small(tallied.problem);
   };
   if (std::ranges::all_of(problems, stays_on_host)) {
     warn("every call is too small to repay a transfer: `run` takes them only with TILEWRIGHT_FORWARD=never");
@@ -230,6 +232,7 @@ Recording record_program(const RecordingOptions& options, const Common& common,
   program.variables[dropin::kHostTimesVariable] = host_times.address();
   const std::string torch_notes = interception.folder() / "torch-notes";
   program.variables[kTorchNotesVariable] = torch_notes;
+  if (options.batch_invariant) program.variables[kInvarianceVariable] = "1";
   program.limit_seconds = options.seconds;
   program.stops_when_signalled = true;
   if (!environment("TILEWRIGHT_FORWARD")) program.variables["TILEWRIGHT_FORWARD"] = "always";

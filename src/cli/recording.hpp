@@ -17,6 +17,7 @@ struct RecordingOptions {
   std::optional<double> seconds;
   std::optional<Index> top;
   std::string shapes_path;
+  bool batch_invariant = false;
 };
 
 /// Shapes to tune on the same devices.

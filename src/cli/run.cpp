@@ -4,8 +4,10 @@
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
 #include "cli/tune_progress.hpp"
+#include "common/dropin.hpp"
 #include "device/backends.hpp"
 #include "problem/error.hpp"
+#include "problem/invariance.hpp"
 #include "problem/json.hpp"
 #include "store/store.hpp"
 
@@ -101,17 +103,19 @@ void summarize(const Interception& interception, const Ending& ending, const Com
   Json rows = Json::array();
   Index all = 0;
   Index taken = 0;
+  Index refused = 0;
   Index untuned = 0;
   bool lacked_device = false;
   for (const auto& [api, verdict, cause, calls] : interception.tally().calls_by_cause()) {
     const bool is_ours = verdict == Verdict::taken;
     all += calls;
     taken += is_ours ? calls : 0;
+    refused += verdict == Verdict::refused ? calls : 0;
     untuned += verdict == Verdict::not_tuned ? calls : 0;
     lacked_device |= verdict == Verdict::no_device;
     table.add({std::to_string(calls), std::string(name(api)),
-               fmt::format("{}{}{}{}", is_ours ? "" : "forwarded: ", name(verdict), cause.empty() ? "" : ": ",
-                           cause)});
+               fmt::format("{}{}{}{}", is_ours || verdict == Verdict::refused ? "" : "forwarded: ",
+                           name(verdict), cause.empty() ? "" : ": ", cause)});
     rows.push_back({{"library", name(api)},
                     {"taken", is_ours},
                     {"reason", is_ours ? Json() : Json(name(verdict))},
@@ -121,7 +125,8 @@ void summarize(const Interception& interception, const Ending& ending, const Com
   if (all == 0) {
     warn(interception.why_no_calls(ending));
   } else {
-    warn(fmt::format("{} taken, {} forwarded", counted(taken, "call"), all - taken));
+    warn(fmt::format("{} taken, {} forwarded{}", counted(taken, "call"), all - taken - refused,
+                     refused > 0 ? fmt::format(", {} failed", refused) : ""));
     tell(table.text());
   }
   if (interception.tally().saved_us() > 0) warn(saving_text(interception.tally(), ending));
@@ -132,14 +137,18 @@ void summarize(const Interception& interception, const Ending& ending, const Com
           {"program_us", ending.us},
           {"saved_us", interception.tally().saved_us()},
           {"taken", taken},
-          {"forwarded", all - taken},
+          {"forwarded", all - taken - refused},
+          {"failed", refused},
           {"results", rows}},
          json_path);
 }
 
-int run_command(const std::string& json_path, const Common& common) {
+int run_command(const std::string& json_path, bool batch_invariant, const Common& common) {
   require(!common.program.empty(), "name a program: tilewright run -- PROGRAM...");
+  require(!batch_invariant || dropin::forwarding() != dropin::Forwarding::always,
+          "--batch-invariant forwards no product, so it cannot go with TILEWRIGHT_FORWARD=always");
   Interception interception(common, json_path);
+  if (batch_invariant) interception.program().variables[kInvarianceVariable] = "1";
   const Ending refresh = refresh_in_child(interception, common);
   if (refresh.signal != 0) return 128 + refresh.signal;
   if (refresh.status == kBadUsage) return kBadUsage;
@@ -155,14 +164,20 @@ int run_command(const std::string& json_path, const Common& common) {
 
 void add_run(Command& root) {
   auto json_path = std::make_shared<std::string>();
+  auto batch_invariant = std::make_shared<bool>();
   root.subcommand("run", "Run an unmodified program on the tuned kernels")
       .takes_program()
+      .flag("--batch-invariant", *batch_invariant,
+            "Give a product's column the same bits whatever n and the batch are, and forward no product")
       .json(*json_path)
       .examples(
           "tilewright run -- python train.py\n"
           "tilewright run --store tuned.db -- torchrun --nproc-per-node 8 train.py\n"
+          "tilewright run --batch-invariant -- python serve.py\n"
           "TILEWRIGHT_LOG=calls.jsonl tilewright run -- ./solver input.dat")
-      .action([json_path](const Common& common) { return run_command(*json_path, common); });
+      .action([json_path, batch_invariant](const Common& common) {
+        return run_command(*json_path, *batch_invariant, common);
+      });
 
   auto nvrtc_file = std::make_shared<std::string>();
   root.subcommand("refresh", "What `run` does before it starts the program")

@@ -150,6 +150,7 @@ Rival rival_in(const Recording& work) {
   }
   return
       [&work, libraries](const Problem& problem, std::optional<double> vendor_us) -> std::optional<double> {
+        if (problem.batch_invariant) return std::nullopt;
         const std::string& library = libraries.at(problem);
         if (library != name(dropin::Api::blas)) return library.starts_with("cu") ? vendor_us : std::nullopt;
         // The slowest rate, so that no tile is given up that some call could gain by.
@@ -238,9 +239,11 @@ int tune_command(TuneFlags flags, const Common& common) {
   const RecordingOptions& recording = flags.recording;
   require(flags.files.empty() != common.program.empty(),
           "tune needs either files of shapes or -- PROGRAM...");
-  require(flags.files.empty() ||
-              (!recording.seconds && !recording.top && recording.shapes_path.empty() && !flags.verify),
-          "--record-for, --top, --save-shapes and --verify go with -- PROGRAM...");
+  require(flags.files.empty() || (!recording.seconds && !recording.top && recording.shapes_path.empty() &&
+                                  !recording.batch_invariant && !flags.verify),
+          "--record-for, --top, --save-shapes, --batch-invariant and --verify go with -- PROGRAM...");
+  require(!flags.verify || !recording.batch_invariant,
+          "--verify withdraws wins, which --batch-invariant does not depend on");
   require(!flags.verify || !recording.seconds,
           "--verify times whole runs, so it cannot go with --record-for; give the program a shorter job");
   require(!flags.verify || !environment("TILEWRIGHT_FORWARD"),
@@ -297,6 +300,8 @@ void add_tune(Command& root) {
                           kDefaultTop))
       .output("--save-shapes", flags->recording.shapes_path,
               "Also write all of the program's problems as CSV")
+      .flag("--batch-invariant", flags->recording.batch_invariant,
+            "Tune the program's products for `run --batch-invariant`")
       .flag("--verify", flags->verify,
             "Then run the program again, in turns with and without, and withdraw wins that do not hold")
       .option("--turns", "N", flags->turns,

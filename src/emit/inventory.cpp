@@ -58,7 +58,8 @@ class Stocktaker {
   void add_general(const Problem& kind) {
     if (!general_kinds_.insert(kind_of(kind)).second) return;
     for (const Problem& probe : awkward_probes(kind)) {
-      cover(probe, least_scratch(probe));
+      // The one family of a batch-invariant product may need aligned copies.
+      if (!probe.batch_invariant) cover(probe, least_scratch(probe));
       cover(probe, ScratchCap().of(probe));
       if (operation_of(probe.op).drop_product == nullptr) continue;
       Call scaling{probe};  // what alpha 0 and k 0 come to

@@ -6,6 +6,7 @@
 
 #include "problem/error.hpp"
 #include "problem/gram.hpp"
+#include "problem/invariance.hpp"
 #include "problem/operation.hpp"
 
 namespace tw {
@@ -241,6 +242,9 @@ Call checked_call(const tw_call& given, const Addressing& addressing) {
   problem.gram = b_is_a && has_gram_form(problem);
   check.workspace(given);
   problem = normalized(problem);
+  if (can_be_batch_invariant(problem.op) && (given.batch_invariant != 0 || is_process_batch_invariant()))
+    return batch_invariant_call(call);
+  require(given.batch_invariant == 0, "batch_invariant is for GEMM and GEMV only");
   return call;
 }
 

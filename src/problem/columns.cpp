@@ -35,6 +35,7 @@ void for_each_column(AnyProblem& p, const Visit& visit) {
   visit("math", p.math, true);
   visit("beta", p.reads_c, true);
   visit("gram", p.gram, true);
+  visit("batch_invariant", p.batch_invariant, true);
   visit("wide_pivots", p.wide_pivots, true);
   visit("indirect", p.indirect, true);
   visit("lda", p.a.ld, true);

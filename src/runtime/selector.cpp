@@ -70,8 +70,10 @@ std::vector<Estimate> Selector::estimate_all(const Problem& problem, Index scrat
     fail(TW_OUT_OF_MEMORY, "{} needs up to {} MiB of scratch, but can have only {} MiB", describe(problem),
          ceil_div(workspace(problem), kMiB), scratch_limit / kMiB);
   }
-  if (ranking.empty())
-    fail(TW_UNSUPPORTED, "there is no kernel for {} on {}", describe(problem), device_.name);
+  if (ranking.empty()) {
+    fail(TW_UNSUPPORTED, "there is no kernel for {} on {} within {} bytes of scratch", describe(problem),
+         device_.name, scratch_limit);
+  }
   std::ranges::stable_sort(ranking, {}, &Estimate::us);
   return ranking;
 }

@@ -38,6 +38,8 @@ class DrawnCall {
                             .m = size(),
                             .n = size(),
                             .k = size()});
+    p.gram = op == Op::gemm && p.m == p.n && (p.trans_a == Trans::n) != (p.trans_b == Trans::n);
+    p.reads_c = p.gram;
     for (const Slot slot : kMatrixSlots) p.layout(slot).ld += 2;
     const auto scalar = [&](Type type, double real) {
       return std::complex(real, is_complex(type) ? real / 2 : 0);
@@ -52,6 +54,7 @@ class DrawnCall {
   HostCall call() {
     for (std::size_t i = 0; i < values_.size(); ++i)
       call_.matrices[i] = reinterpret_cast<std::byte*>(values_[i].data());
+    if (call_.problem.gram) call_.matrices[1] = call_.matrices[0];
     return call_;
   }
 

@@ -98,5 +98,36 @@ TEST_F(CublasDropIn, TakesOnlyCompiledMeasuredWinsOnTheHandlesStreamAndWorkspace
   EXPECT_TRUE(store_.binaries().empty());
 }
 
+TEST_F(CublasDropIn, TakesEveryBatchInvariantProductOrFailsIt) {
+  Problem problem = product();
+  problem.batch_invariant = true;
+  const std::string kernel = stock(problem);
+  const auto tally = dropin::Tally::create();
+  Variables variables = {{"TILEWRIGHT_BATCH_INVARIANT", "1"}, {dropin::kTallyVariable, tally.id()}};
+  EXPECT_EQ(run({"65536"}, variables), "launch on (nil)\n");
+  EXPECT_EQ(last_["kernel"], kernel);
+  EXPECT_EQ(last_["batch_invariant"], 1);
+
+  EXPECT_EQ(run({"pedantic", "65536", "65536", "default", "-1"}, variables), "status 13\n");
+  EXPECT_NE(errors_.find("cannot be batch-invariant: a math mode"), std::string::npos) << errors_;
+  variables["MOCK_LAUNCHES_FAIL"] = "1";
+  EXPECT_EQ(run({"65536"}, variables), "status 13\n");
+  EXPECT_EQ(tally.calls(dropin::Api::cublas, dropin::Verdict::refused), 4);
+
+  variables["TILEWRIGHT_FORWARD"] = "always";  // as while `tune` records
+  EXPECT_EQ(run({"65536"}, variables), kForwardedCall);
+  EXPECT_EQ(tally.problems().front().problem, problem);
+}
+
+TEST_F(CublasDropIn, SeesAGramProductAndTakesItOnTheOrdinaryProductsWin) {
+  const Problem ordinary = from_key("trans_b=T m=16 n=16 k=65536 ldc=20");
+  EXPECT_TRUE(run({"square", "65536", "gram", "65536"}).starts_with("cuBLAS"));
+  EXPECT_FALSE(log_.front().contains("gram"));
+  EXPECT_EQ(last_["gram"], 1);
+
+  store_winner(ordinary, stock(ordinary), 10, 30);
+  EXPECT_EQ(run({"workspace", "gram", "65536"}), "launch on (nil)\n") << last_;
+}
+
 }  // namespace
 }  // namespace tw::test

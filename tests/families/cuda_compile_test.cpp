@@ -60,6 +60,7 @@ INSTANTIATE_TEST_SUITE_P(
         CompileSample{"mma_f64_sm80", 80, "op=gemmt type=f64 n=500 k=500", "mma"},
         CompileSample{"mma_f16_sm80", 80, "type=f16 m=999 n=1000 k=1000", "mma"},
         CompileSample{"mma_tf32_sm80", 80, "type=tf32 trans_b=T m=500 n=500 k=500", "mma"},
+        CompileSample{"gram_sm80", 80, "type=bf16 trans_b=T m=64 n=64 k=64 gram=1", "gram"},
         CompileSample{"tiled", 80, "type=i8 m=100 n=100 k=100", "tiled"},
         CompileSample{"tiled_bf16_sm75", 75, "type=bf16 m=100 n=100 k=100", "tiled"},
         CompileSample{"tiny", 90, "type=c64 m=3 n=5 k=4 batch=1000 indirect=1", "tiny"},

@@ -56,6 +56,11 @@ class Matmul(Case):
             self.check(a, integers(7, 3))
             self.check(integers(3, 5), a)
 
+    def test_a_matrix_times_its_own_transpose(self) -> None:
+        for a in (integers(5, 7), integers(10, 14)[::-2, ::2], integers(1, 7), integers(2, 5, 7)):
+            self.check(a, a.swapaxes(-1, -2))
+            self.check(a.swapaxes(-1, -2), a)
+
     def test_vectors_batches_and_empty_axes(self) -> None:
         for first, second in [
             ((7,), (7,)),

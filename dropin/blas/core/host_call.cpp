@@ -5,6 +5,7 @@
 
 #include "problem/call.hpp"
 #include "problem/gram.hpp"
+#include "problem/invariance.hpp"
 
 namespace tw::dropin {
 namespace {
@@ -106,6 +107,7 @@ class ArgumentReader {
       std::swap(call.matrices[0], call.matrices[1]);
     }
     call.problem.reads_c = call.beta != 0.0;
+    call.problem.batch_invariant = is_process_batch_invariant();
     call.problem.gram = call.matrices[0] == call.matrices[1] && has_gram_form(call.problem);
     call.problem = normalized(call.problem);
   }

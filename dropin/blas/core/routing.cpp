@@ -6,6 +6,7 @@
 #include "common/call_size.hpp"
 #include "common/dropin.hpp"
 #include "common/guest.hpp"
+#include "common/invariance.hpp"
 #include "common/wins.hpp"
 
 namespace tw::dropin {
@@ -39,9 +40,10 @@ Judgement judge_host_call(const Problem& problem, const void* function, std::str
 
 std::optional<Refusal> route_host_call(const Problem& problem, const void* function, const Offload& offload,
                                        std::string_view driver) {
-  const Forwarding mode = function != nullptr ? forwarding() : Forwarding::never;
+  const bool can_forward = function != nullptr && !must_take(problem.op);
+  const Forwarding mode = can_forward ? forwarding() : Forwarding::never;
   if (mode == Forwarding::always) return Refusal{Verdict::told_to};
-  if (function != nullptr && !has_default_arithmetic()) return Refusal{Verdict::other_arithmetic};
+  if (can_forward && !has_default_arithmetic()) return Refusal{Verdict::other_arithmetic};
   if (mode == Forwarding::automatic && is_too_small(problem)) return Refusal{Verdict::too_small};
 
   const Unnoticed unnoticed;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "problem/error.hpp"
+#include "problem/invariance.hpp"
 #include "problem/operation.hpp"
 #include "problem/text.hpp"
 
@@ -84,7 +85,7 @@ std::optional<Translation> checked(const tw_call& given, Refusal refusal) {
     const Problem& problem = translation->call.problem;
     const bool is_trivial = is_empty(problem) || translation->call.arguments.alpha.is_zero() ||
                             (operation_of(problem.op).has(Field::k) && problem.k == 0);
-    if (is_trivial && refusal.empty()) translation->refusal = "nothing to multiply";
+    if (is_trivial && refusal.empty()) translation->refusal = kNothingToMultiply;
     return translation;
   } catch (const Error&) {
     return std::nullopt;
@@ -188,7 +189,8 @@ std::optional<Translation> translate(const Gemm& gemm, Modes modes) {
   const Type working = working_type(stored, gemm, modes);
   const Type type = working != Type::none ? working : stored;
   Refusal refusal = working == Type::none ? kOtherPrecision : "";
-  if (gemm.algorithm != CUBLAS_GEMM_DEFAULT && gemm.algorithm != CUBLAS_GEMM_DEFAULT_TENSOR_OP)
+  if (gemm.algorithm != CUBLAS_GEMM_DEFAULT && gemm.algorithm != CUBLAS_GEMM_DEFAULT_TENSOR_OP &&
+      !is_process_batch_invariant())
     refusal = kChosenAlgorithm;
   // Under another compute type the scalars may be narrower than ours, so they stay unread.
   const auto scalar = [&](const void* pointer) {

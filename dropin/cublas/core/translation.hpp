@@ -13,6 +13,7 @@ namespace tw::cublas {
 /// Why a call must be left to cuBLAS, as static text; empty where nothing speaks against taking it.
 using Refusal = std::string_view;
 constexpr Refusal kChosenAlgorithm = "the program chose an algorithm";
+constexpr Refusal kNothingToMultiply = "nothing to multiply";
 constexpr Refusal kOtherPrecision = "a math mode or compute type that we lack";
 constexpr Refusal kMixedTypes = "mixed types";
 constexpr Refusal kNothingToCompute = "nothing to compute";

@@ -37,7 +37,7 @@ std::vector<Operation> operations() {
            .name = "gemm",
            .types = kInputTypes,
            .fields = {Field::m, Field::k, Field::trans_a, Field::trans_b, Field::separate_d, Field::epilogue,
-                      Field::math, Field::gram},
+                      Field::math, Field::gram, Field::batch_invariant},
            .alpha = ScalarKind::any,
            .beta = ScalarKind::any,
            .operands = {a,

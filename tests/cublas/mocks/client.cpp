@@ -19,6 +19,8 @@ extern "C" void follow(std::span<char*> words) {
   cublasCreate(&handle);
   float alpha = 2;
   float beta = 0;
+  int n = 8;
+  std::size_t b = 0x2000000;
   for (const std::string word : words) {
     if (word == "stream") {
       cublasSetStream(handle, address<cudaStream_t>(0x50));
@@ -32,12 +34,15 @@ extern "C" void follow(std::span<char*> words) {
       alpha = std::stof(word.substr(word.find('=') + 1));
     } else if (word == "accumulate" || word == "overwrite") {
       beta = word == "accumulate" ? 1 : 0;
+    } else if (word == "square" || word == "gram") {
+      n = 16;
+      if (word == "gram") b = 0x1000000;
     } else {
       const int k = std::stoi(word);
       const int m = k < 0 ? -1 : 16;
       const cublasStatus_t status =
-          cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_T, m, 8, k, &alpha, address<float*>(0x1000000), 16,
-                      address<float*>(0x2000000), 8, &beta, address<float*>(0x3000000), 20);
+          cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_T, m, n, k, &alpha, address<float*>(0x1000000), 16,
+                      address<float*>(b), n, &beta, address<float*>(0x3000000), 20);
       if (status != CUBLAS_STATUS_SUCCESS) std::printf("status %d\n", status);
     }
   }

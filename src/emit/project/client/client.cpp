@@ -93,7 +93,8 @@ tw_call call_of(const Problem& p, const Arguments& arguments, const Submission& 
           .x = vector(Slot::x),
           .y = vector(Slot::y),
           .result = buffer(Slot::result),
-          .vectors = code(p.vectors)};
+          .vectors = code(p.vectors),
+          .batch_invariant = p.batch_invariant};
 }
 
 bool check_and_time(tw_handle library, Handle& checker, const std::string& key) {

@@ -1,4 +1,4 @@
-#include "plan/family.hpp"
+#include "ops/gemm/families/sum_order.hpp"
 
 namespace tw {
 
@@ -20,9 +20,12 @@ const Family* gram_family();
 namespace gemm {
 
 std::vector<const Family*> families() {
-  return {scale_family(),      tiled_family(),     tiny_family(),       tall_family(),      hopper_family(),
-          mma_family(),        tma_mma_family(),   repack_family(),     split_f32_family(), ptx_mma_family(),
-          cpu_packed_family(), cpu_small_family(), cpu_direct_family(), gram_family()};
+  std::vector all = {scale_family(),      tiled_family(),   tiny_family(),       tall_family(),
+                     hopper_family(),     mma_family(),     tma_mma_family(),    repack_family(),
+                     split_f32_family(),  ptx_mma_family(), cpu_packed_family(), cpu_small_family(),
+                     cpu_direct_family(), gram_family()};
+  for (const Family*& family : all) family = keeping_sum_order(family);
+  return all;
 }
 
 }  // namespace gemm

@@ -70,6 +70,29 @@ void hashing_a_random_product() {
   std::printf("%zx", std::hash<std::string_view>{}({reinterpret_cast<const char*>(c.data()), 8 * c.size()}));
 }
 
+/// Says whether the first column of a product is the same for any n, and whether A A' is right.
+void comparing_columns() {
+  constexpr int kRows = 40;
+  constexpr int kDepth = 700;
+  const double one = 1;
+  const double zero = 0;
+  std::minstd_rand random(1);
+  Matrix a(std::size_t{kRows} * kDepth);
+  for (double& value : a) value = std::uniform_real_distribution(-1.0, 1.0)(random);
+  Matrix first;
+  for (const int n : {1, 3, kRows}) {
+    Matrix c(std::size_t{kRows} * n);
+    dgemm_("N", "T", &kRows, &n, &kDepth, &one, a.data(), &kRows, a.data(), &kRows, &zero, c.data(), &kRows);
+    if (first.empty()) first = c;
+    double corner = 0;
+    for (int i = 0; i < kDepth; ++i) corner += a[std::size_t{kRows} * i] * a[std::size_t{kRows} * i + n - 1];
+    const bool is_right = std::abs(c[std::size_t{kRows} * (n - 1)] - corner) < 1e-10;
+    std::printf("%s ", !is_right                                           ? "wrong"
+                       : std::equal(first.begin(), first.end(), c.begin()) ? "same"
+                                                                           : "near");
+  }
+}
+
 void repeating() {
   const int order = given_number();
   const Matrix ones(std::size_t(order) * order, 1);
@@ -85,5 +108,6 @@ Scenarios arithmetic_scenarios() {
           {"infinity", multiplying_infinity_by_zero},
           {"traps", trapping},
           {"bits", hashing_a_random_product},
+          {"columns", comparing_columns},
           {"repeating", repeating}};
 }

@@ -68,6 +68,7 @@ struct PackedGemmConfig {
             std::min(limit, round_down(panel_room / tile.panel_bytes(1, 0) - 1, kDepthStep));
         if (deepest > 0) depths.insert(round_up(ceil_div(slice_k, ceil_div(slice_k, deepest)), kDepthStep));
       }
+      if (p.batch_invariant) depths = {kInvariantDepth};
       for (const Index depth : depths) {
         for (const Index rows :
              cpu::even_blocks(p.m, tile.rows(), panel_room / ((depth + 1) * value), device.compute_units)) {
@@ -89,6 +90,7 @@ struct PackedGemmConfig {
         block_m % tile.rows() != 0 || block_n % columns != 0) {
       return false;
     }
+    if (p.batch_invariant && (slices != 1 || block_k != kInvariantDepth)) return false;
     const SplitK split(p, slices, kDepthStep);
     const Index slice_k = split.slices() > 1 ? split.slice_k() : p.k;
     const Index waiting_sums = slice_k > block_k ? Index{block_m} * block_n : Index{tile.rows()} * columns;
@@ -146,6 +148,8 @@ struct PackedGemmConfig {
  private:
   /// Stretches of K start on a whole vector.
   static constexpr Index kDepthStep = 16;
+  /// Each stretch is summed on its own, so a batch-invariant product keeps to one length.
+  static constexpr Index kInvariantDepth = 256;
 
   cpu::Tile tile_on(const DeviceInfo& device, const Problem& p) const {
     return {device, p.type, vectors, columns};

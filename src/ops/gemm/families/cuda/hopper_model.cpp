@@ -74,10 +74,13 @@ double HopperKernel::estimate() const {
   const bool writes_widely = t.slices > 1 || column_alignment(problem_, Slot::d) >= 8;
   const double write = rows_of_a * columns_of_b * size_of(out_type) / kWriteRate *
                        (t.swap != 0 ? 1 : kUnswappedWriteCost) * (writes_widely ? 1 : 2);
-  const double exposed_writes = overlaps_epilogue(out_type) ? 1 : 1 + (turns - 1) / together;
+  // A batch-invariant product starts a new block for each tile, so only other blocks hide its start and end.
+  const bool overlaps = overlaps_epilogue(out_type) && !problem_.batch_invariant;
+  const double restarts = problem_.batch_invariant ? (turns - 1) * kLatencyCycles / together : 0;
+  const double exposed_writes = overlaps ? 1 : 1 + (turns - 1) / together;
   const double hidden_write = write * (out_boxes() > 0 ? kHiddenBoxCost : kHiddenWriteCost);
   const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * hidden_write}) +
-                      turns * kTileChangeCycles / together + exposed_writes * write;
+                      turns * kTileChangeCycles / together + exposed_writes * write + restarts;
 
   const double load = std::lerp(blocks / all_units, turns, kIdlePower);
   const double power =

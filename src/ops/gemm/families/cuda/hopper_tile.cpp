@@ -93,6 +93,7 @@ bool HopperKernel::fits() const {
       t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
     return false;
   }
+  if (problem_.batch_invariant && (t.slices != 1 || t.cluster_k != 1 || t.stream_k != 0)) return false;
   const int column_step = problem_.type == Type::i8 && t.columns() > 32 ? 16 : 8;
   const int registers = sum_registers() + (promotes() ? t.columns() / 2 : 0) + kHopperWorkingRegisters;
   // The assembler wants room for one wgmma in the registers that a thread starts with.
@@ -131,7 +132,8 @@ Launch HopperKernel::launch(const Product& product) const {
   arguments.emplace_back(std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())));
   std::ranges::move(ring_.arguments(), std::back_inserter(arguments));
   arguments.emplace_back(out_map());
-  const bool persistent = t.cluster_k == 1;
+  // A persistent block goes through K backwards in every other tile.
+  const bool persistent = t.cluster_k == 1 && !problem_.batch_invariant;
   const Index jobs = t.stream_k != 0 ? stream_k().jobs() : static_cast<Index>(work_items());
   const Index clusters = persistent ? std::min(jobs, wave_size()) : jobs;
   return {.kernel = std::move(kernel),

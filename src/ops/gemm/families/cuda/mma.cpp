@@ -4,6 +4,7 @@
 
 #include "ops/gemm/families/cuda/stream_k.hpp"
 #include "ops/gemm/families/product.hpp"
+#include "ops/gemm/families/sum_order.hpp"
 #include "plan/roofline.hpp"
 
 namespace tw {
@@ -80,6 +81,7 @@ struct MmaConfig {
         stages > 8 || slices < 1 || stream_k < 0 || stream_k > 1) {
       return false;
     }
+    if (p.batch_invariant && !keeps_sum_order(p)) return false;
     // With a single f64 accumulator, CUDA 13.0's assembler leaves out the wait between the last multiply of
     // one loop turn and the first of the next, and sums come out wrong.
     if (is_blas_type(p.type) && tile_m / warps_m * (tile_n / warps_n) < 2 * 16 * 8) return false;
@@ -164,6 +166,11 @@ struct MmaConfig {
             .threads = threads(),
             .arguments = product.arguments(),
             .shared_bytes = shared_bytes(p)};
+  }
+
+  bool keeps_sum_order(const Problem& p) const {
+    return slices == 1 && stream_k == 0 && f64_depth == 4 &&
+           pads_as(p, tile_k, std::max(8, 64 / size_of(p.type)));
   }
 
   StreamK streamed(const Problem& p, const DeviceInfo& device) const {

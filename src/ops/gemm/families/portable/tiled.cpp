@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "ops/gemm/families/product.hpp"
+#include "ops/gemm/families/sum_order.hpp"
 #include "plan/roofline.hpp"
 
 namespace tw {
@@ -54,6 +55,7 @@ struct TiledConfig {
         !is_size(thread_m, std::min(tile_m, 16)) || !is_size(thread_n, std::min(tile_n, 16))) {
       return false;
     }
+    if (p.batch_invariant && (slices != 1 || !pads_as(p, tile_k, 8))) return false;
     const SplitK split(p, slices, tile_k);
     const bool covers_a_run = threads() * pack(p) >= std::max({tile_m, tile_n, tile_k});
     return covers_a_run && threads() <= std::min(target.device.max_block_threads, 256) &&
