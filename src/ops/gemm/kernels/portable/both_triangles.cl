@@ -20,9 +20,13 @@ FUNCTION void write_upper(const Epilogue* e, Sum sum, Index row, Index column) {
 }
 #endif
 
-// A fixed number of turns lets a thread's loads be in flight together.
-#define FOR_EACH_IN_TILE(at) \
-  for (int turn = 0, at = thread_index(); turn < TILE * TILE / THREADS; ++turn, at += THREADS)
+// Neighbouring threads go along a column of D, and so does a CPU's one thread. A fixed number of turns lets a
+// thread's loads be in flight together.
+#define LANES (THREADS < TILE ? THREADS : TILE)
+#define LINES (THREADS / LANES)
+#define FOR_EACH_IN_TILE(along, line)                                                           \
+  for (int turn = 0, line = thread_index() / LANES; turn < TILE / LINES; ++turn, line += LINES) \
+    for (int step = 0, along = thread_index() % LANES; step < TILE / LANES; ++step, along += LANES)
 
 KERNEL(THREADS) both_triangles(BOTH_TRIANGLES_PARAMETERS) {
   SHARED Sum tile[TILE][TILE + 1];  // the spare element spreads a row over the banks
@@ -36,20 +40,17 @@ KERNEL(THREADS) both_triangles(BOTH_TRIANGLES_PARAMETERS) {
   const int rows = min(n - first - top, (Index)TILE), columns = min(width - left, (Index)TILE);
   const int diagonal = min(top - left, (Index)TILE);
   GLOBAL const Sum* from = matrix_at(const Sum, sums, entry) + top + left * ld_of(sums);
-  FOR_EACH_IN_TILE(at) {
-    const int i = at % TILE, j = at / TILE;
+  FOR_EACH_IN_TILE(i, j) {
     if (i < rows && j < columns && j <= i + diagonal) tile[j][i] = from[i + j * ld_of(sums)];
   }
   sync_block();
 
   const Epilogue epilogue = epilogue_of((Index)entry);
-  FOR_EACH_IN_TILE(at) {
-    const int i = at % TILE, j = at / TILE;
+  FOR_EACH_IN_TILE(i, j) {
     if (i < rows && j < columns && j <= i + diagonal)
       write_lower(&epilogue, tile[j][i], first + top + i, first + left + j);
   }
-  FOR_EACH_IN_TILE(at) {
-    const int i = at / TILE, j = at % TILE;
+  FOR_EACH_IN_TILE(j, i) {
     if (i < rows && j < columns && j < i + diagonal)
       write_upper(&epilogue, tile[j][i], first + left + j, first + top + i);
   }
