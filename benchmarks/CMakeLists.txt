@@ -1,5 +1,7 @@
 add_executable(benchmark_plans EXCLUDE_FROM_ALL plans.cpp)
 target_link_libraries(benchmark_plans PRIVATE tw_runtime tw_shapes)
+add_executable(benchmark_fit EXCLUDE_FROM_ALL fit/main.cpp fit/fit.cpp)
+target_link_libraries(benchmark_fit PRIVATE tw_runtime)
 
 # Measurements against cuBLAS that `tilewright bench` does not make. Build them with `--target benchmarks`.
 find_package(CUDAToolkit QUIET)

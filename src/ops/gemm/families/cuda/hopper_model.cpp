@@ -1,46 +1,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/gemm/families/cuda/fitted.hpp"
 #include "ops/gemm/families/cuda/hopper_tile.hpp"
 #include "plan/roofline.hpp"
 
 // The Hopper kernel's time is the longest of three: one multiprocessor's path through its tiles, what the
-// power limit allows, and the stream from memory. The constants are fitted; see `docs/performance.md`.
+// power limit allows, and the stream from memory.
 namespace tw {
-namespace {
-
-// In cycles.
-constexpr double kIssueCycles = 10.6;    // between one wgmma and the next
-constexpr double kLatencyCycles = 1880;  // from a stage's release until it is full again
-constexpr double kTileChangeCycles = 650;
-// In bytes a cycle, for one multiprocessor.
-constexpr double kIngestRate = 68;
-constexpr double kPairRate = 50;     // when its twin reads too
-constexpr double kCacheRate = 38.5;  // when all of them read
-constexpr double kWriteRate = 37.7;
-// Shares.
-constexpr double kUnswappedWriteCost = 2.2;
-constexpr double kHiddenWriteCost = 1.5;
-constexpr double kHiddenBoxCost = 1.15;
-constexpr double kCrowding = 0.15;  // blocks that start early may double up on a multiprocessor
-constexpr double kTensorPower = 1.2;
-constexpr double kSharedPower = 0.28;
-constexpr double kIdlePower = 0.83;
-constexpr double kStreamCost = 1.07;
-constexpr double kLastWaveCost = 0.08;
-constexpr double kPairCost = 0.4;
-constexpr double kPairReuse = 0.5;
-constexpr double kBytesInFlight = 3220;  // on each multiprocessor, at which memory is clearly underfed
-// In microseconds.
-constexpr double kStartUs = 1.64;
-constexpr double kUnhiddenStartUs = 0.41;
-constexpr double kMulticastUs = 0.52;
-constexpr double kExchangeUs = 0.32;
-constexpr double kExchangeUsPerSum = 0.0097;
-
-}  // namespace
 
 double HopperKernel::estimate() const {
+  const HopperConstants& fit = fitted.hopper;
   const HopperTile& t = tile_;
   const SplitK split = split_k();
   const double all_units = device_.compute_units;
@@ -60,31 +30,32 @@ double HopperKernel::estimate() const {
   const double multiplies = t.rows() / 64.0 * (split_operands_ ? 6 : 4);
   const double arithmetic_cycles = t.columns() / 2.0;
   const double operand_cycles = 16 + t.columns() / 4.0;
-  const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles + 4) + kIssueCycles) *
+  const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles + 4) + fit.issue_cycles) *
                         (promotes() && t.warpgroups * together < 2 ? 1.6 : 1);
   const double landed = kLineBytes * (rows_of_a + columns_of_b);
   const double fetched = kLineBytes * (rows_of_a / t.cluster_n + columns_of_b / t.cluster_m);
-  const double crowd = turns + (turns == 1 && t.resident > 1 && 2 * blocks > all_units ? kCrowding : 0);
-  const double step = smooth_maximum<8>({tensor * crowd, landed / kIngestRate * crowd,
-                                         (2 * blocks > all_units ? landed / kPairRate * turns : 0),
-                                         fetched * std::min(1.0, blocks / all_units) / kCacheRate * turns,
-                                         kLatencyCycles / (stages() - 1) * std::ceil(turns / t.resident)});
+  const double crowd = turns + (turns == 1 && t.resident > 1 && 2 * blocks > all_units ? fit.crowding : 0);
+  const double step =
+      smooth_maximum<8>({tensor * crowd, landed / fit.ingest_rate * crowd,
+                         (2 * blocks > all_units ? landed / fit.pair_rate * turns : 0),
+                         fetched * std::min(1.0, blocks / all_units) / fit.cache_rate * turns,
+                         fit.latency_cycles / (stages() - 1) * std::ceil(turns / t.resident)});
 
   const Type out_type = t.slices > 1 ? accumulator_of(problem_.type) : problem_.out_type;
   const bool writes_widely = t.slices > 1 || column_alignment(problem_, Slot::d) >= 8;
-  const double write = rows_of_a * columns_of_b * size_of(out_type) / kWriteRate *
-                       (t.swap != 0 ? 1 : kUnswappedWriteCost) * (writes_widely ? 1 : 2);
+  const double write = rows_of_a * columns_of_b * size_of(out_type) / fit.write_rate *
+                       (t.swap != 0 ? 1 : fit.unswapped_write_cost) * (writes_widely ? 1 : 2);
   // A batch-invariant product starts a new block for each tile, so only other blocks hide its start and end.
   const bool overlaps = overlaps_epilogue(out_type) && !problem_.batch_invariant;
-  const double restarts = problem_.batch_invariant ? (turns - 1) * kLatencyCycles / together : 0;
+  const double restarts = problem_.batch_invariant ? (turns - 1) * fit.latency_cycles / together : 0;
   const double exposed_writes = overlaps ? 1 : 1 + (turns - 1) / together;
-  const double hidden_write = write * (out_boxes() > 0 ? kHiddenBoxCost : kHiddenWriteCost);
+  const double hidden_write = write * (out_boxes() > 0 ? fit.hidden_box_cost : fit.hidden_write_cost);
   const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * hidden_write}) +
-                      turns * kTileChangeCycles / together + exposed_writes * write + restarts;
+                      turns * fit.tile_change_cycles / together + exposed_writes * write + restarts;
 
-  const double load = std::lerp(blocks / all_units, turns, kIdlePower);
+  const double load = std::lerp(blocks / all_units, turns, fit.idle_power);
   const double power =
-      load * steps * multiplies * (kTensorPower * arithmetic_cycles + kSharedPower * operand_cycles);
+      load * steps * multiplies * (fit.tensor_power * arithmetic_cycles + fit.shared_power * operand_cycles);
   const double compute_us = smooth_maximum<16>({path, power}) / (device_.clock_ghz * 1e3);
 
   const double wave_size = std::min(blocks, units * t.resident);
@@ -96,15 +67,15 @@ double HopperKernel::estimate() const {
   const double pairs = all_units / 2;
   const double half_pairs = wave_size > pairs ? std::ceil(wave_size / pairs) * pairs / wave_size - 1 : 0;
   const double reread = fetched * blocks * steps / operand_bytes;
-  const double stream_us =
-      memory_us(device_, bytes_of(problem_)) * kStreamCost *
-      smooth_maximum<4>({1, kBytesInFlight / in_flight}) *
-      (1 + kLastWaveCost * idle_in_last_wave + kPairCost * half_pairs * std::pow(reread, kPairReuse));
+  const double stream_us = memory_us(device_, bytes_of(problem_)) * fit.stream_cost *
+                           smooth_maximum<4>({1, fit.bytes_in_flight / in_flight}) *
+                           (1 + fit.last_wave_cost * idle_in_last_wave +
+                            fit.pair_cost * half_pairs * std::pow(reread, fit.pair_reuse));
 
   const double exchange_us =
-      t.cluster_k > 1 ? kExchangeUs + kExchangeUsPerSum * sum_registers() * (t.cluster_k - 1) : 0;
-  return kStartUs + (t.resident == 1 ? kUnhiddenStartUs : 0) +
-         (t.cluster_m * t.cluster_n > 1 ? kMulticastUs : 0) + exchange_us +
+      t.cluster_k > 1 ? fit.exchange_us + fit.exchange_us_per_sum * sum_registers() * (t.cluster_k - 1) : 0;
+  return fit.start_us + (t.resident == 1 ? fit.unhidden_start_us : 0) +
+         (t.cluster_m * t.cluster_n > 1 ? fit.multicast_us : 0) + exchange_us +
          overlapped_us(compute_us, stream_us) +
          (t.stream_k != 0 ? stream.estimate(device_) : split.estimate(device_));
 }

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "ops/gemm/families/cuda/fitted.hpp"
 #include "ops/gemm/families/cuda/stream_k.hpp"
 #include "ops/gemm/families/product.hpp"
 #include "ops/gemm/families/sum_order.hpp"
@@ -109,7 +110,8 @@ struct MmaConfig {
     const double steps = ceil_div(split.slice_k(), tile_k) *
                          (stream_k != 0 ? stream.waves() / ceil_div(stream.tiles, stream.wave_size) : 1);
 
-    // Cycles of one multiprocessor for one stage. The constants are fitted; see `docs/performance.md`.
+    // Cycles of one multiprocessor for one stage.
+    const MmaConstants& fit = fitted.mma;
     const int element = size_of(p.type);
     const double stage_bytes = 1.0 * tile_k * (tile_m + tile_n) * element;
     const double rows = std::min<Index>(tile_m, p.m);
@@ -119,23 +121,24 @@ struct MmaConfig {
     const double tensor = 1.0 * tile_m * tile_n * tile_k / tensor_rate(p, device);
     const double widening = is_blas_type(p.type) && !is_double(p.type) ? fragment_bytes / 64 : 0;
     const double shared = (fragment_bytes + stage_bytes) / 128;
-    const double work =
-        std::max(shared, tensor * (f64_depth == 8 ? 0.81 : 0.83) + 0.145 * widening + 0.236 * shared);
+    const double work = std::max(shared, tensor * (f64_depth == 8 ? fit.deep_tensor_cost : fit.tensor_cost) +
+                                             fit.widening_cost * widening + fit.shared_cost * shared);
     const double warps = together * threads() / 32;
     const double narrowest = std::min(column_alignment(p, Slot::a), column_alignment(p, Slot::b));
-    const double step = smooth_maximum<4>({work * (1 + 1.92 / warps) / std::min(1.0, warps / 4),
-                                           fetched / std::min(36.4, narrowest * (narrowest < 4 ? 3 : 7)),
-                                           1280.0 / (stages - 1) / together});
+    const double step =
+        smooth_maximum<4>({work * (1 + fit.stalled_warps / warps) / std::min(1.0, warps / 4),
+                           fetched / std::min(fit.fetch_rate, narrowest * (narrowest < 4 ? 3 : 7)),
+                           fit.latency_cycles / (stages - 1) / together});
     const double ahead = std::min<double>(stages - 1, steps);
-    const double ends = (2060 + stage_bytes * ahead / 57.6 + rows * columns * size_of(p.out_type) / 22) /
-                        std::pow(together, 0.85);
+    const double ends = (fit.end_cycles + stage_bytes * ahead / fit.first_fetch_rate +
+                         rows * columns * size_of(p.out_type) / fit.write_rate) /
+                        std::pow(together, fit.end_overlap);
     const double compute_us =
         (per_unit * (steps * step + ends) + stream_k * together * ends) / (device.clock_ghz * 1e3);
 
-    constexpr double kBytesInFlight = 24 * kKiB;  // on each multiprocessor, to keep the memory busy
     const double in_flight = std::min(blocks / device.compute_units, together) * ahead * fetched;
-    const double stream_us =
-        memory_us(device, bytes_of(p)) * 1.07 * smooth_maximum<4>({1, kBytesInFlight / in_flight});
+    const double stream_us = memory_us(device, bytes_of(p)) * fit.stream_cost *
+                             smooth_maximum<4>({1, fit.bytes_in_flight / in_flight});
     return launch_us(device) + overlapped_us(compute_us, stream_us) +
            (stream_k != 0 ? stream.estimate(device) : split.estimate(device));
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/gemm/families/cuda/fitted.hpp"
 #include "ops/gemm/families/cuda/stream_k.hpp"
 #include "ops/gemm/families/cuda/tma_ring.hpp"
 #include "plan/roofline.hpp"
@@ -81,19 +82,23 @@ struct TmaMmaConfig {
     const double turns = std::ceil(jobs / device.compute_units);
     const double steps = ceil_div(split.slice_k(), ring.tile_k()) * (stream_k != 0 ? stream.waves() : turns);
 
-    // Cycles for one stage. The constants are fitted; see `docs/performance.md`.
+    // Cycles for one stage.
+    const TmaMmaConstants& fit = fitted.tma_mma;
     const double rows = std::min<Index>(tile_m, p.m);
     const double columns = std::min<Index>(tile_n, p.n);
     const double tensor = 1.0 * tile_m * tile_n * ring.tile_k() * (is_complex(p.type) ? 4 : 1) / 128;
-    const double loads = (warp_rows() + warp_columns()) * (is_double(p.type) ? 1.7 : 3.9);
+    const double loads =
+        (warp_rows() + warp_columns()) * (is_double(p.type) ? fit.load_cycles : fit.widening_load_cycles);
     const double lines =
         rows * cache_lines_in_a_line(p, Slot::a) + columns * cache_lines_in_a_line(p, Slot::b);
     const double step =
-        smooth_maximum<8>({tensor + loads + 20, lines * 1.91 * std::min(1.0, jobs / device.compute_units)});
-    const double ends = 970 + rows * columns * size_of(p.type) / 23.1;
+        smooth_maximum<8>({tensor + loads + fit.step_cycles,
+                           lines * fit.line_cycles * std::min(1.0, jobs / device.compute_units)});
+    const double ends = fit.end_cycles + rows * columns * size_of(p.type) / fit.write_rate;
     const double compute_us = (steps * step + turns * ends) / (device.clock_ghz * 1e3);
-    return launch_us(device) + 0.7 + overlapped_us(compute_us, memory_us(device, bytes_of(p))) +
-           (stream_k != 0 ? 1.5 * stream.estimate(device) : 0.75 * split.estimate(device));
+    return launch_us(device) + fit.start_us + overlapped_us(compute_us, memory_us(device, bytes_of(p))) +
+           (stream_k != 0 ? fit.stream_k_cost * stream.estimate(device)
+                          : fit.slices_cost * split.estimate(device));
   }
 
   Plan plan(const Problem& p, const Target& target) const {
