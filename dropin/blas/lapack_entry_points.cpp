@@ -6,6 +6,7 @@
 
 #include "blas/core/lapack_reading.hpp"
 #include "blas/core/routing.hpp"
+#include "blas/core/small_calls.hpp"
 #include "blas/dispatch.hpp"
 #include "common/call_size.hpp"
 #include "common/dropin.hpp"
@@ -30,6 +31,7 @@ class LapackEntry {
   void serve() {
     if (has_original() && InsideHostBlas::now()) return call_original(words_);
     is_wide_ = host_.has_wide_integers();
+    if (has_original() && forward_as_before()) return;
     reading_ = read_lapack_call(routine_, type_, is_wide_, words_);
     if (is_valid() && reading_.has_scant_work && !may_do_with_its_work())
       reading_.illegal = words_.position_of(lwork);
@@ -55,6 +57,31 @@ class LapackEntry {
     errno = programs_errno_;
     std::apply([&](auto... word) { host_.target.as<void(decltype(word)...)>()(word...); }, words.all());
     programs_errno_ = errno;
+  }
+
+  /// Returns whether this repeats a small call. It is then counted and logged as that was.
+  bool forward_as_before() {
+    const SmallCall& last = last_small_call(routine_);
+    if (last.type != type_ || last.is_wide != is_wide_ || last.scalars != words_.scalars(is_wide_))
+      return false;
+    {
+      const ProfiledCall profiled(last.problem, /*on_host=*/true);
+      note_problem(Api::blas, last.problem);
+      note_forwarded(Api::blas, last.problem, last.verdict);  // this logs every part, but counts one
+      for (std::size_t part = 1; part < last.parts; ++part) count_call(Api::blas, last.verdict);
+      const InsideHostBlas inside;
+      call_original(words_);
+    }
+    errno = programs_errno_;
+    return true;
+  }
+
+  void remember_if_small(Verdict verdict, std::size_t parts) const {
+    const Problem& problem = reading_.call.problem;
+    const bool is_small =
+        verdict == Verdict::too_small || (verdict == Verdict::told_to && is_too_small(problem));
+    if (is_small && problem.n > 0)  // a driver with no right side has an empty part, which is not logged
+      last_small_call(routine_) = {type_, is_wide_, words_.scalars(is_wide_), problem, parts, verdict};
   }
 
   /// Has the host's LAPACK write its best sizes of workspace, and compute nothing.
@@ -139,6 +166,7 @@ class LapackEntry {
     const std::vector<Problem> parts = parts_of(problem);
     if (refusal) {
       for (const Problem& part : parts) note_forwarded(Api::blas, part, refusal->verdict, refusal->detail);
+      remember_if_small(refusal->verdict, parts.size());
       return forward(
           problem, host_, [this] { call_original(words_); }, refusal->verdict == Verdict::told_to,
           reading_.driver);

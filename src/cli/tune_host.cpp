@@ -58,6 +58,17 @@ void share_out_the_start(std::span<HostResult> results, const Store& store,
   for (HostResult& result : results) result.start_us = starts_us * gain_us(result) / total_gain_us;
 }
 
+/// Where the time ran out, `run` goes by an earlier measurement.
+void recall_unmeasured(std::span<HostResult> results, const Store& store) {
+  for (HostResult& result : results) {
+    const auto earlier = result.us || result.error ? std::nullopt : stored(store, result);
+    if (!earlier || !earlier->vendor_us) continue;
+    result.device = earlier->candidate;
+    result.us = earlier->us;
+    result.host.us = *earlier->vendor_us;
+  }
+}
+
 /// The calls of one HostSetting.
 class HostMeasurement {
  public:
@@ -139,6 +150,7 @@ void keep_results(std::span<HostResult> results, const Store& store,
                       .vendor_us = result.host.us,
                       .measured_at = current_timestamp()});
   }
+  recall_unmeasured(results, store);
 }
 
 std::vector<HostResult> measure_host_calls(const std::vector<dropin::HostTime>& times,
@@ -152,7 +164,11 @@ std::vector<HostResult> measure_host_calls(const std::vector<dropin::HostTime>& 
   std::vector<HostResult> results;
   results.reserve(times.size());
   for (const dropin::HostTime& time : times) results.push_back({time});
-  if (results.empty() || is_over()) return results;
+  if (results.empty()) return results;
+  if (is_over()) {
+    recall_unmeasured(results, Store(options.store));
+    return results;
+  }
 
   warn(fmt::format("timing {} from host memory, copies included", counted(std::ssize(times), "problem")));
   const Interruption interruption;

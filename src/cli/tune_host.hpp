@@ -24,6 +24,7 @@ struct HostResult {
 /// Those that an earlier run had no time for.
 void put_unmeasured_first(std::span<HostResult> results, const Store& store);
 /// Stores those that were measured. If any is faster, they share `start_us`: what a process pays once.
+/// The others get the store's earlier measurement, if it has one.
 void keep_results(std::span<HostResult> results, const Store& store, const std::function<double()>& start_us);
 
 /// Uses the first of the options' devices. It starts on no further problem once their budget is spent.

@@ -6,6 +6,7 @@
 namespace tw::test {
 namespace {
 
+using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -39,6 +40,17 @@ TEST_F(HostLapackSlow, GivesLapacksErrorsAndWorkspaceSizes) {
   EXPECT_THAT(
       expect_as_in_the_reference("nothing").out,
       testing::StartsWith("DPOTRF 1; -1 ; DGETRF 4; -4 ; DGETRI 6; -6 ; 0 ; 1 4 2 99 1.5 2 3 99 3 8 6 99 ;"));
+}
+
+TEST_F(HostLapackSlow, CountsAndLogsASmallCallEachTimeThatItIsRepeated) {
+  const LoggedRun result = run("repeated", {}, {"run", "--"});
+  EXPECT_THAT(result.out,
+              AllOf(HasSubstr("-1 ; 2 ; "), testing::EndsWith("2 1 6 99 -99 2 5 99 -99 -99 26 99 ; ")));
+  ASSERT_EQ(operations_in(result.forwarded), "getrf getrs getrf getrs getrf getrs potrf potrf potrf ");
+  for (const int line : {2, 3, 4, 5}) EXPECT_EQ(result.forwarded[line], result.forwarded[line % 2]);
+  EXPECT_EQ(result.forwarded[7], result.forwarded[6]);
+  EXPECT_THAT(result.forwarded[8], HasSubstr("\"n\":2"));
+  EXPECT_THAT(result.err, HasSubstr("9 forwarded"));
 }
 
 TEST_F(HostLapackSlow, NeedsNoLibraryAndTakesWideIntegers) {

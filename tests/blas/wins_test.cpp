@@ -95,6 +95,11 @@ TEST_F(HostWinsSlow, HoldOnlyForTheirLibraryThreadsAndDevice) {
               ElementsAre(AllOf(HasSubstr("\"beta\":1"), HasSubstr("not tuned"))));
   EXPECT_THAT(run({"upward"}, one_thread).forwarded, SizeIs(1));
 
+  const std::string json = folder_.path() / "unfinished.json";
+  run_undisturbed({"plain"}, one_thread,
+                  {"tune", "--budget", "0.05", "--store", store_.path(), "--json", json});
+  EXPECT_EQ(Json::parse(read_file(json)).at("host_calls").at(0).at("taken"), true);
+
   if (dropin::allowed_threads() > 1) {
     EXPECT_EQ(run({"helper"}, {{"OMP_NUM_THREADS", "2"}}).out, "300 alone");
   }

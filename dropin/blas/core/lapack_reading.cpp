@@ -178,6 +178,18 @@ LapackWords::LapackWords(LapackRoutine routine, Type type, std::span<void* const
   std::ranges::copy(arguments, words_.begin());
 }
 
+LapackWords::Scalars LapackWords::scalars(bool is_wide) const {
+  Scalars values{};
+  Index* value = values.data();
+  void* const* word = words_.data();
+  for (const LapackArgument argument : form_) {
+    if (is_letter(argument)) *value++ = *static_cast<const unsigned char*>(*word);
+    if (is_size(argument)) *value++ = integer_at(*word, is_wide);
+    ++word;
+  }
+  return values;
+}
+
 LapackReading read_lapack_call(LapackRoutine routine, Type type, bool is_wide, const LapackWords& words) {
   return LapackReader(routine, type, is_wide, words).read();
 }

@@ -16,6 +16,8 @@ class LapackWords {
  public:
   /// The most arguments that a routine has, and Fortran's hidden lengths of its three options.
   using Array = std::array<void*, 26>;
+  /// The values of its letters and sizes.
+  using Scalars = std::array<Index, 9>;
 
   LapackWords(LapackRoutine routine, Type type, std::span<void* const> arguments);
 
@@ -27,6 +29,7 @@ class LapackWords {
   void* operator[](LapackArgument argument) const { return words_[place_of(argument)]; }
   void*& operator[](LapackArgument argument) { return words_[place_of(argument)]; }
   const Array& all() const { return words_; }
+  Scalars scalars(bool is_wide) const;
 
  private:
   std::size_t place_of(LapackArgument argument) const {

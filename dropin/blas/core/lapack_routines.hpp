@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 // clang-format off
@@ -52,15 +53,21 @@ namespace tw::dropin {
 enum class LapackRoutine : std::uint8_t {
 #define TW_LAPACK_ENUMERATOR(routine, ...) routine,
   TW_LAPACK_ROUTINES(TW_LAPACK_ENUMERATOR)
-#undef TW_LAPACK_ENUMERATOR
 };
+constexpr std::size_t kLapackRoutineCount = [] {
+  using enum LapackRoutine;
+  return std::array{TW_LAPACK_ROUTINES(TW_LAPACK_ENUMERATOR)}.size();
+}();
+#undef TW_LAPACK_ENUMERATOR
 
 /// LAPACK's own names, but `values` is its W or S, `found` is SYEVR's M, and `jobuvt` is GESDD's JOBZ.
 enum class LapackArgument : std::uint8_t {
-  uplo, trans, jobz, range, jobu, jobvt, jobuvt, m, n, k, nrhs, vl, vu, il, iu, abstol,
-  a, lda, b, ldb, u, ldu, vt, ldvt, z, ldz, ipiv, tau, values, found, isuppz,
-  work, lwork, rwork, lrwork, iwork, liwork, info
+  uplo, trans, jobz, range, jobu, jobvt, jobuvt,                   // the letters
+  m, n, k, nrhs, lda, ldb, ldu, ldvt, ldz, lwork, lrwork, liwork,  // the sizes
+  a, b, u, vt, z, ipiv, tau, values, isuppz, work, rwork, iwork, vl, vu, il, iu, abstol, found, info
 };
+constexpr bool is_letter(LapackArgument argument) { return argument < LapackArgument::m; }
+constexpr bool is_size(LapackArgument argument) { return !is_letter(argument) && argument < LapackArgument::a; }
 // clang-format on
 
 }  // namespace tw::dropin

@@ -89,6 +89,16 @@ void with_regular_matrices() {
   }
 }
 
+void with_repeated_calls() {
+  for (int call = 0; call < 3; ++call) solve(call == 1 ? kSingular : kGeneral);
+  for (const int order : {3, 3, 2}) {
+    Numbers a = symmetric('l', 4);
+    int info = -1;
+    dpotrf_("l", &order, a.data(), &kLd, &info);
+    print(a);
+  }
+}
+
 void with_failures() {
   solve(kSingular);
   invert(kSingular);
@@ -156,6 +166,7 @@ void with_a_large_system() {
 int main(int argc, char** argv) {
   const std::string_view scenario = argc > 1 ? argv[1] : "";
   if (scenario == "regular") with_regular_matrices();
+  if (scenario == "repeated") with_repeated_calls();
   if (scenario == "failures") with_failures();
   if (scenario == "for_the_host") with_what_only_the_host_can_do();
   if (scenario == "nothing") with_nothing_to_compute();
