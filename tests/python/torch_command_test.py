@@ -88,6 +88,21 @@ class Tuning(Case):
         self.assertEqual(self.outcomes(self.command("run", PROGRAM, 220)[1]), {None: 6})
         self.assertEqual(self.outcomes(self.command("run", PROGRAM, 2000)[1]), {"not tuned": 6})
 
+    def test_every_option_can_be_timed_again_outside_the_program(self) -> None:
+        program = """if True:
+            import torch
+            from torch import linalg
+            a = torch.randn(2, 30, 7, 5, dtype=torch.float64, device="cuda" if torch.cuda.is_available() else "cpu")
+            s = a.mT @ a
+            linalg.svd(a), linalg.svd(a.mT, False), linalg.svdvals(a, out=a.new_empty(0))
+            linalg.eigh(s, "U"), linalg.eigvalsh(s), linalg.qr(a, "complete"), linalg.qr(a.mT, "r")
+            linalg.cholesky_ex(s, upper=True, check_errors=True), linalg.lu_factor(a), linalg.lu_factor(a.mT)
+            linalg.solve(s, a.mT), linalg.inv(s)
+        """
+        _, report = self.command("tune --candidates 1 --top 12", program)
+        rows = [row for row in report["host_calls"] if row["host"].startswith("PyTorch/")]
+        self.assertEqual([(row["error"], row["us"] > 0, row["batch"]) for row in rows], [(None, True, 60)] * 12)
+
 
 class Guest(Case):
     def test_it_needs_no_numpy_and_leaves_the_programs_tilewright_alone(self) -> None:
@@ -123,6 +138,18 @@ class Guest(Case):
             """
             printed, summary = self.command("run", program, TORCH_DEVICE_BACKEND_AUTOLOAD="0")
             self.assertEqual((printed, sum(self.outcomes(summary).values())), (f"{answer}\n", calls))
+
+    def test_a_forked_worker_computes_too(self) -> None:
+        program = """if True:
+            import torch
+            def trace(a):
+                return torch.linalg.inv(a).trace().item()
+            matrices = [torch.eye(5).double() / scale for scale in (1, 2)]
+            print(trace(matrices[0]))
+            print(*torch.utils.data.DataLoader(matrices, batch_size=None, num_workers=1, collate_fn=trace))
+        """
+        printed, summary = self.command("run", program, TILEWRIGHT_FORWARD="never")
+        self.assertEqual((printed, self.outcomes(summary)), ("5.0\n5.0 10.0\n", {None: 3}))
 
     def test_pytorch_computes_where_there_is_no_device(self) -> None:
         program = "import torch; print(torch.linalg.inv(torch.eye(5) * 2).sum().item())"

@@ -30,7 +30,8 @@ import tilewright
 assert tilewright.torch.enable()
 from tilewright_torch import _hooks, _operators
 
-NAMES = "svd svdvals eigh eigvalsh qr cholesky cholesky_ex lu_factor lu_factor_ex solve solve_ex inv inv_ex".split()
+NAMES = ["svd", "svdvals", "eigh", "eigvalsh", "qr"]
+NAMES += [name + suffix for name in ("cholesky", "lu_factor", "solve", "inv") for suffix in ("", "_ex")]
 OPERATORS = [op for op in op_db if op.name.removeprefix("linalg.") in NAMES]
 DEVICES = ["cpu"] + ["cuda"] * torch.cuda.is_available()
 TYPES = {str(dtype).removeprefix("torch."): dtype for dtype in _operators.TYPES}
