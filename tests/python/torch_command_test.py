@@ -11,9 +11,12 @@ from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
+SKIPPED = 77
+if not (find_spec("torch") and find_spec("numpy")):
+    sys.exit(SKIPPED)
+
 import tilewright
 
-SKIPPED = 77
 COMMAND = Path(tilewright.__file__).parent / "bin" / "tilewright"
 PROGRAM = """if True:
     import hashlib, sys, torch
@@ -158,6 +161,4 @@ class Guest(Case):
 
 
 if __name__ == "__main__":
-    if not find_spec("torch"):
-        sys.exit(SKIPPED)
     unittest.main()
