@@ -100,7 +100,11 @@ double band_us(const Problem& p, const DeviceInfo& device, Index leaf) {
                                ? size * sides * (is_double(p.type) ? 40 : 20)
                                : size * (14 + 4 * sides) + sides * leaf * std::min<double>(size, leaf) / 16;
   const double rate = scalar_rate(device, real_of(p.type)) * device.compute_units;
-  const double all_us = divisions * size * p.batch * (device.is_cpu ? 100 : 30) / rate;
+  // In divide and conquer a small matrix still takes a whole warp, and each merge has work beside its
+  // divisions.
+  const double lanes = bisects || device.is_cpu ? size : static_cast<double>(round_up(tree.size, 32));
+  const double merges = bisects ? 0 : 60.0 * static_cast<double>(tree.depth);
+  const double all_us = (divisions + merges) * lanes * p.batch * (device.is_cpu ? 100 : 30) / rate;
   const double chain_us = device.is_cpu ? 0 : divisions * 100 / (device.clock_ghz * 1e3);
   return (1 + (bisects ? 0 : 5.0 * tree.leaf_depth)) * launch_us(device) + overlapped_us(all_us, chain_us);
 }
