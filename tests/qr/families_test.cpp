@@ -19,8 +19,8 @@ struct Case {
 std::vector<Case> small_cases(const std::string& type) {
   const std::string tile = "qr_tile:tile_m=16,tile_n=12,lanes=2,groups=4";
   const std::string tsqr = "qr_tsqr:tile_m=32,tile_n=8,lanes=8,groups=2";
-  std::vector<Case> cases = {{"op=geqrf m=4 n=3 batch=33", "qr_thread:threads=32"},
-                             {"op=orgqr m=4 n=3 k=2 batch=33 indirect=1", "qr_thread:threads=32"},
+  std::vector<Case> cases = {{"op=geqrf m=4 n=2 batch=33", "qr_thread:threads=32"},
+                             {"op=orgqr m=4 n=2 k=1 batch=33 indirect=1", "qr_thread:threads=32"},
                              {"op=geqrf m=15 n=11 batch=9 lda=17 incx=2", tile},
                              {"op=geqrf m=5 n=12 batch=2 indirect=1", tile},
                              {"op=orgqr m=15 n=11 k=9 batch=2", tile},
@@ -92,6 +92,16 @@ TEST_P(QrFamilies, SlowUnblockedKernelsAndPanelsPassTheCheck) {
 
 TEST_P(QrFamilies, ThoroughSmallCasesPassTheCheckInEveryType) {
   for (const char* type : {"f32", "f64", "c32", "c64"}) expect_right(small_cases(type), device_->info());
+}
+
+// The bounds are tightest at the least orders, and a large batch holds the worst cases.
+TEST_P(QrFamilies, ThoroughLargeBatchesOfTinyMatricesPassTheCheck) {
+  const std::string tile = "qr_tile:tile_m=4,tile_n=4,lanes=2,groups=2";
+  expect_right({{"op=geqrf type=c32 m=1 n=1 batch=50000", tile},
+                {"op=geqrf type=c32 m=2 n=2 batch=50000", tile},
+                {"op=geqrf type=c32 m=2 n=2 batch=50000", "qr_thread:threads=64"},
+                {"op=geqrf m=3 n=3 batch=50000", tile}},
+               device_->info());
 }
 
 TEST_P(QrFamilies, ThoroughPlansOfAGpuPassTheCheck) {

@@ -132,7 +132,7 @@ TW_ON_DEVICES(QrHardInputs, "opencl_cpu", "cuda");
 
 constexpr Setting kUnblocked{"qr_unblocked", 40, 9};
 constexpr Setting kThread{"qr_thread:threads=32", 4, 2};
-constexpr Setting kTile{"qr_tile:tile_m=32,tile_n=16,lanes=4,groups=4", 29, 13};
+constexpr Setting kTile{"qr_tile:tile_m=32,tile_n=16,lanes=8,groups=4", 29, 13};
 constexpr Setting kTsqr{"qr_tsqr:tile_m=32,tile_n=8,lanes=8,groups=2", 100, 7};
 
 TEST_P(QrHardInputs, SlowFollowLapack) {

@@ -7,8 +7,8 @@ KERNEL(THREADS) block_reflector(BLOCK_REFLECTOR_PARAMETERS) {
     const Segment at = segment_at(index, m, k);
     const Index j = at.column;
     const Value factor = matrix_at(Value, tau, at.entry)[j * ld_of(tau)];
-    GLOBAL const Value* __restrict tail = matrix_at(Value, a, at.entry) + j * ld_of(a);
-    GLOBAL Value* __restrict column = matrix_at(Value, v, at.entry) + j * ld_of(v);
+    GLOBAL const Value* tail = matrix_at(Value, a, at.entry) + j * ld_of(a);
+    GLOBAL Value* column = matrix_at(Value, v, at.entry) + j * ld_of(v);
     FOR_SEGMENT_ROWS(i, at, m) column[i] = i < j || is_zero(factor) ? ZERO : i == j ? ONE : tail[i];
     if (at.first_row == 0 && thread_index() == 0)
       matrix_at(Value, triangle, at.entry)[j + j * ld_of(triangle)] =
