@@ -104,8 +104,10 @@ class TorchRace {
   std::vector<Json> ask(Round round, const std::vector<HostResult*>& calls, double seconds) const {
     const dropin::HostTime& first = calls.front()->host;
     const Json& python = notes_.at(first.setting).at("python");
-    Json order = {
-        {"confirm", round == Round::confirm}, {"path", python.at("path")}, {"threads", first.threads}};
+    Json order = {{"confirm", round == Round::confirm},
+                  {"path", python.at("path")},
+                  {"threads", first.threads},
+                  {"seconds", seconds}};
     for (const HostResult* call : calls) {
       order["calls"].push_back(
           {{"problem", to_json(call->host.problem)}, {"note", notes_.at(call->host.setting)}});
@@ -122,7 +124,7 @@ class TorchRace {
     race.command.insert(race.command.end(),
                         {library_folder() / kTorchFolder / "tilewright_torch", order_file, answers_file});
     race.role = "the timing of PyTorch";
-    race.limit_seconds = seconds;
+    race.limit_seconds = seconds + kOvertimeSeconds;
     race.stops_when_signalled = true;
     if (round == Round::confirm) race.variables.erase("LD_PRELOAD");
     race.variables["TILEWRIGHT_FORWARD"] = round == Round::confirm ? "always" : "auto";
@@ -133,13 +135,16 @@ class TorchRace {
     if (ending.signal != 0) std::raise(ending.signal);  // it was meant for the Interruption too
 
     std::vector<Json> answers = json_lines(answers_file);
-    if (!ending.timed_out && ending.signal == 0)
+    if (ending.status != 0 && !ending.timed_out && ending.signal == 0)
       answers.resize(calls.size(), Json{{"error", "the program's Python " + ending.text()}});
     return answers;
   }
 
   /// It may outlast the budget, since without it the first round is lost.
   static constexpr double kConfirmSeconds = 300;
+  /// For importing PyTorch, and for the call that is under way when the time is up. So a small budget, too,
+  /// gets something done.
+  static constexpr double kOvertimeSeconds = 120;
 
   std::span<HostResult> results_;
   const std::map<std::string, Json>& notes_;

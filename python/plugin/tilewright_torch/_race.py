@@ -153,10 +153,13 @@ class _Race:
 
 
 def answers(order: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """One for each call of the order. Calls on a GPU come with 0 threads."""
+    """One for each call of the order that there is time for. Calls on a GPU come with 0 threads."""
     if order["threads"]:
         torch.set_num_threads(order["threads"])
+    deadline = time.monotonic() + order["seconds"]
     for call in order["calls"]:
+        if time.monotonic() > deadline:
+            return
         torch.manual_seed(1)
         try:
             race = _Race(call, is_on_gpu=not order["threads"])
