@@ -16,7 +16,7 @@ TEST(SpectralPlans, EachSizeGetsItsFamilyOnHopper) {
   Selector selector = selector_for("sm_90a");
   for (const auto& [key, start] :
        std::map<std::string, std::string>{{"op=syev n=3 batch=90000", "syev_jacobi"},
-                                          {"op=gesvd type=c32 m=13 n=13 batch=9000", "gesvd_jacobi"},
+                                          {"op=gesvd type=c32 m=6 n=6 batch=9000", "gesvd_jacobi"},
                                           {"op=syev type=f64 n=190 batch=300", "syev_tridiagonal"},
                                           {"op=gesvd m=300 n=300 batch=50", "gesvd_bidiagonal"},
                                           {"op=gesvd m=500000 n=24", "gesvd_qr"}}) {

@@ -54,7 +54,7 @@ struct JacobiConfig {
                                 (std::ceil(pairs / team) * (kOp == Op::syev ? 80 : 130) +
                                  std::ceil(pairs * pairs / team) * (25 + 20 * squares(p)));
     const double blocks = std::ceil(1.0 * ceil_div(p.batch, matrices) / device.compute_units);
-    if (device.is_cpu) return launch_us(device) + blocks * rounds * instructions / (device.clock_ghz * 2e3);
+    if (device.is_cpu) return launch_us(device) + blocks * rounds * instructions / (device.clock_ghz * 4e3);
     const double resident = std::clamp<double>(1.0 * device.unit_shared_bytes / shared_bytes(p, device), 1,
                                                std::min(32, 2048 / (team * matrices)));
     const double issue_cycles = blocks * ceil_div(Index{team} * matrices, 32) * instructions / 2.5;
