@@ -212,12 +212,15 @@ std::optional<std::string> Forecast::why_no_gain() const {
     return run.small_calls == run.calls ? "every call is too small to repay a transfer to a device"
                                         : "the program's own library could not be timed";
   }
-  if (count_of(*this, Outcome::too_few_calls) > 0)
+  double winnable_us = 0;
+  for (const Prospect& one : prospects)
+    winnable_us += one.outcome == Outcome::too_few_calls ? one.spent_us() : 0;
+  if (winnable_us > 0 && winnable_us >= spent_us() / 10)  // not for a minor problem among many losses
     return "our kernels are faster, but there are too few calls to repay starting the device. A longer run "
            "may gain";
   if (count_of(*this, Outcome::unmeasured) > 0)
     return "not every problem is measured yet, and none has won so far. The same command goes on from here";
-  if (count_of(*this, Outcome::no_faster) == 0) return "no problem could be tuned";
+  if (count_of(*this, Outcome::no_faster) == 0 && winnable_us == 0) return "no problem could be tuned";
   return "what the program calls now is as fast as our kernels, or faster";
 }
 
