@@ -51,7 +51,8 @@ FUNCTION void transform(Matrix x, GLOBAL Value* taus, Index inc, int k) {
 }
 #endif
 
-KERNEL(THREADS) qr_thread(QR_PARAMETERS) {
+// Unless told that one resident block will do, the compiler spills a register to make room for more.
+KERNEL_WITH_RESIDENTS(THREADS, 1) qr_thread(QR_PARAMETERS) {
   SHARED Value staged[MATRICES * PITCH];
   const Index first = block_index() * MATRICES;
   const int matrices = matrices_from(first, batch);
