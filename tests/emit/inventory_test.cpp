@@ -98,6 +98,19 @@ TEST(SlowInventory, ServesEverySizeOnACpu) {
                            {{Op::gemm, Op::trsm, Op::symm}, {Type::f32}, {"NN"}});
 }
 
+TEST(Inventory, ThoroughServesGramAndBatchInvariantShapes) {
+  const DeviceInfo device = described_device("sm_90a");
+  const Problem gram = from_key("type=bf16 trans_a=T m=4096 n=4096 k=4096 gram=1");
+  const Problem invariant = from_key("type=bf16 trans_a=T m=4096 n=8 k=4096 batch_invariant=1");
+  Selector library = library_of(
+      take_inventory(device, std::make_shared<Catalog>(), {gram, invariant}, {.transposes = {"TN"}}), device);
+  EXPECT_EQ(library.select(gram, kDefaultScratchLimit).candidate.family->name(), "gram");
+  for (const char* key : {"m=77 n=77 k=999 gram=1", "m=4096 n=3001 k=4096 batch_invariant=1",
+                          "m=50 n=3 k=333 batch_invariant=1", "m=50 n=3 k=3 batch_invariant=1"})
+    EXPECT_TRUE(library.try_select(from_key(std::string("type=bf16 trans_a=T ") + key), kDefaultScratchLimit))
+        << key;
+}
+
 TEST(Inventory, HoldsTheWinnersAndNothingOutOfScope) {
   const DeviceInfo device = test::avx2();
   const Problem shape = normalized({.m = 300, .n = 200, .k = 100});
