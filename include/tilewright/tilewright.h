@@ -206,9 +206,9 @@ typedef struct tw_call {
   int64_t ku;          /* and above it */
   tw_vector x;
   tw_vector y;
-  tw_buffer result; /* of a reduction or of ROTMG, for each entry of the batch in turn */
-  int32_t vectors;  /* TW_SYEV and TW_GESVD */
-  int32_t batch_invariant;
+  tw_buffer result;        /* of a reduction or of ROTMG, for each entry of the batch in turn */
+  int32_t vectors;         /* TW_SYEV and TW_GESVD */
+  int32_t batch_invariant; /* 1: a column of a GEMM or GEMV has the same bits whatever n and the batch are */
 } tw_call;
 
 static inline tw_call tw_call_init(void) {

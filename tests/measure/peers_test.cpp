@@ -54,6 +54,11 @@ TEST_P(Peers, OpenBlasAgreesWithTheReference) { expect_right("cblas", classic_pr
 #ifdef __x86_64__
 TEST_P(Peers, OpenBlasRunsTheWidestKernelsThatTheCpuHas) {
   if (!__builtin_cpu_supports("avx2")) GTEST_SKIP() << "the CPU lacks AVX2";
+  if (std::getenv("OPENBLAS_CORETYPE") != nullptr) {  // a user's own choice stands
+    const Outcome outcome = run_this_test_again({}, {{"OPENBLAS_CORETYPE", ""}});
+    ASSERT_EQ(outcome.status, 0) << outcome.out;
+    return;
+  }
   if (!device_->info().is_cpu || !open_vendor(*device_)) GTEST_SKIP() << "the vendor's BLAS is not OpenBLAS";
   const auto library = SharedLibrary::open({"libopenblas.so.0", "libopenblas.so"});
   ASSERT_TRUE(library);

@@ -89,13 +89,10 @@ TEST_P(Sanitized, ThoroughFamilyHasNoFault) {
   if (const char* const store = std::getenv(kSharedStore)) return check_cases(cases, id, store);
 
   const TemporaryFolder folder;
-  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   for (const char* tool : {"memcheck", "synccheck"}) {
-    const Outcome outcome =
-        run_program({"compute-sanitizer", "--tool", tool, "--error-exitcode", "9", "--report-api-errors",
-                     "no", std::filesystem::canonical("/proc/self/exe"),
-                     fmt::format("--gtest_filter={}.{}", test.test_suite_name(), test.name())},
-                    {{kSharedStore, folder.path() / "store.db"}});
+    const Outcome outcome = run_this_test_again(
+        {"compute-sanitizer", "--tool", tool, "--error-exitcode", "9", "--report-api-errors", "no"},
+        {{kSharedStore, folder.path() / "store.db"}});
     EXPECT_EQ(outcome.status, 0) << tool << '\n' << outcome.out.substr(0, 4000) << outcome.err;
     EXPECT_NE(outcome.out.find("[       OK ]"), std::string::npos) << tool;
   }

@@ -16,11 +16,8 @@ inline void under_oclgrind(const std::function<void(const std::shared_ptr<Device
 
   const TemporaryFolder folder;
   const std::string log = folder.path() / "log";
-  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
-  const Outcome outcome =
-      run_program({"oclgrind", "--data-races", "--uniform-writes", "--check-api", "--max-errors", "5",
-                   "--log", log, std::filesystem::canonical("/proc/self/exe"),
-                   std::string("--gtest_filter=") + test.test_suite_name() + "." + test.name()});
+  const Outcome outcome = run_this_test_again(
+      {"oclgrind", "--data-races", "--uniform-writes", "--check-api", "--max-errors", "5", "--log", log});
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   ASSERT_TRUE(std::filesystem::exists(log)) << "the simulator did not start";
   EXPECT_TRUE(read_file(log).empty()) << read_file(log);

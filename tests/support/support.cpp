@@ -68,6 +68,14 @@ Outcome run_program(const std::vector<std::string>& command,
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
 }
 
+Outcome run_this_test_again(std::vector<std::string> wrapper,
+                            const std::map<std::string, std::string>& variables) {
+  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  wrapper.push_back(std::filesystem::canonical("/proc/self/exe"));
+  wrapper.push_back(std::string("--gtest_filter=") + test.test_suite_name() + "." + test.name());
+  return run_program(wrapper, variables);
+}
+
 Outcome run_tilewright(std::vector<std::string> arguments,
                        const std::map<std::string, std::string>& variables) {
   arguments.insert(arguments.begin(), build_folder() / "bin" / "tilewright");

@@ -41,6 +41,9 @@ struct Outcome {
 /// Runs a program to its end, with `variables` added to the environment; an empty value unsets one.
 Outcome run_program(const std::vector<std::string>& command,
                     const std::map<std::string, std::string>& variables = {});
+/// Runs the current test in a new process, under the command `wrapper` if there is one.
+Outcome run_this_test_again(std::vector<std::string> wrapper,
+                            const std::map<std::string, std::string>& variables = {});
 /// Runs `bin/tilewright`.
 Outcome run_tilewright(std::vector<std::string> arguments,
                        const std::map<std::string, std::string>& variables = {});
