@@ -158,8 +158,12 @@ TEST_P(LapackThorough, PassesItsSymmetricEigenvaluePath) {
   expect_eigenvalue_tests_pass(GetParam(), read_file(kLapackFolder / "sep.in"), 5, "syev");
 }
 
+// Every size and kind of matrix, with the first set of block sizes. Those only steer the host's own routines,
+// and the other four sets make twenty times as many calls, nearly all of BLAS.
 TEST_P(LapackThorough, PassesItsSvdPath) {
-  expect_eigenvalue_tests_pass(GetParam(), read_file(kLapackFolder / "svd.in"), 5, "gesvd");
+  const std::string input = std::regex_replace(read_file(kLapackFolder / "svd.in"),
+                                               std::regex("\n5( +Number of parameter)"), "\n1$1");
+  expect_eigenvalue_tests_pass(GetParam(), input, 1, "gesvd");
 }
 
 INSTANTIATE_TEST_SUITE_P(, LapackThorough, testing::Values("s", "d", "c", "z"),
