@@ -36,6 +36,7 @@ void* tw_front_route(int number, const void* caller, void* const* arguments) {
   if (number < TW_STUB_COUNT) return tw_route_stub(number);
   const bool has_version = number == TW_DLVSYM;
   const char* const hook = has_version ? "dlvsym" : "dlsym";
+  if (tw_compare_names(arguments[1], "PyInit__C") == 0) tw_offer_plug_in(arguments[0]);
   // Behind another library's hook we cannot tell who asks, and it may be one of our fronts.
   if (tw_served_name(arguments[1]) == NULL || tw_is_defined_earlier(hook) ||
       !tw_answers(arguments[0], arguments[1], has_version, caller))

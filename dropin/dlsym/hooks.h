@@ -6,7 +6,7 @@
 //
 // Sanitizers and allocators call `dlsym` before they can serve `malloc` or `strcmp`, and before any
 // constructor has run. So the C files, which all look-ups pass, call no function of another library. The C++
-// files see only served names.
+// files see only served names, and that of PyTorch's module.
 
 #include <link.h>
 #include <stdbool.h>
@@ -38,6 +38,12 @@ const char* tw_served_name(const char* name);
 bool tw_answers(void* handle, const char* name, bool has_version, const void* caller);
 void* tw_answer_dlsym(void* handle, const char* name);
 void* tw_answer_dlvsym(void* handle, const char* name, const char* version);
+
+// python.cpp
+
+/// Python is about to start an extension module named `_C`. If that is PyTorch's, this puts the plug-in's
+/// folder at the end of `sys.path`, where `import torch` will look for entry points.
+void tw_offer_plug_in(void* handle);
 
 // handouts.cpp
 

@@ -1,4 +1,4 @@
-# `tune --` and `run` add this folder to PYTHONPATH, where `import torch` finds the plug-in's entry point.
+# The drop-ins put this folder on Python's path (dropin/dlsym/python.cpp), where `import torch` finds the plug-in's entry point.
 set(folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tilewright-torch)
 set(metadata ${folder}/tilewright_torch.dist-info)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tilewright_torch/*.py)

@@ -9,7 +9,6 @@ Interception::Interception(const Common& common, const std::string& json_path)
       program_{.command = common.program, .output = json_path == "-" ? STDERR_FILENO : STDOUT_FILENO} {
   if (!program_.preload_drop_ins(folder()))
     fail(TW_UNSUPPORTED, "the drop-in libraries are missing from {}", library_folder().string());
-  program_.offer_torch_plug_in(folder());
   program_.variables[dropin::kTallyVariable] = tally_.id();
   if (common.devices.size() == 1) program_.variables["TILEWRIGHT_DEVICE"] = common.device();
   if (common.store) {

@@ -162,21 +162,10 @@ bool Program::preload_drop_ins(const std::filesystem::path& private_folder) {
   return found;
 }
 
-void Program::offer_torch_plug_in(const std::filesystem::path& private_folder) {
-  if (exists(library_folder() / kTorchFolder))
-    append("PYTHONPATH", listable_library_folder(private_folder) / kTorchFolder);
-}
-
 void Program::prepend(const std::string& variable, const std::string& item) {
   std::string& list =
       variables.try_emplace(variable, environment(variable.c_str()).value_or("")).first->second;
   list = list.empty() ? item : item + ':' + list;
-}
-
-void Program::append(const std::string& variable, const std::string& item) {
-  std::string& list =
-      variables.try_emplace(variable, environment(variable.c_str()).value_or("")).first->second;
-  list = list.empty() ? item : list + ':' + item;
 }
 
 Ending run_to_end(const Program& program) {

@@ -25,13 +25,10 @@ struct Program {
 
   /// Puts `item` in front of a colon-separated list such as LD_PRELOAD, keeping what the user had there.
   void prepend(const std::string& variable, const std::string& item);
-  void append(const std::string& variable, const std::string& item);
   void preload(const std::string& library);
   /// These two return false where the libraries were not built. They may put a link into `private_folder`.
   bool preload_ours(const char* name, const std::filesystem::path& private_folder);
   bool preload_drop_ins(const std::filesystem::path& private_folder);
-  /// Has `import torch` load our plug-in, where that was built.
-  void offer_torch_plug_in(const std::filesystem::path& private_folder);
 };
 
 struct Ending {

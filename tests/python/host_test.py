@@ -294,19 +294,29 @@ class Process(unittest.TestCase):
             subprocess.run([sys.executable, __file__, "-q", *suites], env=variables, check=True)
             self.assertEqual({json.loads(line)["kernel"] for line in log.read_text().splitlines()}, {None})
 
-    def test_run_offers_the_pytorch_plug_in_after_all_that_the_user_has(self) -> None:
-        """The entry point is loaded as `import torch` does it. Without PyTorch, it must do nothing."""
+    def test_run_offers_the_plug_in_to_pytorch_alone(self) -> None:
+        """Any library stands in for PyTorch's own. Its entry point is loaded as `import torch` does it."""
         program = """if True:
-            import os, sys
+            import contextlib, os, sys
             from importlib.metadata import entry_points
-            print(os.environ["PYTHONPATH"].split(":")[:-1], [name for name in sys.modules if "tilewright" in name])
-            sys.modules["torch"] = None
-            print([(entry.name, entry.load()()) for entry in entry_points(group="torch.backends")])
+            sys.path.insert(0, sys.argv[1])
+            for package in ("other", "torch"):
+                with contextlib.suppress(ImportError):
+                    __import__(package + "._C")
+                sys.modules[package] = None
+                print([(entry.name, entry.load()()) for entry in entry_points(group="torch.backends")])
+            print(os.environ.get("PYTHONPATH"), os.path.basename(sys.path[-1]))
         """
-        command = [Path(tilewright.__file__).parent / "bin" / "tilewright", "run", "--", sys.executable, "-c", program]
-        for path, kept in (("", []), ("one::two", ["one", "", "two"])):
-            output = subprocess.check_output(command, env={**os.environ, "PYTHONPATH": path}, text=True)
-            self.assertEqual(output, f"{kept} []\n[('tilewright', None)]\n")
+        package = Path(tilewright.__file__).parent
+        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        with tempfile.TemporaryDirectory() as folder:
+            for name in ("other", "torch"):
+                Path(folder, name).mkdir()
+                Path(folder, name, "__init__.py").touch()
+                Path(folder, name, "_C.so").write_bytes((package / "lib" / "libtilewright_dlsym.so").read_bytes())
+            command = [package / "bin" / "tilewright", "run", "--", sys.executable, "-c", program, folder]
+            output = subprocess.check_output(command, env=variables, text=True)
+        self.assertEqual(output, "[]\n[('tilewright', None)]\nNone tilewright-torch\n")
 
     def test_the_command_records_the_packages_calls(self) -> None:
         program = "import numpy, tilewright; tilewright.matmul(numpy.ones((5, 7)), numpy.ones((7, 3)))"

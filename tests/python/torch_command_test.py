@@ -65,7 +65,7 @@ class Tuning(Case):
     def test_calls_are_taken_only_on_a_measured_win(self) -> None:
         plain = self.start(sys.executable, "-c", PROGRAM, 200).stdout
         printed, summary = self.command("run", PROGRAM, 200)
-        self.assertEqual((printed, self.outcomes(summary)), (plain, {"not tuned": 3}))
+        self.assertEqual((printed, self.outcomes(summary)), (plain, {}))
 
         _, report = self.command("tune --candidates 1", PROGRAM, 200)
         rows = [row for row in report["verdict"]["problems"] if row["library"] == "PyTorch"]
@@ -76,7 +76,7 @@ class Tuning(Case):
 
         self.claim(0.5)
         _, summary = self.command("run", PROGRAM, 200)
-        self.assertEqual(self.outcomes(summary), {"the vendor's kernel was measured to be as fast": 3})
+        self.assertEqual(self.outcomes(summary), {})
 
         self.claim(10)
         ours, summary = self.command("run", PROGRAM, 200)
@@ -124,8 +124,30 @@ class Guest(Case):
 
     def test_enabling_it_under_run_counts_a_call_once(self) -> None:
         program = "import tilewright, torch; print(tilewright.torch.enable()); torch.linalg.qr(torch.eye(64))"
-        printed, summary = self.command("run", program)
-        self.assertEqual((printed, self.outcomes(summary)), ("True\n", {"not tuned": 1}))
+        printed, summary = self.command("run", program, TILEWRIGHT_FORWARD="never")
+        self.assertEqual((printed, self.outcomes(summary)), ("True\n", {None: 1}))
+
+    def test_with_no_win_it_hooks_nothing(self) -> None:
+        program = """if True:
+            import tilewright, torch
+            print(tilewright.torch.enable(), torch.ops.aten.linalg_qr.default.has_kernel_for_dispatch_key("BackendSelect"))
+        """
+        self.assertEqual(self.command("run", program)[0], "True False\n")
+
+    def test_a_torch_function_mode_sees_nothing_of_it(self) -> None:
+        program = """if True:
+            import torch
+            class Spy(torch.overrides.TorchFunctionMode):
+                def __torch_function__(self, function, types, args=(), kwargs=None):
+                    print(function.__name__)
+                    return function(*args, **kwargs or {})
+            qr = torch.jit.CompilationUnit("def qr(a: Tensor):\\n  return torch.linalg.qr(a)").qr
+            a = torch.eye(64).double()
+            with Spy():
+                qr(a)
+        """
+        plain = self.start(sys.executable, "-c", program).stdout
+        self.assertEqual(self.command("run", program, TILEWRIGHT_FORWARD="never")[0], plain)
 
     def test_it_stands_aside_for_what_it_does_not_recognise(self) -> None:
         """A PyTorch with other operators, or without a part of the dispatcher, is made from this one."""
@@ -139,7 +161,7 @@ class Guest(Case):
                 print(tilewright.torch.enable())
                 torch.linalg.qr(torch.eye(64)), torch.linalg.inv(torch.eye(64))
             """
-            printed, summary = self.command("run", program, TORCH_DEVICE_BACKEND_AUTOLOAD="0")
+            printed, summary = self.command("run", program, TORCH_DEVICE_BACKEND_AUTOLOAD="0", TILEWRIGHT_FORWARD="never")
             self.assertEqual((printed, sum(self.outcomes(summary).values())), (f"{answer}\n", calls))
 
     def test_a_forked_worker_computes_too(self) -> None:

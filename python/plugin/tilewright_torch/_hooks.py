@@ -65,12 +65,8 @@ class Hook:
         if setting is None or _thread.is_in_pytorch:
             return self.redispatch(below, *args, **kwargs)
 
-        a, *rest = args
-        if self.kind.inputs == 2:
-            rest = [rest[0].shape, rest[0].dtype, rest[0].device]
-        options = {name: kwargs[name] for name in kwargs if name not in self.outs} if self.outs else kwargs
-        key = (a.shape, a.dtype, a.device, setting(), *rest, *options.items())
-        route = self.routes.get(key) or self.add_route(key, args, options)
+        with torch._C.DisableTorchFunction():  # TorchScript's calls come here with it still on
+            route = self.route_of(setting, args, kwargs)
 
         verdict, detail = route.verdict, route.detail
         if verdict == TAKEN and isinstance(route, ServedRoute):
@@ -89,6 +85,14 @@ class Hook:
                 _native.stop_timer(route.handle, timer)
 
     note_forwarded: Callable[..., None] = staticmethod(_native.note_forwarded)
+
+    def route_of(self, setting: Setting, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Route:
+        a, *rest = args
+        if self.kind.inputs == 2:
+            rest = [rest[0].shape, rest[0].dtype, rest[0].device]
+        options = {name: kwargs[name] for name in kwargs if name not in self.outs} if self.outs else kwargs
+        key = (a.shape, a.dtype, a.device, setting(), *rest, *options.items())
+        return self.routes.get(key) or self.add_route(key, args, options)
 
     def add_route(self, key: tuple[object, ...], args: tuple[Any, ...], options: dict[str, Any]) -> Route:
         a = args[0]
@@ -120,22 +124,24 @@ eval_frame.set_code_exec_strategy(Hook.kernel.__code__, _SKIP)
 
 
 def _overloads(name: str, kind: type[Operator]) -> list[Any]:
-    """Those to hook: none if the operator is not as we know it, or has a kernel where ours would go."""
+    """Those that can be hooked: none if the operator is not as we know it, or has a kernel where ours would go."""
     packet: Any = getattr(torch.ops.aten, name, None)
     overloads: list[Any] = [getattr(packet, overload, None) for overload in ("default", kind.out_overload)]
     if None in overloads or str(packet.default._schema) != f"aten::{kind.schema}":
         return []
     if any(overload.has_kernel_for_dispatch_key(DispatchKey.BackendSelect) for overload in overloads):
         return []
-    # One call of `inv` passes through two `out` overloads, so a hook that can take nothing would only cost time.
-    wants_out = _native.is_of_interest(f"{BUILD}/{name}.{kind.out_overload} ".encode())
-    return overloads if wants_out else overloads[:1]
+    return overloads
 
 
 def install(*, may_compile: bool) -> bool:
     with _installing:
-        if not _libraries:
-            _backend_of(DispatchKeySet(DispatchKey.CPU))  # what this PyTorch lacks shows now, and not in a call
-            for name, kind in OPERATORS.items():
-                _libraries.extend(Hook(kind, one, may_compile=may_compile).register() for one in _overloads(name, kind))
-        return bool(_libraries)
+        if _libraries:
+            return True
+        _backend_of(DispatchKeySet(DispatchKey.CPU))  # what this PyTorch lacks shows now, and not in a call
+        known = [(kind, overload) for name, kind in OPERATORS.items() for overload in _overloads(name, kind)]
+        for kind, overload in known:
+            # A hook costs each call some microseconds and the GIL, so there is none that could take nothing.
+            if _native.is_of_interest(f"{BUILD}/{overload.__name__} ".encode()):
+                _libraries.append(Hook(kind, overload, may_compile=may_compile).register())
+        return bool(known)
