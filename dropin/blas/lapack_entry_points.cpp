@@ -10,6 +10,7 @@
 #include "blas/dispatch.hpp"
 #include "common/call_size.hpp"
 #include "common/dropin.hpp"
+#include "common/guest.hpp"
 #include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {
@@ -194,12 +195,57 @@ int enter_lapack(LapackRoutine routine, Type type, Naming naming, std::initializ
   return 0;
 }
 
+/// Whether no size is over 64. A 64-bit size is judged by its lower half, which at worst forwards a call.
+template <LapackArgument kArgument>
+bool allows_tiny(const void* word) {
+  using enum LapackArgument;
+  if (kArgument != m && kArgument != n && kArgument != k && kArgument != nrhs) return true;
+  return *static_cast<const std::uint32_t*>(word) <= 64;
+}
+
+template <LapackArgument kArgument>
+bool asks_for_workspace(const void* word) {
+  return kArgument == LapackArgument::lwork && *static_cast<const std::int32_t*>(word) == -1;
+}
+
+constexpr bool all(auto... conditions) { return (conditions && ...); }
+constexpr bool any(auto... conditions) { return (conditions || ...); }
+
+/// Counts a tiny call, and returns the function to pass it to. Null where it must be read after all.
+[[gnu::noinline]] void* admit_tiny(LapackRoutine routine, bool is_query) {
+  static const bool is_only_counted = [] {
+    const Unnoticed unnoticed;
+    return forwarding() == Forwarding::automatic && !is_logged() && !ProfiledCall::is_on();
+  }();
+  void* const function = is_only_counted ? current_target().function : nullptr;
+  if (function == nullptr || is_query || InsideHostBlas::now()) return function;
+  count_call(Api::blas, Verdict::too_small);
+  if (routine == LapackRoutine::posv || routine == LapackRoutine::gesv)
+    count_call(Api::blas, Verdict::too_small);
+  return function;
+}
+
+/// The host computes a 3 x 3 matrix in less time than it takes us to read the arguments, so these are not
+/// read.
+bool forward_tiny(LapackRoutine routine, bool is_query, auto*... words) {
+  void* const function = admit_tiny(routine, is_query);
+  if (function == nullptr) return false;
+  const InsideHostBlas inside;
+  using Length = std::size_t;  // of a letter; spare ones do no harm
+  reinterpret_cast<void (*)(decltype(words)..., Length, Length, Length)>(function)(words..., 1, 1, 1);
+  return true;
+}
+
 }  // namespace
 
 // clang-format off
 #define TW_LAPACK_WORD(argument) void* argument  // NOLINT(bugprone-macro-parentheses): a parameter
-#define TW_LAPACK_ENTRY(symbol, naming, routine, form, type)                                \
-  TW_EXPORT int symbol(form(TW_LAPACK_WORD)) {                                              \
+#define TW_ALLOWS_TINY(argument) allows_tiny<LapackArgument::argument>(argument)
+#define TW_ASKS(argument) asks_for_workspace<LapackArgument::argument>(argument)
+#define TW_LAPACK_ENTRY(symbol, naming, routine, form, type)                                  \
+  TW_EXPORT int symbol(form(TW_LAPACK_WORD)) {                                                \
+    if (all(form(TW_ALLOWS_TINY)) &&                                                          \
+        forward_tiny(LapackRoutine::routine, any(form(TW_ASKS)), form(TW_PASS))) return 0;    \
     return enter_lapack(LapackRoutine::routine, Type::type, Naming::naming, {form(TW_PASS)}); \
   }
 #define TW_LAPACK_NAMES(name, ...)                           \

@@ -18,7 +18,10 @@ namespace {
 // These are never destroyed: a program may multiply in its own static destructors, or in threads that outlive
 // `main`.
 const Tally& process_tally() {
-  static const auto* const tally = new Tally(Tally::join(std::getenv(kTallyVariable)));
+  static const auto* const tally = [] {
+    const Unnoticed unnoticed;
+    return new Tally(Tally::join(std::getenv(kTallyVariable)));
+  }();
   return *tally;
 }
 
@@ -75,6 +78,8 @@ void note_problem(Api api, const Problem& problem, DeviceTag device) {
 }
 
 void note_library(Api api, const char* file) { process_tally().name_library(api, file); }
+
+bool is_logged() { return process_log().enabled(); }
 
 void count_call(Api api, Verdict verdict, std::string_view cause) {
   process_tally().count_call(api, verdict, cause);

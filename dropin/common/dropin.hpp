@@ -28,6 +28,8 @@ DeviceTag tag_of(const DeviceInfo& device);
 void note_problem(Api api, const Problem& problem, DeviceTag device = kUsualDevice);
 /// Tells `tilewright tune -- PROGRAM` which library to measure against.
 void note_library(Api api, const char* file);
+/// Whether each call gets a line in TILEWRIGHT_LOG.
+bool is_logged();
 /// Counts a call for the summary, without a line in the log: Handle::run writes that for a call that it
 /// takes.
 void count_call(Api api, Verdict verdict, std::string_view cause = {});

@@ -30,6 +30,8 @@ ProfiledCall::ProfiledCall(const Problem& problem, bool on_host) {
   if (const auto enter = profiler_hooks().enter) enter(to_key(problem).c_str(), on_host);
 }
 
+bool ProfiledCall::is_on() { return profiler_hooks().enter != nullptr; }
+
 ProfiledCall::~ProfiledCall() {
   if (const auto leave = profiler_hooks().leave) leave();
 }

@@ -12,6 +12,9 @@ class ProfiledCall {
   ~ProfiledCall();
   ProfiledCall(const ProfiledCall&) = delete;
   ProfiledCall& operator=(const ProfiledCall&) = delete;
+
+  /// Whether the process runs under `profile`.
+  static bool is_on();
 };
 
 }  // namespace tw
