@@ -202,6 +202,28 @@ TEST_P(HardMatrices, SlowADiagonalKeepsItsTinyValuesAndTheOtherTriangle) {
   }
 }
 
+TEST_P(HardMatrices, SlowALongColumnKeepsItsDigits) {
+  Problem p = from_key("op=gesvd type=f64 m=1000000 n=1 vectors=none");
+  Decomposition one = decompose(p, handle().select(p).candidate.text(), {[](Index, Index) { return 0.1; }});
+  EXPECT_NEAR(one.values(0)[0], 100, 100 * 20 * 0x1p-52);
+}
+
+// Rounding must not push a thousand rotations the same way.
+TEST_P(HardMatrices, ThoroughJacobisVectorsDoNotGrow) {
+  for (const char* op : {"syev", "gesvd"}) {
+    Problem p = from_key(std::string("m=60 n=60 op=") + op);
+    const Elements graded = [](Index i, Index j) {
+      double sum = 0;
+      for (Index k = 0; k < 60; ++k)
+        sum += std::pow(0.02, k % 4) * std::cos(M_PI * (i * k / 30.0 - 0.25)) *
+               std::cos(M_PI * (j * k / 30.0 - 0.25));
+      return sum + 1e-5 * drawn(1, i, j);
+    };
+    Decomposition one = decompose(p, op + std::string("_jacobi:team=1"), {graded});
+    EXPECT_LE(spectral::errors_of(p, one.given(0), one.found(0)).orthogonality, 25) << op;
+  }
+}
+
 TW_ON_EVERY_DEVICE(HardMatrices);
 
 }  // namespace

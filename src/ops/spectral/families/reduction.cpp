@@ -25,7 +25,9 @@ struct ReductionConfig {
   }
 
   static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
-    return std::min(p.m, p.n) <= kLargestReducedOrder && std::max(p.m, p.n) <= kMaxSize / 2;
+    // A thread adds its share of a column in one running sum, so long columns are left to QR.
+    const Index order = std::min(p.m, p.n);
+    return order <= kLargestReducedOrder && (order == 0 || std::max(p.m, p.n) <= 256 + 8 * order);
   }
 
   static std::vector<ReductionConfig> space(const Problem& p, const Target& target) {

@@ -27,16 +27,30 @@ FUNCTION Value combined(LOCAL Value* values, Value own, bool is_sum) {
   return own;
 }
 
-// This thread's share of x' y, without their first elements.
-FUNCTION Value tail_product(GLOBAL const Value* x, GLOBAL const Value* y, Index length) {
+// This thread's share of x' y, over the elements from `first` to `end`.
+FUNCTION Value stretch_product(GLOBAL const Value* x, GLOBAL const Value* y, Index first, Index end) {
   Value sums[RUN], sum = ZERO;
   UNROLL for (int r = 0; r < RUN; ++r) sums[r] = ZERO;
-  Index i = 1 + thread_index();
-  for (; i + RUN <= length; i += RUN * THREADS) {
+  Index i = first + thread_index();
+  for (; i + RUN <= end; i += RUN * THREADS) {
     UNROLL for (int r = 0; r < RUN; ++r) sums[r] = multiply_add(conjugate(x[i + r]), y[i + r], sums[r]);
   }
-  for (; i < length; ++i) sum = multiply_add(conjugate(x[i]), y[i], sum);
+  for (; i < end; ++i) sum = multiply_add(conjugate(x[i]), y[i], sum);
   UNROLL for (int r = 0; r < RUN; ++r) sum = add(sum, sums[r]);
+  return sum;
+}
+
+// The same without their first elements. One running sum would lose digits in a long column, so short ones
+// are added up in three levels.
+FUNCTION Value tail_product(GLOBAL const Value* x, GLOBAL const Value* y, Index length) {
+  const Index stretch = 64 * RUN * THREADS, group = 64 * stretch;
+  Value sum = ZERO;
+  for (Index start = 1; start < length; start += group) {
+    Value part = ZERO;
+    for (Index first = start; first < length && first < start + group; first += stretch)
+      part = add(part, stretch_product(x, y, first, first + stretch < length ? first + stretch : length));
+    sum = add(sum, part);
+  }
   return sum;
 }
 

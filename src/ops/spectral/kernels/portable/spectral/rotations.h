@@ -24,12 +24,29 @@ FUNCTION Block block_product(Block x, Block y) {
                     two_products(x.c, y.a, x.d, y.c), two_products(x.c, y.b, x.d, y.d));
 }
 
+// |v|^2 - 1, with one rounding in each part.
+FUNCTION Real excess_of(Value v) {
+  return fma(imaginary_part(v), imaginary_part(v), fma(real_part(v), real_part(v), (Real)-1));
+}
+
+// Scales (x, y) to length 1. Numbers just over 1 lie twice as far apart as those just under it, so a plain
+// division would round small rotations up every time, and the vectors would grow. A Newton step undoes that.
+FUNCTION void make_unit(Value* x, Value* y) {
+  const Real factor = 1 / sqrt(squared(*x) + squared(*y));
+  const Value a = times_real(*x, factor), b = times_real(*y, factor);
+  const Value half_excess = make_value((excess_of(a) + squared(b)) / 2, 0);
+  *x = minus_product(a, a, half_excess);
+  *y = minus_product(b, b, half_excess);
+}
+
 // v / |v|, and 1 for 0.
 FUNCTION Value phase_of(Value v) {
 #if IS_COMPLEX
   if (is_zero(v)) return ONE;
   v = times_power(v, -ilogb(largest_part(v)));
-  return times_real(v, 1 / sqrt(squared(v)));
+  Value none = ZERO;
+  make_unit(&v, &none);
+  return v;
 #else
   return v < 0 ? -1 : 1;
 #endif
@@ -45,20 +62,18 @@ FUNCTION bool is_diagonal(Block m) {
 FUNCTION Block jacobi_rotation(Block m) {
   const Real half_gap = (real_part(m.d) - real_part(m.a)) / 2,
              squares = fma(half_gap, half_gap, squared(m.b));
-  const Value tangent =
+  Value cosine = ONE;
+  Value sine =
       squares < LEAST_ACCURATE ? ZERO : times_real(m.b, 1 / (half_gap + copysign(sqrt(squares), half_gap)));
-  const Real cosine = 1 / sqrt(1 + squared(tangent));
-  const Value sine = times_real(tangent, cosine);
-  return make_block(make_value(cosine, 0), sine, negate(conjugate(sine)), make_value(cosine, 0));
+  make_unit(&cosine, &sine);
+  return make_block(cosine, sine, negate(conjugate(sine)), cosine);
 }
 
 // The unitary Q for which Q' m is Hermitian. It is a multiple of m + |det m| inverse(m').
 FUNCTION Block polar_factor(Block m) {
   const Value phase = phase_of(minus_product(multiply(m.a, m.d), m.b, m.c));
   Value x = multiply_add(phase, conjugate(m.d), m.a), y = minus_product(m.c, phase, conjugate(m.b));
-  const Real factor = 1 / sqrt(squared(x) + squared(y));
-  x = times_real(x, factor);
-  y = times_real(y, factor);
+  make_unit(&x, &y);
   return make_block(x, negate(multiply(phase, conjugate(y))), y, multiply(phase, conjugate(x)));
 }
 
