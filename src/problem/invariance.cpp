@@ -38,7 +38,10 @@ Call product_of_one_column(const Call& gemv) {
 }  // namespace
 
 bool is_process_batch_invariant() {
-  static const bool is_set = environment(kInvarianceVariable).value_or("0") != "0";
+  static const bool is_set = [] {
+    const std::string word = lowercase(environment(kInvarianceVariable).value_or("0"));
+    return word != "0" && word != "false" && word != "no" && word != "off";
+  }();
   return is_set;
 }
 

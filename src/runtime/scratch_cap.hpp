@@ -18,7 +18,8 @@ class ScratchCap {
 
   Index of(const Problem& problem) const {
     const auto workspace = operation_of(problem.op).workspace;
-    return is_default_ && workspace != nullptr ? bytes_ + workspace(problem) : bytes_;
+    // In coarse steps, since the selector remembers its estimates for each limit.
+    return is_default_ && workspace != nullptr ? bytes_ + round_up(workspace(problem), 64 * kMiB) : bytes_;
   }
 
  private:

@@ -11,12 +11,32 @@ namespace {
 
 /// A neighbour's winner is measured evidence, so it may look this much worse than the model's favourite.
 constexpr double kNeighbourAllowance = 1.1;
-constexpr std::size_t kMostRemembered = 1 << 14;
+constexpr std::size_t kMostRemembered = 1 << 15;
+/// A child's limit depends on its parent's scratch, so changing sizes keep bringing new ones.
+constexpr std::size_t kMostLimits = 256;
 
 /// The memo's entries for one scratch limit. A full memo starts afresh.
 auto& room_in(auto& memo, Index scratch_limit) {
-  if (memo.size() + memo[scratch_limit].size() > kMostRemembered) memo.clear();
+  std::size_t entries = 0;
+  for (const auto& [limit, known] : memo) entries += known.size();
+  if (memo.size() > kMostLimits || entries > kMostRemembered) memo.clear();
   return memo[scratch_limit];
+}
+
+[[noreturn]] void fail_for_want_of_candidates(const Problem& problem, const Target& target) {
+  constexpr Index kEndless = Index{1} << 60;
+  const Target roomy{target.device, kEndless, target.estimate_child};
+  const auto serves = [&](const Family* family) { return !family->candidates(problem, roomy).empty(); };
+  if (std::ranges::none_of(all_families(), serves)) {
+    fail(TW_UNSUPPORTED, "there is no kernel for {} on {}: it is past a limit on size or layout",
+         describe(problem), target.device.name);
+  }
+  if (const auto workspace = operation_of(problem.op).workspace) {
+    fail(TW_OUT_OF_MEMORY, "{} needs up to {} MiB of scratch, but can have only {} MiB", describe(problem),
+         ceil_div(workspace(problem), kMiB), target.scratch_limit / kMiB);
+  }
+  fail(TW_UNSUPPORTED, "there is no kernel for {} on {} within {} bytes of scratch", describe(problem),
+       target.device.name, target.scratch_limit);
 }
 
 }  // namespace
@@ -65,15 +85,7 @@ std::vector<Estimate> Selector::estimate_all(const Problem& problem, Index scrat
       ranking.push_back({{family, parameters}, family->estimate(problem, where, parameters)});
     }
   }
-  const auto workspace = operation_of(problem.op).workspace;
-  if (ranking.empty() && workspace != nullptr && scratch_limit < workspace(problem)) {
-    fail(TW_OUT_OF_MEMORY, "{} needs up to {} MiB of scratch, but can have only {} MiB", describe(problem),
-         ceil_div(workspace(problem), kMiB), scratch_limit / kMiB);
-  }
-  if (ranking.empty()) {
-    fail(TW_UNSUPPORTED, "there is no kernel for {} on {} within {} bytes of scratch", describe(problem),
-         device_.name, scratch_limit);
-  }
+  if (ranking.empty()) fail_for_want_of_candidates(problem, where);
   std::ranges::stable_sort(ranking, {}, &Estimate::us);
   return ranking;
 }

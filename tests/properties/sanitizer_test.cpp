@@ -42,6 +42,11 @@ std::optional<Problem> draw_small_problem(const Domain& domain, std::mt19937& ra
   if (operation.has(Field::uplo)) p.uplo = pick({Uplo::lower, Uplo::upper});
   if (operation.has(Field::math)) p.math = pick({Math::full, Math::full, Math::split});
   if (operation.has(Field::epilogue)) p.bias = pick({false, false, true});
+  if (operation.has(Field::gram) && random() % 8 == 0) {
+    p.gram = true;
+    p.m = p.n;
+    p.trans_b = p.trans_a == Trans::n ? Trans::t : Trans::n;
+  }
   p.batch = pick({1, 1, 3, 301});
   try {
     p = normalized(p);

@@ -67,7 +67,12 @@ TEST(SpectralPlans, AnAbsurdSizeIsRefusedNotPlanned) {
   for (const char* key :
        {"op=syev n=20000000", "op=gesvd m=200000000 n=100000000", "op=syev n=4000 batch=2000000000"}) {
     const Problem p = from_key(key);
-    EXPECT_THROW(selector_for("sm_90a").select(p, ScratchCap().of(p)), Error) << key;
+    try {
+      selector_for("sm_90a").select(p, kDefaultScratchLimit);
+      ADD_FAILURE() << key;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.status(), TW_UNSUPPORTED) << key;  // and not a call for more scratch
+    }
   }
 }
 
