@@ -161,7 +161,9 @@ class Guest(Case):
                 print(tilewright.torch.enable())
                 torch.linalg.qr(torch.eye(64)), torch.linalg.inv(torch.eye(64))
             """
-            printed, summary = self.command("run", program, TORCH_DEVICE_BACKEND_AUTOLOAD="0", TILEWRIGHT_FORWARD="never")
+            printed, summary = self.command(
+                "run", program, TORCH_DEVICE_BACKEND_AUTOLOAD="0", TILEWRIGHT_FORWARD="never"
+            )
             self.assertEqual((printed, sum(self.outcomes(summary).values())), (f"{answer}\n", calls))
 
     def test_a_forked_worker_computes_too(self) -> None:
