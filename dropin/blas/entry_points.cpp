@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "blas/cancellation.hpp"
 #include "blas/dispatch.hpp"
 #include "common/dropin.hpp"
 #include "common/target.hpp"
@@ -14,15 +15,16 @@ using CblasScalar =
     std::conditional_t<is_complex(type), const void*, std::conditional_t<is_double(type), double, float>>;
 
 template <class... Args>
-void enter(Op op, Type type, Naming naming, bool is_cblas, Args... args) {
+[[gnu::noinline]] void serve(DeferredCancellation deferred, Op op, Type type, Naming naming, bool is_cblas,
+                             Args... args) {
   const Target& target = current_target();
   // Fortran passes a length for each of up to four options, after all else. Spare arguments do no harm.
-  using Length = std::size_t;
-  auto* const real = target.as<void(Args..., Length, Length, Length, Length)>();
+  constexpr std::size_t kLength = 1;
+  void* const real = target.function;
   int programs_errno = errno;  // even a wait for another thread's first call may change it
   const auto original = [&] {
     errno = programs_errno;
-    real(args..., 1, 1, 1, 1);
+    deferred.call(real, args..., kLength, kLength, kLength, kLength);
     programs_errno = errno;
   };
   if (real != nullptr && InsideHostBlas::now()) return original();
@@ -31,6 +33,12 @@ void enter(Op op, Type type, Naming naming, bool is_cblas, Args... args) {
   dispatch({op, type, naming, is_cblas, host.has_wide_integers()}, words, host,
            real != nullptr ? Original(std::ref(original)) : nullptr);
   errno = programs_errno;
+}
+
+void enter(auto... args) {
+  const DeferredCancellation deferred;
+  serve(deferred, args...);
+  deferred.end();
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "blas/cancellation.hpp"
 #include "blas/core/lapack_reading.hpp"
 #include "blas/core/routing.hpp"
 #include "blas/core/small_calls.hpp"
@@ -26,8 +27,13 @@ void write_size(void* array, Type type, double elements) {
 /// One call of a LAPACK routine, from its entry to its return.
 class LapackEntry {
  public:
-  LapackEntry(LapackRoutine routine, Type type, Naming naming, std::span<void* const> arguments)
-      : host_{naming, current_target()}, routine_(routine), type_(type), words_(routine, type, arguments) {}
+  LapackEntry(DeferredCancellation deferred, LapackRoutine routine, Type type, Naming naming,
+              std::span<void* const> arguments)
+      : deferred_(deferred),
+        host_{naming, current_target()},
+        routine_(routine),
+        type_(type),
+        words_(routine, type, arguments) {}
 
   void serve() {
     if (has_original() && InsideHostBlas::now()) return call_original(words_);
@@ -56,7 +62,7 @@ class LapackEntry {
   /// Spare arguments do no harm.
   void call_original(const LapackWords& words) {
     errno = programs_errno_;
-    std::apply([&](auto... word) { host_.target.as<void(decltype(word)...)>()(word...); }, words.all());
+    std::apply([&](auto... word) { deferred_.call(host_.target.function, word...); }, words.all());
     programs_errno_ = errno;
   }
 
@@ -181,6 +187,7 @@ class LapackEntry {
   }
 
   int programs_errno_ = errno;
+  DeferredCancellation deferred_;
   HostBlas host_;
   LapackRoutine routine_;
   Type type_;
@@ -189,10 +196,9 @@ class LapackEntry {
   LapackReading reading_;
 };
 
-/// Returns 0, as the routines of f2c and OpenBLAS do.
-int enter_lapack(LapackRoutine routine, Type type, Naming naming, std::initializer_list<void*> arguments) {
-  LapackEntry(routine, type, naming, arguments).serve();
-  return 0;
+[[gnu::noinline]] void serve_lapack(DeferredCancellation deferred, LapackRoutine routine, Type type,
+                                    Naming naming, std::initializer_list<void*> arguments) {
+  LapackEntry(deferred, routine, type, naming, arguments).serve();
 }
 
 /// Whether no size is over 64. A 64-bit size is judged by its lower half, which at worst forwards a call.
@@ -227,13 +233,24 @@ constexpr bool any(auto... conditions) { return (conditions || ...); }
 
 /// The host computes a 3 x 3 matrix in less time than it takes us to read the arguments, so these are not
 /// read.
-bool forward_tiny(LapackRoutine routine, bool is_query, auto*... words) {
+[[gnu::noinline]] bool forward_tiny(DeferredCancellation deferred, LapackRoutine routine, bool is_query,
+                                    auto*... words) {
   void* const function = admit_tiny(routine, is_query);
   if (function == nullptr) return false;
   const InsideHostBlas inside;
-  using Length = std::size_t;  // of a letter; spare ones do no harm
-  reinterpret_cast<void (*)(decltype(words)..., Length, Length, Length)>(function)(words..., 1, 1, 1);
+  constexpr std::size_t kLength = 1;  // of a letter; spare ones do no harm
+  deferred.call(function, words..., kLength, kLength, kLength);
   return true;
+}
+
+/// Returns 0, as the routines of f2c and OpenBLAS do.
+int enter_lapack(LapackRoutine routine, Type type, Naming naming, bool is_tiny, bool is_query,
+                 auto*... words) {
+  const DeferredCancellation deferred;
+  if (!is_tiny || !forward_tiny(deferred, routine, is_query, words...))
+    serve_lapack(deferred, routine, type, naming, {words...});
+  deferred.end();
+  return 0;
 }
 
 }  // namespace
@@ -244,9 +261,8 @@ bool forward_tiny(LapackRoutine routine, bool is_query, auto*... words) {
 #define TW_ASKS(argument) asks_for_workspace<LapackArgument::argument>(argument)
 #define TW_LAPACK_ENTRY(symbol, naming, routine, form, type)                                  \
   TW_EXPORT int symbol(form(TW_LAPACK_WORD)) {                                                \
-    if (all(form(TW_ALLOWS_TINY)) &&                                                          \
-        forward_tiny(LapackRoutine::routine, any(form(TW_ASKS)), form(TW_PASS))) return 0;    \
-    return enter_lapack(LapackRoutine::routine, Type::type, Naming::naming, {form(TW_PASS)}); \
+    return enter_lapack(LapackRoutine::routine, Type::type, Naming::naming,                   \
+                        all(form(TW_ALLOWS_TINY)), any(form(TW_ASKS)), form(TW_PASS));        \
   }
 #define TW_LAPACK_NAMES(name, ...)                           \
   TW_LAPACK_ENTRY(name##_,            plain,    __VA_ARGS__) \
