@@ -1,4 +1,6 @@
 // Matrices that break careless eigenvalue and SVD codes, on every family.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "problem/columns.hpp"
@@ -90,6 +92,7 @@ class HardMatrices : public DeviceTest {
     Problem p = from_key(key);
     const std::vector<Named> named = hard_matrices(p);
     std::vector<Elements> matrices;
+    matrices.reserve(kFullBatch);
     for (const Named& one : named) matrices.push_back(one.elements);
     if (candidate.find("matrices") != std::string::npos) matrices.resize(kFullBatch, matrices.front());
     Decomposition whole = decompose(p, candidate, matrices);
@@ -99,7 +102,7 @@ class HardMatrices : public DeviceTest {
 
     const double most = 12 + 1.5 * std::max(p.m, p.n);
     for (Index i = 0; i < std::ssize(named); ++i) {
-      SCOPED_TRACE(key + " with " + candidate + ": " + named[i].name);
+      SCOPED_TRACE(fmt::format("{} with {}: {}", key, candidate, named[i].name));
       EXPECT_EQ(spectral::fault_of(p, whole.given(i), whole.found(i)), std::nullopt);
       EXPECT_EQ(spectral::fault_of(bare, alone.given(i), alone.found(i)), std::nullopt);
       const spectral::Errors errors = spectral::errors_of(p, whole.given(i), whole.found(i), alone.values(i));
@@ -157,8 +160,8 @@ TEST_P(HardMatrices, ThoroughByJacobi) {
       if (type == "c64" && order.size() > 1 && !device_->info().can(Capability::cuda_cpp) &&
           !device_->info().is_cpu)
         continue;  // too large for OpenCL's local memory
-      expect_accurate("op=syev uplo=U type=" + type + " n=" + order, "syev_jacobi" + setting);
-      expect_accurate("op=gesvd type=" + type + " n=" + order + " m=" + order, "gesvd_jacobi" + setting);
+      expect_accurate(fmt::format("op=syev uplo=U type={} n={}", type, order), "syev_jacobi" + setting);
+      expect_accurate(fmt::format("op=gesvd type={0} m={1} n={1}", type, order), "gesvd_jacobi" + setting);
     }
   }
 }
