@@ -56,6 +56,9 @@ TEST_P(Undisturbed, IsCancelledOnlyAtItsOwnCancellationPoint) {
 }
 
 TEST_P(Undisturbed, MayBeCancelledAsynchronously) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "a sanitizer adds clean-ups to the entry points, which can then be unwound only at a call";
+#endif
   EXPECT_EQ(run({"cancelled_async"}, {{"TILEWRIGHT_LOG", ""}}).out, "300 300 ");
 }
 
