@@ -141,7 +141,7 @@ class Guest(Case):
                 def __torch_function__(self, function, types, args=(), kwargs=None):
                     print(function.__name__)
                     return function(*args, **kwargs or {})
-            qr = torch.jit.CompilationUnit("def qr(a: Tensor):\\n  return torch.linalg.qr(a)").qr
+            qr = torch.jit.CompilationUnit("def qr(a: Tensor):\\n  return torch.linalg.qr(a)\\n").qr
             a = torch.eye(64).double()
             with Spy():
                 qr(a)
