@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "blas/cancellation.hpp"
+#include "blas/core/tiny_calls.hpp"
 #include "blas/dispatch.hpp"
 #include "common/dropin.hpp"
 #include "common/target.hpp"
@@ -27,6 +28,7 @@ template <class... Args>
     deferred.call(real, args..., kLength, kLength, kLength, kLength);
     programs_errno = errno;
   };
+  if (is_shortcut_due(target)) open_shortcut(target, tiny_calls_of(op, is_cblas));
   if (real != nullptr && InsideHostBlas::now()) return original();
   const Word words[] = {args...};
   const HostBlas host{naming, target};

@@ -8,10 +8,10 @@
 #include "blas/core/lapack_reading.hpp"
 #include "blas/core/routing.hpp"
 #include "blas/core/small_calls.hpp"
+#include "blas/core/tiny_calls.hpp"
 #include "blas/dispatch.hpp"
 #include "common/call_size.hpp"
 #include "common/dropin.hpp"
-#include "common/guest.hpp"
 #include "runtime/profiled_call.hpp"
 
 namespace tw::dropin {
@@ -36,6 +36,7 @@ class LapackEntry {
         words_(routine, type, arguments) {}
 
   void serve() {
+    if (is_shortcut_due(host_.target)) open_shortcut(host_.target, tiny_calls_of(words_.form()));
     if (has_original() && InsideHostBlas::now()) return call_original(words_);
     is_wide_ = host_.has_wide_integers();
     if (has_original() && forward_as_before()) return;
@@ -201,54 +202,10 @@ class LapackEntry {
   LapackEntry(deferred, routine, type, naming, arguments).serve();
 }
 
-/// Whether no size is over 64. A 64-bit size is judged by its lower half, which at worst forwards a call.
-template <LapackArgument kArgument>
-bool allows_tiny(const void* word) {
-  using enum LapackArgument;
-  if (kArgument != m && kArgument != n && kArgument != k && kArgument != nrhs) return true;
-  return *static_cast<const std::uint32_t*>(word) <= 64;
-}
-
-template <LapackArgument kArgument>
-bool asks_for_workspace(const void* word) {
-  return kArgument == LapackArgument::lwork && *static_cast<const std::int32_t*>(word) == -1;
-}
-
-constexpr bool all(auto... conditions) { return (conditions && ...); }
-constexpr bool any(auto... conditions) { return (conditions || ...); }
-
-/// Counts a tiny call, and returns the function to pass it to. Null where it must be read after all.
-[[gnu::noinline]] void* admit_tiny(LapackRoutine routine, bool is_query) {
-  static const bool is_only_counted = [] {
-    const Unnoticed unnoticed;
-    return forwarding() == Forwarding::automatic && !is_logged() && !ProfiledCall::is_on();
-  }();
-  void* const function = is_only_counted ? current_target().function : nullptr;
-  if (function == nullptr || is_query || InsideHostBlas::now()) return function;
-  count_call(Api::blas, Verdict::too_small);
-  if (routine == LapackRoutine::posv || routine == LapackRoutine::gesv)
-    count_call(Api::blas, Verdict::too_small);
-  return function;
-}
-
-/// The host computes a 3 x 3 matrix in less time than it takes us to read the arguments, so these are not
-/// read.
-[[gnu::noinline]] bool forward_tiny(DeferredCancellation deferred, LapackRoutine routine, bool is_query,
-                                    auto*... words) {
-  void* const function = admit_tiny(routine, is_query);
-  if (function == nullptr) return false;
-  const InsideHostBlas inside;
-  constexpr std::size_t kLength = 1;  // of a letter; spare ones do no harm
-  deferred.call(function, words..., kLength, kLength, kLength);
-  return true;
-}
-
 /// Returns 0, as the routines of f2c and OpenBLAS do.
-int enter_lapack(LapackRoutine routine, Type type, Naming naming, bool is_tiny, bool is_query,
-                 auto*... words) {
+int enter_lapack(LapackRoutine routine, Type type, Naming naming, auto*... words) {
   const DeferredCancellation deferred;
-  if (!is_tiny || !forward_tiny(deferred, routine, is_query, words...))
-    serve_lapack(deferred, routine, type, naming, {words...});
+  serve_lapack(deferred, routine, type, naming, {words...});
   deferred.end();
   return 0;
 }
@@ -257,12 +214,9 @@ int enter_lapack(LapackRoutine routine, Type type, Naming naming, bool is_tiny, 
 
 // clang-format off
 #define TW_LAPACK_WORD(argument) void* argument  // NOLINT(bugprone-macro-parentheses): a parameter
-#define TW_ALLOWS_TINY(argument) allows_tiny<LapackArgument::argument>(argument)
-#define TW_ASKS(argument) asks_for_workspace<LapackArgument::argument>(argument)
-#define TW_LAPACK_ENTRY(symbol, naming, routine, form, type)                                  \
-  TW_EXPORT int symbol(form(TW_LAPACK_WORD)) {                                                \
-    return enter_lapack(LapackRoutine::routine, Type::type, Naming::naming,                   \
-                        all(form(TW_ALLOWS_TINY)), any(form(TW_ASKS)), form(TW_PASS));        \
+#define TW_LAPACK_ENTRY(symbol, naming, routine, form, type)                                \
+  TW_EXPORT int symbol(form(TW_LAPACK_WORD)) {                                              \
+    return enter_lapack(LapackRoutine::routine, Type::type, Naming::naming, form(TW_PASS)); \
   }
 #define TW_LAPACK_NAMES(name, ...)                           \
   TW_LAPACK_ENTRY(name##_,            plain,    __VA_ARGS__) \

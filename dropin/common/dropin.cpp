@@ -103,6 +103,8 @@ void note_taken(Api api, const Problem& problem, std::string_view kernel, std::s
   process_log().write(problem, kernel, reason, compiled);
 }
 
+void note_shortcut() { process_tally().note_shortcut(); }
+
 void note_saving(double us) {
   if (std::isfinite(us)) process_tally().count_saving(us);
 }

@@ -39,6 +39,8 @@ void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::strin
 /// Counts and logs a call that we took other than by one Handle::run.
 void note_taken(Api api, const Problem& problem, std::string_view kernel, std::string_view reason,
                 bool compiled);
+/// Tells the summary that from now on some tiny calls are not counted.
+void note_shortcut();
 /// Adds what a call that was taken should save to the summary. One without a measured win has infinity.
 void note_saving(double us);
 

@@ -44,6 +44,7 @@ struct Tally::Table {
   std::atomic<Index> claimed;
   std::atomic<Index> overflowed;
   std::atomic<Index> saved_ns;
+  std::atomic<bool> has_shortcuts;
   std::atomic<Index> calls[kApiCount][kVerdictCount];
   Cause causes[48];
   std::atomic<std::uint32_t> buckets[kBuckets];  ///< An entry's number, from 1.
@@ -137,6 +138,10 @@ void Tally::count_saving(double us) const {
   if (table_) table_->saved_ns += static_cast<Index>(us * 1e3);
 }
 
+void Tally::note_shortcut() const {
+  if (table_) table_->has_shortcuts = true;
+}
+
 void Tally::name_library(Api api, const char* file) const {
   if (!table_) return;
   Table::Library& library = table_->libraries[static_cast<int>(api)];
@@ -179,6 +184,8 @@ std::vector<TalliedProblem> Tally::problems() const {
 double Tally::saved_us() const { return static_cast<double>(table_->saved_ns) / 1e3; }
 
 Index Tally::overflowed_calls() const { return table_->overflowed; }
+
+bool Tally::has_shortcuts() const { return table_->has_shortcuts; }
 
 bool Tally::was_joined() const { return table_->head.joined; }
 

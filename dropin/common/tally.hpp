@@ -72,6 +72,7 @@ class Tally {
   void count_call(Api api, Verdict verdict, std::string_view cause = {}) const;
   void count_problem(Api api, DeviceTag device, const Problem& problem) const;
   void count_saving(double us) const;
+  void note_shortcut() const;
   /// The first one that is named for an interface stays.
   void name_library(Api api, const char* file) const;
 
@@ -86,6 +87,8 @@ class Tally {
   std::vector<TalliedProblem> problems() const;
   /// Calls whose problem came after kMostProblems others.
   Index overflowed_calls() const;
+  /// Whether tiny calls may have gone uncounted, through a Shortcut.
+  bool has_shortcuts() const;
   /// Whether any process has loaded a drop-in.
   bool was_joined() const;
 

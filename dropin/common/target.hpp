@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "common/shortcut.hpp"
+
 namespace tw::dropin {
 
 /// What one caller's calls of one routine would have reached without the drop-in. Its front finds that out.
@@ -11,6 +13,9 @@ struct Target {
   const void* caller = nullptr;  ///< An address in the program or library that calls.
   /// For what a drop-in works out once about the library. It starts at 0.
   mutable std::atomic<int> memo = 0;
+  /// Its stub's. Null where there is no stub, or `function` may be unloaded while the caller stays.
+  Shortcut* shortcut = nullptr;
+  mutable std::atomic<int> calls_before_shortcut = kCallsBeforeShortcut;
 
   explicit Target(void* real = nullptr, const char* library = nullptr) : function(real), file(library) {}
 

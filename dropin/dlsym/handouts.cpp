@@ -11,7 +11,13 @@
 #include "front/layout.h"
 #include "front/objects.hpp"
 
-extern "C" __attribute__((visibility("hidden"))) const char tw_front_stubs[TW_STUB_COUNT][TW_STUB_BYTES];
+// From stubs.S.
+extern "C" {
+#pragma GCC visibility push(hidden)
+extern const char tw_front_stubs[TW_STUB_COUNT][TW_STUB_BYTES];
+extern tw::dropin::Shortcut tw_front_shortcuts[TW_STUB_COUNT];
+#pragma GCC visibility pop
+}
 
 namespace tw::front {
 namespace {
@@ -70,6 +76,7 @@ extern "C" void* tw_hand_out(void* function, const char* name) {
       return const_cast<char*>(tw_front_stubs[number]);
     Handout* const made = make_handout(function, name, library->path(), known);
     if (made == nullptr) break;
+    made->target.shortcut = &tw_front_shortcuts[number];
     if (!handouts[number].compare_exchange_strong(known, made)) std::free(made);
   }
   return function;

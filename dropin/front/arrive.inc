@@ -2,17 +2,17 @@
 //
 // Entries and stubs put their number in a spare register and go to `arrive`. That asks
 // `tw_front_route(number, return address, integer arguments)` where the call belongs and jumps there, with the
-// arguments and the stack as the caller left them.
+// arguments and the stack as the caller left them. A stub first tries its shortcut: see common/shortcut.hpp.
 
 #include "front/layout.h"
 
 #if defined(__x86_64__)
 #include <cet.h>
 
-.macro arrive_as number
+.macro arrive_as number, place=arrive
   _CET_ENDBR
   mov $\number, %r11d
-  jmp arrive
+  jmp \place
 .endm
 
 .macro bind_as number
@@ -56,11 +56,48 @@ arrive:
   jmp *%r11
   .cfi_endproc
 
+try_shortcut:
+  .cfi_startproc
+  lea tw_front_shortcuts(%rip), %r10
+  .rept TW_SHORTCUT_BYTES / 8
+    lea (%r10,%r11,8), %r10
+  .endr
+  cmpq $0, (%r10)
+  je arrive
+  // The first seven arguments become an array in the red zone, below the stack pointer.
+  .set array, -56
+  .set place, array
+  .irp register, rdi, rsi, rdx, rcx, r8, r9
+    mov %\register, place(%rsp)
+    .set place, place + 8
+  .endr
+  mov 8(%rsp), %rdi
+  mov %rdi, place(%rsp)
+  mov $1, %esi
+  .irp size, 0, 1, 2
+    movzbl TW_SHORTCUT_SIZES+\size(%r10), %edi
+    lea array(%rsp,%rdi,8), %rdi
+    cmpb $0, TW_SHORTCUT_BY_ADDRESS(%r10)
+    cmovne (%rdi), %rdi
+    imul (%rdi), %esi
+    jo 1f
+    cmp TW_SHORTCUT_LIMIT(%r10), %esi
+    ja 1f
+  .endr
+  mov array(%rsp), %rdi
+  mov array+8(%rsp), %rsi
+  jmp *(%r10)
+1:
+  mov array(%rsp), %rdi
+  mov array+8(%rsp), %rsi
+  jmp arrive
+  .cfi_endproc
+
 #elif defined(__aarch64__)
 
-.macro arrive_as number
+.macro arrive_as number, place=arrive
   mov w9, #\number
-  b arrive
+  b \place
 .endm
 
 .macro bind_as number
@@ -99,6 +136,41 @@ arrive:
   br x16
   .cfi_endproc
 
+try_shortcut:
+  .cfi_startproc
+  adrp x10, tw_front_shortcuts
+  add x10, x10, :lo12:tw_front_shortcuts
+  mov w11, #TW_SHORTCUT_BYTES
+  umaddl x10, w9, w11, x10
+  ldar x16, [x10]
+  cbz x16, arrive
+  // The first eight arguments become an array on the stack.
+  stp x0, x1, [sp, #-64]!
+  .cfi_adjust_cfa_offset 64
+  stp x2, x3, [sp, #16]
+  stp x4, x5, [sp, #32]
+  stp x6, x7, [sp, #48]
+  ldr w11, [x10, #TW_SHORTCUT_LIMIT]
+  ldrb w12, [x10, #TW_SHORTCUT_BY_ADDRESS]
+  mov w13, #1
+  .irp size, 0, 1, 2
+    ldrb w14, [x10, #TW_SHORTCUT_SIZES+\size]
+    add x14, sp, x14, lsl #3
+    cbz w12, 2f
+    ldr x14, [x14]
+2:
+    ldr w14, [x14]
+    umull x13, w13, w14
+    cmp x13, x11
+    b.hi 1f
+  .endr
+1:
+  add sp, sp, #64
+  .cfi_adjust_cfa_offset -64
+  b.hi arrive
+  br x16
+  .cfi_endproc
+
 #else
 #error "The drop-ins need these stubs written for this processor."
 #endif
@@ -114,10 +186,13 @@ arrive:
 table tw_front_stubs
   .set stub, 0
   .rept TW_STUB_COUNT
-    arrive_as stub
+    arrive_as stub, try_shortcut
     .balign TW_STUB_BYTES
     .set stub, stub + 1
   .endr
+  .bss
+table tw_front_shortcuts
+  .zero TW_STUB_COUNT * TW_SHORTCUT_BYTES
 .endm
 
 // By this note, one front knows another.

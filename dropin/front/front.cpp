@@ -25,6 +25,7 @@ extern "C" {
 #pragma GCC visibility push(hidden)
 extern const char tw_front_entries[][2 * TW_STUB_BYTES];
 extern const char tw_front_stubs[TW_STUB_COUNT][TW_STUB_BYTES];
+extern tw::dropin::Shortcut tw_front_shortcuts[TW_STUB_COUNT];
 extern const char tw_front_names[][TW_NAME_BYTES];
 extern const char tw_front_libraries[];
 #pragma GCC visibility pop
@@ -121,6 +122,7 @@ const Destination& destination_of_stub(int number, const void* caller) {
   auto* const found = make_destination<Destination>();
   find_destination(*found, binding.name, known != nullptr ? known->target.file : binding.provider.load(),
                    tw_front_stubs[number], caller);
+  if (found->is_lasting) found->target.shortcut = &tw_front_shortcuts[number];
   binding.destination.store(found, std::memory_order_release);
   return *found;
 }

@@ -5,6 +5,7 @@
 #include "cli/output.hpp"
 #include "cli/tune_progress.hpp"
 #include "common/dropin.hpp"
+#include "common/shortcut.hpp"
 #include "device/backends.hpp"
 #include "problem/error.hpp"
 #include "problem/invariance.hpp"
@@ -129,6 +130,12 @@ void summarize(const Interception& interception, const Ending& ending, const Com
                      refused > 0 ? fmt::format(", {} failed", refused) : ""));
     tell(table.text());
   }
+  const bool is_partial =
+      interception.tally().has_shortcuts() && interception.tally().calls(Api::blas, Verdict::too_small) > 0;
+  if (is_partial) {
+    warn(fmt::format("after a caller's first {} calls of a routine, its tiny ones were forwarded uncounted",
+                     dropin::kCallsBeforeShortcut));
+  }
   if (interception.tally().saved_us() > 0) warn(saving_text(interception.tally(), ending));
   if (untuned > 0) warn("`tilewright tune -- PROGRAM` tunes the calls that are not tuned");
   if (lacked_device) warn(why_no_device(common));
@@ -139,6 +146,7 @@ void summarize(const Interception& interception, const Ending& ending, const Com
           {"taken", taken},
           {"forwarded", all - taken - refused},
           {"failed", refused},
+          {"all_counted", !is_partial},
           {"results", rows}},
          json_path);
 }
