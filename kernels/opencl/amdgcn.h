@@ -5,8 +5,9 @@
 #define BUILT_IN static inline __attribute__((always_inline, overloadable))
 
 #define get_local_id(dimension) __builtin_amdgcn_workitem_id_x()
-#define get_group_id(dimension) __builtin_amdgcn_workgroup_id_x()
-#define get_num_groups(dimension) (__builtin_amdgcn_grid_size_x() / __builtin_amdgcn_workgroup_size_x())
+#define get_group_id(dimension) ((dimension) == 0 ? __builtin_amdgcn_workgroup_id_x() : 0)
+#define get_num_groups(dimension) \
+  ((dimension) == 0 ? __builtin_amdgcn_grid_size_x() / __builtin_amdgcn_workgroup_size_x() : 1)
 
 BUILT_IN void amdgcn_barrier(void) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");

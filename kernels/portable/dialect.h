@@ -20,8 +20,9 @@ typedef long Index;
 #define LOCAL __local  // points into one
 
 #define thread_index() ((int)get_local_id(0))
-#define block_index() ((Index)get_group_id(0))
-#define block_count() ((Index)get_num_groups(0))
+// Blocks lie along one of two dimensions: see `grid_dimension` in src/device/opencl/pocl.hpp.
+#define block_index() ((Index)(get_group_id(0) + get_group_id(2)))
+#define block_count() ((Index)(get_num_groups(0) * get_num_groups(2)))
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 #define sync_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)  // also orders global memory
 #define await_previous_kernel()

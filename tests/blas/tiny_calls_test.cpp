@@ -44,7 +44,8 @@ TEST(TinyCalls, OfBlasAreTooSmallEverToBeTaken) {
         std::vector<Word> words;
         for (const Argument argument : arguments_of(op)) {
           using enum Argument;
-          if (argument <= diag) words.emplace_back(argument == side ? which_side : argument == uplo ? "L" : "N");
+          if (argument <= diag)
+            words.emplace_back(argument == side ? which_side : argument == uplo ? "L" : "N");
           if (argument >= m && argument <= k) words.emplace_back(&sizes.at(words.size() - tiny.sizes[0]));
           if (argument >= alpha) words.emplace_back(&one);
           if (argument == a || argument == b || argument == c) words.emplace_back(&ld);

@@ -6,6 +6,7 @@
 #include "device/backends.hpp"
 #include "device/opencl/memory.hpp"
 #include "ops/gemm/families/product.hpp"
+#include "problem/text.hpp"
 #include "support/support.hpp"
 
 namespace tw::test {
@@ -158,6 +159,33 @@ TEST_P(OpenclBackEnd, ThreadsShareKernelsButNotScratch) {
       EXPECT_THAT(read(buffer), Each(4 * thread));
     });
   }
+}
+
+TEST_P(OpenclBackEnd, OneKernelRunsOnManyQueuesWithGridsThatGrow) {
+  if (!environment("POCL_MAX_PTHREAD_COUNT")) {  // PoCL runs as many kernels at once as it has threads
+    const Outcome outcome = run_this_test_again({}, {{"POCL_MAX_PTHREAD_COUNT", "8"}});
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    return;
+  }
+  constexpr int kQueues = 8;
+  constexpr int kRounds = 20;
+  constexpr Index kShortest = 1 << 16;
+  const KernelSource source = scaling(Slot::c, Slot::c, 1, 1).kernel;
+  const std::shared_ptr<Kernel> kernel = device_->load(source, device_->compiler().compile(source));
+  std::vector<std::pair<Owned<cl_command_queue>, Owned<cl_mem>>> lanes(kQueues);
+  for (auto& lane : lanes) lane = {make_queue(), make_buffer(std::vector<float>(2 * kShortest, 1))};
+  Index length = kShortest;
+  for (int round = 0; round < kRounds; ++round) {
+    const auto gate = make_gate();
+    void* event = gate.get();
+    for (const auto& [queue, buffer] : lanes) {
+      device_->link({{scaling(Slot::c, Slot::c, length += 4, 1)}}, {kernel})
+          ->run(on({buffer.get()}, 2), {queue.get(), {&event, 1}});
+    }
+    clSetUserEventStatus(gate.get(), CL_COMPLETE);
+    for (const auto& lane : lanes) clFinish(lane.first.get());
+  }
+  for (const auto& lane : lanes) EXPECT_EQ(read(lane.second)[kShortest], 1 << kRounds);
 }
 
 TEST_P(OpenclBackEnd, TablesAreReadBeforeTheCallReturns) {

@@ -60,11 +60,7 @@ void Server::carry_out(Mailbox& mailbox, LaneState& lane) {
       lane.stream->finish();
       release(command.buffer);
     } else {
-      // PoCL 3 aborts if one kernel runs on two queues at once with a new grid. One fills a CPU anyway.
-      std::unique_lock alone(cpu_mutex_, std::defer_lock);
-      if (handle_->device().info().is_cpu) alone.lock();
       const Receipt receipt = run(command.call, *lane.stream);
-      if (alone) lane.stream->finish();
       mailbox.compiled |= receipt.compiled;
       if (std::exchange(has_run, true)) continue;
       mailbox.kernel.set(receipt.prepared->kernel);

@@ -38,7 +38,6 @@ class Server {
   /// Counted before and after each batch. Batches of different lanes are ordered by the program, and this
   /// repeats that order in our own process, where ThreadSanitizer can see it.
   std::atomic<Index> turns_ = 0;
-  std::mutex cpu_mutex_;
   std::mutex buffers_mutex_;
   std::map<Index, Buffer> buffers_;
 };

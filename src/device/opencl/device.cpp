@@ -3,6 +3,7 @@
 #include "device/backends.hpp"
 #include "device/opencl/executable.hpp"
 #include "device/opencl/platforms.hpp"
+#include "device/opencl/pocl.hpp"
 #include "device/opencl/program.hpp"
 #include "device/opencl/queue.hpp"
 
@@ -28,7 +29,7 @@ class ContextDevice final : public Device {
   }
 
   std::unique_ptr<Executable> link(Schedule schedule, std::vector<std::shared_ptr<Kernel>> kernels) override {
-    return make_executable(context_, pool_, std::move(schedule), std::move(kernels));
+    return make_executable(context_, grid_dimension(info_), pool_, std::move(schedule), std::move(kernels));
   }
 
   Buffer allocate(Index bytes) override {

@@ -58,9 +58,13 @@ struct WaitList {
 
 class LinkedSchedule final : public Executable {
  public:
-  LinkedSchedule(Context context, ScratchPool& pool, Schedule schedule,
+  LinkedSchedule(Context context, int grid_dimension, ScratchPool& pool, Schedule schedule,
                  std::vector<std::shared_ptr<Kernel>> kernels)
-      : context_(context), pool_(pool), schedule_(std::move(schedule)), kernels_(std::move(kernels)) {}
+      : context_(context),
+        grid_dimension_(grid_dimension),
+        pool_(pool),
+        schedule_(std::move(schedule)),
+        kernels_(std::move(kernels)) {}
 
   void run(const Arguments& given, const Submission& submission) const override {
     auto* const queue = checked_queue(submission);
@@ -154,18 +158,21 @@ class LinkedSchedule final : public Executable {
                const WaitList& waits, cl_event* event) const {
     const Launch& launch = schedule_.launches[index];
     auto& loaded = static_cast<LoadedKernel&>(*kernels_[index]);
-    const std::size_t local = launch.threads;
-    const std::size_t global = launch.blocks * local;
+    const std::array<std::size_t, 3> local = {static_cast<std::size_t>(launch.threads), 1, 1};
+    std::array<std::size_t, 3> global = local;
+    global[grid_dimension_] *= launch.blocks;
 
     const std::lock_guard lock(loaded.mutex);
     ArgumentWriter writer(loaded.kernel.get(), arguments, tables);
     for (const Argument& argument : launch.arguments) std::visit(writer, argument);
-    const cl_int status = clEnqueueNDRangeKernel(queue, loaded.kernel.get(), 1, nullptr, &global, &local,
-                                                 waits.size(), waits.data(), event);
+    const cl_int status =
+        clEnqueueNDRangeKernel(queue, loaded.kernel.get(), grid_dimension_ + 1, nullptr, global.data(),
+                               local.data(), waits.size(), waits.data(), event);
     if (status != CL_SUCCESS) check(status, "launching " + launch.kernel.entry);
   }
 
   Context context_;
+  int grid_dimension_;
   ScratchPool& pool_;
   Schedule schedule_;
   std::vector<std::shared_ptr<Kernel>> kernels_;
@@ -173,9 +180,10 @@ class LinkedSchedule final : public Executable {
 
 }  // namespace
 
-std::unique_ptr<Executable> make_executable(Context context, ScratchPool& pool, Schedule schedule,
-                                            std::vector<std::shared_ptr<Kernel>> kernels) {
-  return std::make_unique<LinkedSchedule>(context, pool, std::move(schedule), std::move(kernels));
+std::unique_ptr<Executable> make_executable(Context context, int grid_dimension, ScratchPool& pool,
+                                            Schedule schedule, std::vector<std::shared_ptr<Kernel>> kernels) {
+  return std::make_unique<LinkedSchedule>(context, grid_dimension, pool, std::move(schedule),
+                                          std::move(kernels));
 }
 
 }  // namespace tw::opencl

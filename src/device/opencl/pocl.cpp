@@ -58,4 +58,8 @@ Binary without_pocl_bitcode(Binary binary) {
   return binary;
 }
 
+int grid_dimension(const DeviceInfo& device) {
+  return device.is_cpu && lowercase(device.driver).find("pocl") != std::string::npos ? 2 : 0;
+}
+
 }  // namespace tw::opencl

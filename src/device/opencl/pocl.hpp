@@ -1,8 +1,8 @@
 #pragma once
 
-#include "device/kernel_source.hpp"
+#include "device/device.hpp"
 
-// What PoCL needs beyond the standard. Both functions are harmless under other drivers.
+// What PoCL needs beyond the standard. These functions are harmless under other drivers.
 namespace tw::opencl {
 
 /// PoCL lists no device unless it can write its cache. Where the user's cache folder is missing or read-only,
@@ -12,5 +12,10 @@ void ensure_pocl_cache();
 /// A PoCL binary holds machine code for any launch, and the bitcode too. Given bitcode, PoCL ignores that
 /// code and compiles again at the first launch of each class of grid. This hides the bitcode.
 Binary without_pocl_bitcode(Binary binary);
+
+/// The dimension along which a launch's blocks lie. PoCL 3 loads a kernel anew for each grid that is wider
+/// than any before it, and then aborts if other queues still run that kernel. It leaves the last dimension
+/// out of a grid's width.
+int grid_dimension(const DeviceInfo& device);
 
 }  // namespace tw::opencl
