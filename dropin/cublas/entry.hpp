@@ -42,10 +42,11 @@ cublasStatus_t serve(const Request& request, cublasHandle_t handle, Args... argu
 #define TW_BOTH_WIDTHS(DEFINE, routine, ...) \
   DEFINE(routine, int, __VA_ARGS__) DEFINE(routine##_64, std::int64_t, __VA_ARGS__)
 /// The same for each of the four types, whose letter goes in front of `name`.
-#define TW_EACH_TYPE(DEFINE, name, ...)                      \
-  TW_BOTH_WIDTHS(DEFINE, cublasS##name, float, __VA_ARGS__)  \
-  TW_BOTH_WIDTHS(DEFINE, cublasD##name, double, __VA_ARGS__) \
-  TW_COMPLEX_TYPES(DEFINE, name, __VA_ARGS__)
+#define TW_EACH_TYPE(DEFINE, name, ...) \
+  TW_REAL_TYPES(DEFINE, name, __VA_ARGS__) TW_COMPLEX_TYPES(DEFINE, name, __VA_ARGS__)
+#define TW_REAL_TYPES(DEFINE, name, ...)                    \
+  TW_BOTH_WIDTHS(DEFINE, cublasS##name, float, __VA_ARGS__) \
+  TW_BOTH_WIDTHS(DEFINE, cublasD##name, double, __VA_ARGS__)
 #define TW_COMPLEX_TYPES(DEFINE, name, ...)                     \
   TW_BOTH_WIDTHS(DEFINE, cublasC##name, cuComplex, __VA_ARGS__) \
   TW_BOTH_WIDTHS(DEFINE, cublasZ##name, cuDoubleComplex, __VA_ARGS__)

@@ -55,7 +55,7 @@ class RealCublas : public DeviceTest {
 TEST_P(RealCublas, VectorRoutinesGiveItsResultsUnderBothPointerModes) {
   subject_.replace_filename("cublas_vector_subject");
   const LoggedRun ours = run("", "never");
-  EXPECT_THAT(ours.taken, SizeIs(22));
+  EXPECT_THAT(ours.taken, SizeIs(26));
   EXPECT_EQ(ours.out, run("", "always").out);
 }
 

@@ -28,6 +28,13 @@ TEST(CublasTranslation, ReadsVectorRoutinesUnderEitherPointerMode) {
 
   Vectors nrm2{.op = Op::nrm2, .n = 9, .x = {&memory[0], CUDA_C_64F, 1}, .result = &memory[512]};
   EXPECT_EQ(outcome_of(translate(nrm2, {})), "nrm2 c64 9");
+  for (const Index huge : {Index{1} << 62, std::numeric_limits<Index>::min()}) {  // from the `_64` twins
+    Vectors dot{.op = Op::dot, .n = 9, .x = {&memory[0], CUDA_R_32F, huge}, .result = &memory[512]};
+    dot.y = {&memory[16], CUDA_R_32F, 1};
+    EXPECT_EQ(outcome_of(translate(dot, {})), "not understood");
+    std::swap(dot.n, dot.x.ld);
+    EXPECT_EQ(outcome_of(translate(dot, {})), "not understood");
+  }
   nrm2.x.ld = -1;
   EXPECT_EQ(outcome_of(translate(nrm2, {})), "refused");
 }

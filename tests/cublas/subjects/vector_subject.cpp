@@ -64,6 +64,8 @@ void call_each(cublasHandle_t h, double* scalars, double* result) {
   report("trsv", cublasDtrsv(h, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_T, CUBLAS_DIAG_UNIT, 20, a, n, x, 1), x,
          20);
   report("ger", cublasDger(h, n, 50, alpha, y, 1, y + n, 2, a, n), a, kRoom);
+  report("gemv_64", cublasDgemv_64(h, CUBLAS_OP_N, n, 20, alpha, a, n, x, 2, beta, y, -3), y, kRoom);
+  report("dot_64", cublasDdot_64(h, n, a, 3, a + 1, -2, result), result, 1);
   report("bad", cublasDgemv(h, CUBLAS_OP_N, n, n, alpha, a, n, x, 0, beta, y, 1), y, kRoom);
 }
 
