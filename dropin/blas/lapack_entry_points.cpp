@@ -36,7 +36,7 @@ class LapackEntry {
         words_(routine, type, arguments) {}
 
   void serve() {
-    if (is_shortcut_due(host_.target)) open_shortcut(host_.target, tiny_calls_of(words_.form()));
+    if (is_shortcut_due(host_.target)) open_shortcut(host_.target, tiny_calls_of(routine_, words_.form()));
     if (has_original() && InsideHostBlas::now()) return call_original(words_);
     is_wide_ = host_.has_wide_integers();
     if (has_original() && forward_as_before()) return;

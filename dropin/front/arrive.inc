@@ -75,19 +75,22 @@ try_shortcut:
   mov %rdi, place(%rsp)
   mov $1, %esi
   .irp size, 0, 1, 2
-    movzbl TW_SHORTCUT_SIZES+\size(%r10), %edi
-    lea array(%rsp,%rdi,8), %rdi
+    movzbl TW_SHORTCUT_FIRST(%r10), %edi
+    lea array+8*\size(%rsp,%rdi,8), %rdi
     cmpb $0, TW_SHORTCUT_BY_ADDRESS(%r10)
     cmovne (%rdi), %rdi
     imul (%rdi), %esi
-    jo 1f
+    jo 2f
     cmp TW_SHORTCUT_LIMIT(%r10), %esi
-    ja 1f
+    ja 2f
+    cmpb $\size+1, TW_SHORTCUT_COUNT(%r10)
+    je 1f
   .endr
+1:
   mov array(%rsp), %rdi
   mov array+8(%rsp), %rsi
   jmp *(%r10)
-1:
+2:
   mov array(%rsp), %rdi
   mov array+8(%rsp), %rsi
   jmp arrive
@@ -152,19 +155,23 @@ try_shortcut:
   stp x6, x7, [sp, #48]
   ldr w11, [x10, #TW_SHORTCUT_LIMIT]
   ldrb w12, [x10, #TW_SHORTCUT_BY_ADDRESS]
+  ldrb w15, [x10, #TW_SHORTCUT_COUNT]
+  ldrb w10, [x10, #TW_SHORTCUT_FIRST]
+  add x10, sp, x10, lsl #3
   mov w13, #1
-  .irp size, 0, 1, 2
-    ldrb w14, [x10, #TW_SHORTCUT_SIZES+\size]
-    add x14, sp, x14, lsl #3
-    cbz w12, 2f
-    ldr x14, [x14]
-2:
-    ldr w14, [x14]
-    umull x13, w13, w14
-    cmp x13, x11
-    b.hi 1f
-  .endr
 1:
+  mov x14, x10
+  cbz w12, 2f
+  ldr x14, [x14]
+2:
+  ldr w14, [x14]
+  umull x13, w13, w14
+  cmp x13, x11
+  b.hi 3f
+  add x10, x10, #8
+  sub w15, w15, #1
+  cbnz w15, 1b
+3:
   add sp, sp, #64
   .cfi_adjust_cfa_offset -64
   b.hi arrive

@@ -10,8 +10,9 @@
 // The size of a Shortcut, and where its members lie.
 #define TW_SHORTCUT_BYTES 16
 #define TW_SHORTCUT_LIMIT 8
-#define TW_SHORTCUT_SIZES 12
-#define TW_SHORTCUT_BY_ADDRESS 15
+#define TW_SHORTCUT_FIRST 12
+#define TW_SHORTCUT_COUNT 13
+#define TW_SHORTCUT_BY_ADDRESS 14
 
 // The numbers of the two entries in dropin/dlsym.
 #define TW_DLSYM TW_STUB_COUNT

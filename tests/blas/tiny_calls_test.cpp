@@ -17,16 +17,10 @@ using Sizes = std::array<Index, 3>;
 
 /// Visits a grid of the first, second and third size, as far as a stub would call them tiny.
 void for_each_tiny(const TinyCalls& tiny, const std::function<void(const Sizes&)>& visit) {
-  const auto product = [&](const Sizes& sizes) {
-    double all = 1;
-    for (const int place : tiny.sizes) all *= static_cast<double>(sizes[place - tiny.sizes[0]]);
-    return all;
-  };
-  const int last = tiny.sizes[2] - tiny.sizes[0];
   Sizes sizes = {1, 1, 1};
   const std::function<void(int)> vary = [&](int which) {
-    for (; product(sizes) <= tiny.limit; sizes[which] += 1 + sizes[which] / 4)
-      which == last ? visit(sizes) : vary(which + 1);
+    for (; sizes[0] * sizes[1] * sizes[2] <= tiny.limit; sizes[which] += 1 + sizes[which] / 4)
+      which + 1 == tiny.count ? visit(sizes) : vary(which + 1);
     sizes[which] = 1;
   };
   vary(0);
@@ -36,7 +30,7 @@ TEST(TinyCalls, OfBlasAreTooSmallEverToBeTaken) {
   for (const Op op :
        {Op::gemm, Op::symm, Op::hemm, Op::syrk, Op::herk, Op::syr2k, Op::her2k, Op::trmm, Op::trsm}) {
     const TinyCalls tiny = tiny_calls_of(op, /*is_cblas=*/false);
-    ASSERT_LT(tiny_calls_of(op, /*is_cblas=*/true).sizes[2], 7);
+    ASSERT_LT(tiny_calls_of(op, /*is_cblas=*/true).first + tiny.count - 1, 7);
     for (const char* which_side : {"L", "R"}) {
       for_each_tiny(tiny, [&](const Sizes& sizes) {
         const Index ld = std::ranges::max(sizes);
@@ -46,7 +40,7 @@ TEST(TinyCalls, OfBlasAreTooSmallEverToBeTaken) {
           using enum Argument;
           if (argument <= diag)
             words.emplace_back(argument == side ? which_side : argument == uplo ? "L" : "N");
-          if (argument >= m && argument <= k) words.emplace_back(&sizes.at(words.size() - tiny.sizes[0]));
+          if (argument >= m && argument <= k) words.emplace_back(&sizes.at(words.size() - tiny.first));
           if (argument >= alpha) words.emplace_back(&one);
           if (argument == a || argument == b || argument == c) words.emplace_back(&ld);
         }
@@ -63,7 +57,7 @@ TEST(TinyCalls, OfLapackAreTooSmallEverToBeTaken) {
   for (std::size_t i = 0; i < kLapackRoutineCount; ++i) {
     const auto routine = static_cast<LapackRoutine>(i);
     const std::span<const LapackArgument> form = LapackWords(routine, Type::c64, {}).form();
-    const TinyCalls tiny = tiny_calls_of(form);
+    const TinyCalls tiny = tiny_calls_of(routine, form);
     int legal = 0;
     for_each_tiny(tiny, [&](Sizes sizes) {
       Index large = 1 << 20;
@@ -72,7 +66,7 @@ TEST(TinyCalls, OfLapackAreTooSmallEverToBeTaken) {
       for (const LapackArgument argument : form) {
         void* word = &large;
         if (is_letter(argument)) word = &letters[std::min(static_cast<int>(argument), 3)];
-        if (argument >= m && argument <= nrhs) word = &sizes.at(words.size() - tiny.sizes[0]);
+        if (argument >= m && argument <= nrhs) word = &sizes.at(words.size() - tiny.first);
         words.push_back(word);
       }
       const LapackReading reading = read_lapack_call(routine, Type::c64, true, {routine, Type::c64, words});
@@ -105,18 +99,18 @@ TEST(TinyCallsCommand, GoStraightToTheHostAfterTheFirstThousand) {
     EXPECT_EQ(summary["forwarded"], kCallsBeforeShortcut) << routine;
     EXPECT_EQ(summary["all_counted"], false);
   }
-  EXPECT_EQ(summary_of({"dgesv", "32", "32", "0"})["forwarded"], 2 * kCallsBeforeShortcut);  // two parts each
+  EXPECT_EQ(summary_of({"dgesv", "16", "16", "0"})["forwarded"], 2 * kCallsBeforeShortcut);  // two parts each
 }
 
 TEST(TinyCallsCommand, DoNotHideALargerCallFromTheSameCaller) {
   for (const std::vector<std::string>& call : {std::vector<std::string>{"dgemm", "101", "100", "100"},
                                                {"dgemm", "100", "100", "101"},
                                                {"dlsym", "100", "101", "100"},
-                                               {"dgemm", "65536", "65536", "0"},  // 2^32 is 0 in 32 bits
+                                               {"dgemm", "65536", "65536", "1"},  // 0 in 32 bits
                                                {"cblas_dtrsm", "100", "101", "0"}}) {
     EXPECT_EQ(summary_of(call)["forwarded"], kCallsBeforeShortcut + 1) << testing::PrintToString(call);
   }
-  EXPECT_EQ(summary_of({"dgesv", "32", "33", "0"})["forwarded"], 2 * kCallsBeforeShortcut + 2);
+  EXPECT_EQ(summary_of({"dgesv", "16", "17", "0"})["forwarded"], 2 * kCallsBeforeShortcut + 2);
 }
 
 TEST(TinyCallsCommand, AreAllCountedWhereTheyAreLoggedOrRecorded) {

@@ -161,31 +161,32 @@ TEST_P(OpenclBackEnd, ThreadsShareKernelsButNotScratch) {
   }
 }
 
-TEST_P(OpenclBackEnd, OneKernelRunsOnManyQueuesWithGridsThatGrow) {
+TEST_P(OpenclBackEnd, AKernelTakesAWiderGridWhileOtherQueuesRunIt) {
   if (!environment("POCL_MAX_PTHREAD_COUNT")) {  // PoCL runs as many kernels at once as it has threads
     const Outcome outcome = run_this_test_again({}, {{"POCL_MAX_PTHREAD_COUNT", "8"}});
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
     return;
   }
-  constexpr int kQueues = 8;
-  constexpr int kRounds = 20;
-  constexpr Index kShortest = 1 << 16;
-  const KernelSource source = scaling(Slot::c, Slot::c, 1, 1).kernel;
+  const KernelSource source{"portable/dialect.h", "count_slowly", {}, R"(
+      KERNEL(1) count_slowly(Index turns, MATRIX(x)) {
+        float two = 0;
+        for (Index turn = 0; turn < turns; ++turn) two = two / 2 + 1;
+        matrix_at(float, x, 0)[block_index()] = two * block_count();
+      })"};
   const std::shared_ptr<Kernel> kernel = device_->load(source, device_->compiler().compile(source));
-  std::vector<std::pair<Owned<cl_command_queue>, Owned<cl_mem>>> lanes(kQueues);
-  for (auto& lane : lanes) lane = {make_queue(), make_buffer(std::vector<float>(2 * kShortest, 1))};
-  Index length = kShortest;
-  for (int round = 0; round < kRounds; ++round) {
-    const auto gate = make_gate();
-    void* event = gate.get();
-    for (const auto& [queue, buffer] : lanes) {
-      device_->link({{scaling(Slot::c, Slot::c, length += 4, 1)}}, {kernel})
-          ->run(on({buffer.get()}, 2), {queue.get(), {&event, 1}});
-    }
-    clSetUserEventStatus(gate.get(), CL_COMPLETE);
-    for (const auto& lane : lanes) clFinish(lane.first.get());
-  }
-  for (const auto& lane : lanes) EXPECT_EQ(read(lane.second)[kShortest], 1 << kRounds);
+  std::vector<std::pair<Owned<cl_command_queue>, Owned<cl_mem>>> lanes;
+  const auto start = [&](Index blocks, Index turns) {
+    const auto& [queue, buffer] = lanes.emplace_back(make_queue(), make_buffer(std::vector<float>(blocks)));
+    device_->link({{{source, blocks, 1, {turns, MatrixArgument{{Slot::c}}}}}}, {kernel})
+        ->run(on({buffer.get()}, 0), {queue.get()});
+    clFlush(queue.get());
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  };
+  for (int narrow = 0; narrow < 4; ++narrow) start(1, 50'000'000);
+  start(3, 100);
+  for (const auto& lane : lanes) clFinish(lane.first.get());
+  EXPECT_THAT(read(lanes.front().second), ElementsAre(2));
+  EXPECT_THAT(read(lanes.back().second), ElementsAre(6, 6, 6));
 }
 
 TEST_P(OpenclBackEnd, TablesAreReadBeforeTheCallReturns) {

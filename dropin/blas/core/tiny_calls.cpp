@@ -9,28 +9,32 @@
 namespace tw::dropin {
 namespace {
 
-/// A routine's sizes stand side by side. With fewer than three, the first counts more than once.
-TinyCalls with_sizes(TinyCalls tiny, std::ptrdiff_t first, std::ptrdiff_t count) {
-  for (std::ptrdiff_t i = 0; i < 3; ++i) tiny.sizes[i] = first + std::max<std::ptrdiff_t>(0, i + count - 3);
+/// The calls whose sizes multiply to no more than they would if each were `order`.
+TinyCalls up_to(std::uint32_t order, const auto& form, const auto& is_size) {
+  TinyCalls tiny{.limit = 1,
+                 .first = static_cast<std::uint8_t>(std::ranges::find_if(form, is_size) - form.begin()),
+                 .count = static_cast<std::uint8_t>(std::ranges::count_if(form, is_size)),
+                 .by_address = true};
+  for (int size = 0; size < tiny.count; ++size) tiny.limit *= order;
   return tiny;
 }
 
 }  // namespace
 
 TinyCalls tiny_calls_of(Op op, bool is_cblas) {
-  const auto is_size = [](Argument one) { return one >= Argument::m && one <= Argument::k; };
-  const std::span<const Argument> form = arguments_of(op);
-  const int layouts = is_cblas ? 1 : 0;
-  return with_sizes({.limit = 100 * 100 * 100, .by_address = !is_cblas},
-                    layouts + (std::ranges::find_if(form, is_size) - form.begin()),
-                    std::ranges::count_if(form, is_size));
+  TinyCalls tiny =
+      up_to(100, arguments_of(op), [](Argument one) { return one >= Argument::m && one <= Argument::k; });
+  if (is_cblas) ++tiny.first;  // after the layout
+  tiny.by_address = !is_cblas;
+  return tiny;
 }
 
-TinyCalls tiny_calls_of(std::span<const LapackArgument> form) {
-  const auto is_extent = [](LapackArgument one) { return is_size(one) && one <= LapackArgument::nrhs; };
-  return with_sizes({.limit = 32 * 32 * 32, .by_address = true},
-                    std::ranges::find_if(form, is_extent) - form.begin(),
-                    std::ranges::count_if(form, is_extent));
+TinyCalls tiny_calls_of(LapackRoutine routine, std::span<const LapackArgument> form) {
+  using enum LapackRoutine;
+  // Their work grows faster with one size alone: the order of a system, or the long side of full vectors.
+  const bool is_lopsided = routine == gesv || routine == posv || routine == gesvd || routine == gesdd;
+  return up_to(is_lopsided ? 16 : 64, form,
+               [](LapackArgument one) { return one >= LapackArgument::m && one <= LapackArgument::nrhs; });
 }
 
 void open_shortcut(const Target& target, TinyCalls tiny) {

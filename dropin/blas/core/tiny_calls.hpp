@@ -7,7 +7,7 @@
 namespace tw::dropin {
 
 TinyCalls tiny_calls_of(Op op, bool is_cblas);
-TinyCalls tiny_calls_of(std::span<const LapackArgument> form);
+TinyCalls tiny_calls_of(LapackRoutine routine, std::span<const LapackArgument> form);
 
 /// Counts a call, and returns true for the one that should open the target's shortcut.
 inline bool is_shortcut_due(const Target& target) {

@@ -19,9 +19,9 @@ static double b[kLd * kColumns];
 static double c[kLd * kColumns];
 
 static double call(const char* routine, int m, int n, int k) {
-  const int ld = m > kLd ? m : kLd;
+  const int ld = kLd;  // a larger m is illegal, and nothing is computed
   const double alpha = 0.75;
-  const double beta = k == 0 ? 1 : 0.5;  // so that nothing is written where k is 0
+  const double beta = 0.5;
   int pivots[kLd];
   int info = 0;
   for (int i = 0; i < 3; ++i) c[i] = i + 1;
