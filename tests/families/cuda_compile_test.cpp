@@ -51,6 +51,7 @@ INSTANTIATE_TEST_SUITE_P(
                       "hopper"},
         CompileSample{"hopper_few_columns", 90, "type=f16 trans_a=T m=2048 n=5 k=8192", "hopper"},
         CompileSample{"hopper_deep", 90, "type=e4m3 trans_a=T m=64 n=48 k=400000", "hopper"},
+        CompileSample{"hopper_triangle", 90, "op=gemmt type=bf16 uplo=U n=4000 k=4096", "hopper"},
         CompileSample{"repack_realign", 90, "type=f16 out_type=f32 m=301 n=203 k=1005", "repack"},
         CompileSample{"repack_transpose", 90, "type=i8 trans_b=T m=512 n=512 k=512", "repack"},
         CompileSample{"split_f32", 90, "type=f32 m=512 n=512 k=512 math=split", "split_f32"},

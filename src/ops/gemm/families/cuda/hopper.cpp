@@ -6,7 +6,7 @@ namespace {
 /// TMA and wgmma, on operands that TMA can read as they lie.
 struct HopperConfig : HopperTile {
   static constexpr std::string_view kName = "hopper";
-  static constexpr Domain kDomain{.operations = {Op::gemm},
+  static constexpr Domain kDomain{.operations = gemm::kProducts,
                                   .types = kWgmmaTypes,
                                   .features = {Feature::epilogue},
                                   .needs = {Capability::wgmma}};

@@ -35,7 +35,7 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
                  const DeviceInfo& device) {
   const Index down = ceil_div(problem.m, tile.tile_m);
   const Index across = ceil_div(problem.n, tile.tile_n);
-  const double count = 1.0 * down * across * problem.batch;
+  const double count = tile_count(problem, tile.tile_m, tile.tile_n);
   const Index steps = ceil_div(problem.k * size_of(problem.type), 128);
   const Index wave_size = Index{device.compute_units} * tile.resident;
   for (const auto& [cluster_m, cluster_n] : {std::pair{1, 1}, {2, 1}, {1, 2}, {2, 2}}) {

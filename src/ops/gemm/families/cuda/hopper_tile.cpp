@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace tw {
 namespace {
@@ -94,6 +95,7 @@ bool HopperKernel::fits() const {
     return false;
   }
   if (problem_.batch_invariant && (t.slices != 1 || t.cluster_k != 1 || t.stream_k != 0)) return false;
+  if (problem_.op == Op::gemmt && !std::has_single_bit<unsigned>(t.tile_m * t.tile_n)) return false;
   const int column_step = problem_.type == Type::i8 && t.columns() > 32 ? 16 : 8;
   const int registers = sum_registers() + (promotes() ? t.columns() / 2 : 0) + kHopperWorkingRegisters;
   // The assembler wants room for one wgmma in the registers that a thread starts with.

@@ -27,10 +27,7 @@ int TmaRing::stages(int other_bytes) const {
   return std::min((device.unit_shared_bytes / resident - kKiB - other_bytes) / stage_bytes(), kMostStages);
 }
 
-double TmaRing::tiles() const {
-  return 1.0 * ceil_div(problem.m, tile_m * cluster_m) * ceil_div(problem.n, tile_n * cluster_n) *
-         problem.batch;
-}
+double TmaRing::tiles() const { return tile_count(problem, tile_m * cluster_m, tile_n * cluster_n); }
 
 bool TmaRing::fits(Index slices) const {
   const auto shares_evenly = [&](Slot slot) {

@@ -29,8 +29,13 @@ FUNCTION TilePlace place_in_rectangle(uint block, Index m, Index n) {
 }
 
 // The triangle is made of squares, each of one or more tiles.
+#define SQUARE_SIDE (TILE_M > TILE_N ? TILE_M : TILE_N)
+#define SQUARE_TILES (SQUARE_SIDE / TILE_M * (SQUARE_SIDE / TILE_N))
+
+FUNCTION uint tiles_in_triangle(uint n) { return triangle_size((n - 1) / SQUARE_SIDE + 1) * SQUARE_TILES; }
+
 FUNCTION TilePlace place_in_triangle(uint block, Index n) {
-  const uint side = TILE_M > TILE_N ? TILE_M : TILE_N, parts = side / TILE_M * (side / TILE_N);
+  const uint side = SQUARE_SIDE, parts = SQUARE_TILES;
   const uint rows = (uint)(n - 1) / side + 1;
   const uint square = block / parts % triangle_size(rows), part = block % parts;
   const uint first = triangle_row(square) / BAND * BAND, in_band = square - triangle_size(first);

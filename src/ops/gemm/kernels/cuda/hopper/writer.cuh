@@ -156,7 +156,9 @@ class TileWriter {
     Out* const to = d_ + row + column * ldd_;
     if constexpr (OUT_BOXES > 0) publish_to_copies();
     __syncwarp();
-    if (OUT_BOXES > 0 && (OCTETS % PIECE_OCTETS == 0 || octets_in(piece) == PIECE_OCTETS)) {
+    if (!is_kept(row, column + LINES - 1) || !is_kept(row + RUN - 1, column)) {  // GEMMT's diagonal
+      if (is_tile_kept(row, column, RUN, LINES)) copy_lines<sizeof(Out), 1>(to, run, lines, row - column);
+    } else if (OUT_BOXES > 0 && (OCTETS % PIECE_OCTETS == 0 || octets_in(piece) == PIECE_OCTETS)) {
       if (elect_one()) store_box(shared_address(staging()), d_map_, row, column, entry_);
     } else if (REALIGNS && run == RUN) {
       copy_skewed_lines(to, lines);
@@ -169,8 +171,9 @@ class TileWriter {
     __syncwarp();
   }
 
+  // A piece on GEMMT's diagonal starts `below` rows below it. The default keeps every element.
   template <int BYTES, int UNROLLED>
-  FUNCTION void copy_lines(Out* to, int run, int lines) const {
+  FUNCTION void copy_lines(Out* to, int run, int lines, int below = KEEP_LOWER ? LINES : -RUN) const {
     constexpr int ELEMENTS = BYTES / sizeof(Out), CHUNKS = RUN / ELEMENTS;
     constexpr int LANES = CHUNKS < 32 ? CHUNKS : 32;  // on one line
     const int lane = threadIdx.x % 32;
@@ -179,7 +182,7 @@ class TileWriter {
       UNROLL for (int chunk = 0; chunk < CHUNKS; chunk += LANES) {
         const int line = first + lane / LANES, position = (chunk + lane % LANES) * ELEMENTS;
         const auto data = *(const Chunk<BYTES>*)(staging() + place(line, position * sizeof(Out)));
-        if (line < lines && position < run)
+        if (line < lines && position < run && is_kept(below + position, line))
           *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
       }
     }
