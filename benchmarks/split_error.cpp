@@ -55,6 +55,7 @@ int main(int argc, char** argv) {
   const std::pair<const char*, std::function<float()>> inputs[] = {
       {"uniform", [&] { return uniform(random); }},
       {"positive", [&] { return std::abs(uniform(random)); }},
+      {"cancelling", [&] { return std::copysign(1 + uniform(random) / 1024, uniform(random)); }},
       {"wide exponent", [&] { return std::ldexp(uniform(random), static_cast<int>(random() % 81) - 40); }}};
 
   std::printf("%-14s %11s %11s %11s %11s\n", "inputs", "split, rms", "SGEMM, rms", "split, max",

@@ -24,6 +24,8 @@ struct Example {
   double tolerance = 0;
   /// For results that are not unique, such as eigenvectors: what is wrong with the ones that were found.
   std::function<std::optional<std::string>(const Values& found)> fault;
+  /// For a plan that picks its kernel by the data: the same result from inputs that get the other kernel.
+  std::function<Example()> twin;
 };
 
 /// From the operation's `example.cpp`. Entries differ in their matrices, but not in what a batch shares: the

@@ -47,6 +47,12 @@ class ExactTest::Workspace {
  private:
   std::optional<std::string> fault_of(const Case& one, Stream& stream) {
     ExampleMemory memory(one.problem, device_->info().can(Capability::pointers));
+    std::optional<std::string> fault = fault_on(memory, one, stream);
+    if (!fault && memory.turn_to_twin()) fault = fault_on(memory, one, stream);
+    return fault;
+  }
+
+  std::optional<std::string> fault_on(ExampleMemory& memory, const Case& one, Stream& stream) {
     void* const base = block_of(memory.bytes() + one.scratch_bytes);
     stream.upload({base}, memory.fill(base).data(), memory.bytes());
     Arguments arguments = memory.arguments(base);

@@ -37,6 +37,12 @@ ExampleMemory::ExampleMemory(const Problem& problem, bool has_pointers)
     examples_.push_back(example_of(problem, entry));
 }
 
+bool ExampleMemory::turn_to_twin() {
+  if (!examples_.front().twin) return false;
+  for (Example& example : examples_) example = example.twin();
+  return true;
+}
+
 Index ExampleMemory::reserve(Index bytes) {
   return std::exchange(bytes_, round_up(bytes_ + bytes + kGuardBytes, kScratchAlignment));
 }

@@ -23,6 +23,8 @@ class ExampleMemory {
   Arguments arguments(void* base) const;
   /// What is wrong with the block as the call has left it.
   std::optional<std::string> fault_in(std::vector<std::byte> result);
+  /// Goes on to the example's twin, for the next `fill`. False where it has none.
+  bool turn_to_twin();
 
  private:
   struct Region {

@@ -29,6 +29,16 @@ std::pair<Elements, Elements> factors_of(const Problem& p, Index entry) {
   return {left, transposed(transposed(transposed(left, p.trans_a), p.trans_b))};
 }
 
+/// The same product from factors that are too small to be split.
+Example with_tiny_factors(Example example) {
+  constexpr double kScale = 0x1p-56;
+  example.before = [before = example.before](Slot slot, Index i, Index j) {
+    return before(slot, i, j) * (slot == Slot::a || slot == Slot::b ? kScale : 1);
+  };
+  example.alpha /= kScale * kScale;
+  return example;
+}
+
 }  // namespace
 
 Elements small_numbers(const Problem& problem, Slot slot, Index entry) {
@@ -109,6 +119,7 @@ Example example(const Problem& p, Index entry) {
     const Number sum = alpha * product(i, j) + beta * c(i, j) + (p.bias ? bias(i, 0) : 0);
     return p.activation == Activation::none ? sum : activated(p.activation, sum.real());
   };
+  if (p.math == Math::split) example.twin = [example] { return with_tiny_factors(example); };
   return example;
 }
 

@@ -37,7 +37,7 @@ inline constexpr Set<Type> kWgmmaTypes = {Type::f16, Type::bf16, Type::tf32, Typ
 /// A HopperTile applied to a problem.
 class HopperKernel {
  public:
-  /// With `split_operands`, the problem is tf32 on lines of high and low parts; see `split_f32.cpp`.
+  /// With `split_operands`, the problem is bf16 on lines of three parts; see `split_f32.cpp`.
   HopperKernel(const HopperTile& tile, const Problem& problem, const DeviceInfo& device,
                bool split_operands = false);
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "plan/family.hpp"
 
@@ -12,7 +11,14 @@ enum class CopyKind : std::uint8_t {
   none,
   realign,  ///< The same orientation, with aligned columns.
   along_k,  ///< K contiguous.
-  split,    ///< K contiguous, as high and low tf32 parts.
+  split,    ///< K contiguous, as three bf16 parts.
+};
+
+/// One piece of a CopiedProduct.
+struct CopiedPiece {
+  Child on_copies;
+  Child on_originals;
+  MatrixArgument exponents;  ///< Of operands that were split, as in `kernels/cuda/split.cuh`.
 };
 
 /// A GEMM computed from copies of its operands. Where they would not fit in scratch, D is cut into pieces
@@ -31,15 +37,15 @@ class CopiedProduct {
   double estimate(const DeviceInfo& device) const;
 
   /// `multiply` appends the steps for one piece.
-  Plan plan(const std::function<void(Plan&, const Child&)>& multiply) const;
+  Plan plan(const std::function<void(Plan&, const CopiedPiece&)>& multiply) const;
 
  private:
   CopyKind kind(Slot slot) const { return slot == Slot::a ? a_ : b_; }
   Index entries(Slot slot) const;
   Problem piece(Index m, Index n) const;
   double copy_bytes(Slot slot, Index m, Index n) const;
-  void add_copies(Plan& plan, const Child& child, std::optional<View> from_a,
-                  std::optional<View> from_b) const;
+  Index exponents_bytes() const { return a_ == CopyKind::split ? kScratchAlignment : 0; }
+  void add_copies(Plan& plan, const CopiedPiece& piece, bool of_a, bool of_b) const;
 
   const Problem& problem_;
   CopyKind a_;

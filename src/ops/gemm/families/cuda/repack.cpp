@@ -27,7 +27,8 @@ struct RepackConfig {
   }
 
   Plan plan(const Problem& p, const Target& target) const {
-    return copied(p, target).plan([&](Plan& plan, const Child& child) { plan.add_child(p, child); });
+    return copied(p, target).plan(
+        [&](Plan& plan, const CopiedPiece& piece) { plan.add_child(p, piece.on_copies); });
   }
 
  private:

@@ -1,11 +1,13 @@
 #include "ops/gemm/families/cuda/hopper_tile.hpp"
 #include "ops/gemm/families/cuda/operand_copy.hpp"
+#include "plan/roofline.hpp"
 
 namespace tw {
 namespace {
 
-/// f32 GEMM under `math=split`: each value becomes a high and a low tf32 part, and the Hopper kernel adds the
-/// three products that matter. `docs/accuracy.md` has the error bound.
+/// f32 GEMM under `math=split`: each value becomes three bf16 parts, and the Hopper kernel adds the six
+/// products that matter. Where the data cannot be split, the device turns to an `mma` kernel instead.
+/// `docs/accuracy.md` has the rule and the error bound.
 struct SplitF32Config : HopperTile {
   static constexpr std::string_view kName = "split_f32";
   static constexpr Domain kDomain{.operations = {Op::gemm},
@@ -32,33 +34,41 @@ struct SplitF32Config : HopperTile {
     if (!product.fits()) return false;
     const Problem piece = product.first_piece();
     const HopperKernel kernel = kernel_for(piece, target);
-    // Stream-K suits one count of tiles, and the pieces differ.
-    return stream_k == 0 && kernel.fits() &&
-           product.scratch_bytes() + kernel.scratch_bytes() <= target.scratch_limit;
+    // Stream-K suits one count of tiles, and the pieces differ. The sum of slices would not stand aside.
+    return stream_k == 0 && slices == 1 && kernel.fits() &&
+           stand_in().family->accepts(p, target, stand_in().parameters);
   }
 
   double estimate(const Problem& p, const Target& target) const {
     const CopiedProduct product = copied(p, target);
     const Problem piece = product.first_piece();
-    return product.estimate(target.device) + product.pieces() * kernel_for(piece, target).estimate();
+    return launch_us(target.device) + product.estimate(target.device) +
+           product.pieces() * (kernel_for(piece, target).estimate() + launch_us(target.device));
   }
 
   Plan plan(const Problem& p, const Target& target) const {
     // No Problem describes split operands, so the pieces' launches go in directly rather than as children.
-    Index partial_bytes = 0;
-    Plan whole = copied(p, target).plan([&](Plan& plan, const Child& child) {
-      Plan piece = kernel_for(child.problem, target).plan();
-      partial_bytes = std::max(partial_bytes, piece.scratch_bytes);
-      for (Step& step : piece.steps) {
-        rebase(std::get<Launch>(step), child, plan.scratch_bytes);
-        plan.steps.push_back(std::move(step));
-      }
+    return copied(p, target).plan([&](Plan& plan, const CopiedPiece& piece) {
+      const auto add = [&](Plan own, const Child& child) -> Launch& {
+        auto& launch = std::get<Launch>(plan.steps.emplace_back(std::move(own.steps.front())));
+        rebase(launch, child, 0);
+        launch.arguments.emplace_back(piece.exponents);
+        return launch;
+      };
+      add(kernel_for(piece.on_copies.problem, target).plan(), piece.on_copies);
+      add(stand_in().family->plan(piece.on_originals.problem, target, stand_in().parameters),
+          piece.on_originals)
+          .kernel.define("STANDS_IN", 1)
+          .define("SPLIT_OPERANDS", Index{0});
     });
-    whole.reserve(partial_bytes);
-    return whole;
   }
 
  private:
+  /// One launch with no scratch, for any layout.
+  static const Candidate& stand_in() {
+    static const auto* const candidate = new Candidate(Candidate::parse("mma:stages=4,f64_depth=8"));
+    return *candidate;
+  }
   static CopiedProduct copied(const Problem& p, const Target& target) {
     return {p, CopyKind::split, CopyKind::split, target.scratch_limit};
   }

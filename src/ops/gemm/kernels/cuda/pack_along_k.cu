@@ -1,32 +1,49 @@
 // Copies an operand into scratch with K contiguous, as wgmma needs for all but 16-bit types. The copy has
 // `extent` columns, one for each row of op(A) or column of op(B), and zeros from `depth` up to its `ld`.
 //
-// With SPLIT_OPERANDS, every 16 f32 values become 32 tf32 ones: their leading 11 bits, then what remains.
+// With SPLIT_OPERANDS, every 16 f32 values become a line of 64 bf16 ones: their high, middle and low parts,
+// and 16 zeros. See split.cuh.
+#include "cuda/split.cuh"
 #include "portable/types.h"
 
 constexpr int SIDE = 64;
 constexpr int LINES_AT_ONCE = THREADS / SIDE;
 
 #if SPLIT_OPERANDS
-FUNCTION float nearest_tf32(float x) {
-  const float rounded = as_float(as_uint(x) + 0x1000 & ~0x1fff);
-  return isnan(x) ? as_float(0x7fffe000) : isinf(rounded) ? as_float(as_uint(x) & ~0x1fff) : rounded;
+typedef ushort Copied;
+
+// Takes the nearest bf16 away from each of two values, and returns the two side by side. What remains is
+// exact.
+FUNCTION uint take_parts(float& first, float& second) {
+  const ushort parts[] = {to_bf16(first), to_bf16(second)};
+  first -= from_bf16(parts[0]);
+  second -= from_bf16(parts[1]);
+  return parts[0] | (uint)parts[1] << 16;
 }
 
-FUNCTION void put(In* column, Index p, Index ld, float x) {
-  const Index position = p / 16 * 32 + p % 16;
-  if (position >= ld) return;
-  const float high = nearest_tf32(x);
-  column[position] = high;
-  column[position + 16] = isfinite(x) ? nearest_tf32(x - high) : 0;
+// Neighbouring lanes pool their values, so that each stores whole words.
+FUNCTION void put(Copied* column, Index p, Index ld, float x) {
+  const bool is_odd = p % 2 != 0;
+  const float other = __shfl_xor_sync(~0u, x, 1);
+  float first = is_odd ? other : x, second = is_odd ? x : other;
+  const uint high = take_parts(first, second);
+  const uint middle = take_parts(first, second);
+  const uint low = take_parts(first, second);
+  const Index line = p / 16 * 64;
+  if (line >= ld) return;
+  uint* const words = (uint*)(column + line) + p % 16 / 2 + (is_odd ? 8 : 0);
+  words[0] = is_odd ? middle : high;
+  words[16] = is_odd ? 0 : low;
 }
 #else
-FUNCTION void put(In* column, Index p, Index ld, In x) {
+typedef In Copied;
+
+FUNCTION void put(Copied* column, Index p, Index ld, In x) {
   if (p < ld) column[p] = x;
 }
 #endif
 
-KERNEL(THREADS) pack_along_k(Index extent, Index depth, MATRIX(source), MATRIX(copy)) {
+KERNEL(THREADS) pack_along_k(Index extent, Index depth, MATRIX(source), MATRIX(copy) SPLIT_PARAMETERS) {
   const uint deep = (uint)(depth - 1) / SIDE + 1, wide = (uint)(extent - 1) / SIDE + 1;
   const uint entry = blockIdx.x / (deep * wide);
   const Index first_p = blockIdx.x % deep * SIDE, first_i = blockIdx.x / deep % wide * SIDE;
@@ -48,6 +65,11 @@ KERNEL(THREADS) pack_along_k(Index extent, Index depth, MATRIX(source), MATRIX(c
 #endif
   UNROLL for (int j = 0; j < SIDE / LINES_AT_ONCE; ++j) {
     const Index i = first_i + line + j * LINES_AT_ONCE;
-    if (i < extent) put(matrix_at(In, copy, entry) + i * copy.ld, first_p + lane, copy.ld, values[j]);
+    if (i < extent) put(matrix_at(Copied, copy, entry) + i * copy.ld, first_p + lane, copy.ld, values[j]);
   }
+#if SPLIT_OPERANDS
+  Exponents seen = {};
+  UNROLL for (const float value : values) seen.include(value);
+  publish(seen, (Exponents*)exponents.base);
+#endif
 }

@@ -5,6 +5,7 @@
 // Read ../tma/ring.cuh and layout.cuh first, then mainloop.cuh.
 #include "cuda/hopper/cluster_sum.cuh"
 #include "cuda/hopper/mainloop.cuh"
+#include "cuda/split.cuh"
 #include "cuda/tma/producer.cuh"
 
 // With CONSUMER_REGISTERS, the producer is a whole warpgroup so that it can hand its registers over.
@@ -28,7 +29,8 @@ FUNCTION bool complete_sums(Sums& sums, const Work& work, const Scheduler& sched
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     hopper_gemm(GEMM_PARAMETERS, Index band, RING_PARAMETERS,
-                const __grid_constant__ TensorMap d_map STREAM_K_PARAMETERS) {
+                const __grid_constant__ TensorMap d_map STREAM_K_PARAMETERS SPLIT_PARAMETERS) {
+  if (is_other_kernels_turn()) return;
   if (threadIdx.x == CONSUMER_THREADS) {
     prefetch_map(a_map);
     prefetch_map(b_map);

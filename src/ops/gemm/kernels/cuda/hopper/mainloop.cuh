@@ -6,8 +6,9 @@ FUNCTION void multiply_stage(BlockSums& sums, const Stage& stage, int block, boo
   const ulong x = describe_tile(stage.x_tile() + block * BLOCK_BYTES, BLOCK_BYTES);
   const ulong y = describe_tile(stage.y_tile(), BLOCK_BYTES);
 #if SPLIT_OPERANDS
-  // A line holds the high parts of 16 values, then their low parts. The small products go first.
-  constexpr int QUARTERS[][2] = {{0, 2}, {1, 3}, {2, 0}, {3, 1}, {0, 0}, {1, 1}};
+  // A line holds the high, middle and low parts of 16 values. The three least of the nine products are left
+  // out, and the small ones go first.
+  constexpr int QUARTERS[][2] = {{0, 2}, {2, 0}, {1, 1}, {0, 1}, {1, 0}, {0, 0}};
 #else
   constexpr int QUARTERS[][2] = {{0, 0}, {1, 1}, {2, 2}, {3, 3}};
 #endif

@@ -6,6 +6,7 @@
 // ones.
 #include "cuda/mma/atom.cuh"
 #include "cuda/mma/results.cuh"
+#include "cuda/split.cuh"
 #include "cuda/stream_k.cuh"
 #include "portable/tile_order.h"
 
@@ -94,7 +95,8 @@ FUNCTION void multiply(WarpSums& sums, Fetcher fetcher) {
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
-    mma_gemm(GEMM_PARAMETERS STREAM_K_PARAMETERS) {
+    mma_gemm(GEMM_PARAMETERS STREAM_K_PARAMETERS SPLIT_PARAMETERS) {
+  if (is_other_kernels_turn()) return;
   const StreamK stream{STREAM_K_ARGUMENTS};
   _Pragma("unroll 1") for (uint turn = 0; turn <= STREAM_K; ++turn) {
     const Share share = STREAM_K ? stream.share(blockIdx.x, 1 - turn) : Share{blockIdx.x, 0, 1};

@@ -1,0 +1,52 @@
+// An f32 is exactly the sum of three bf16 parts, unless it is not finite or lies near an end of its range.
+// The kernels that split A and B also note their exponents. Two kernels follow, and by those exponents one of
+// them returns at once: a multiply of the parts, and an ordinary multiply of A and B.
+#include "portable/dialect.h"
+
+// The extremes of an operand's biased exponents, leaving out its zeros. Both start at 0 and only grow.
+struct Exponents {
+  uint highest;
+  uint below_top;  // 255 less the lowest
+
+  FUNCTION void include(float x) {
+    const uint exponent = as_uint(x) >> 23 & 255;
+    highest = max(highest, exponent);
+    below_top = max(below_top, as_uint(x) << 1 != 0 ? 255 - exponent : 0);
+  }
+};
+
+// Adds what a block's threads have seen. Every thread of the block must call it.
+FUNCTION void publish(Exponents seen, Exponents* all) {
+  __shared__ Exponents of_warp[32];
+  seen = {__reduce_max_sync(~0u, seen.highest), __reduce_max_sync(~0u, seen.below_top)};
+  if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = seen;
+  __syncthreads();
+  if (threadIdx.x >= 32) return;
+  seen = threadIdx.x < blockDim.x / 32 ? of_warp[threadIdx.x] : Exponents{};
+  seen = {__reduce_max_sync(~0u, seen.highest), __reduce_max_sync(~0u, seen.below_top)};
+  if (threadIdx.x > 0) return;
+  atomicMax(&all->highest, seen.highest);
+  atomicMax(&all->below_top, seen.below_top);
+}
+
+// `of` has A's exponents, and then B's.
+FUNCTION bool can_split(const volatile Exponents* of) {
+  const int highest_a = (int)of[0].highest - 127, lowest_a = 128 - (int)of[0].below_top;
+  const int highest_b = (int)of[1].highest - 127, lowest_b = 128 - (int)of[1].below_top;
+  // A value's last bit lies 23 places below its first, and f32's normal numbers end at 2^-126.
+  constexpr int LOWEST = -126 + 23;
+  // A value must not round up to infinity, nor a sum of 2^29 products overflow.
+  constexpr int HIGHEST = 126, HIGHEST_PRODUCT = 126 - 2 - 29;
+  return min(lowest_a, lowest_b) >= LOWEST && lowest_a + lowest_b >= LOWEST &&
+         max(highest_a, highest_b) <= HIGHEST && highest_a + highest_b <= HIGHEST_PRODUCT;
+}
+
+// SPLIT_OPERANDS marks the kernels that make or multiply parts, and STANDS_IN the ordinary one behind them.
+#if SPLIT_OPERANDS || STANDS_IN
+#define SPLIT_PARAMETERS , MATRIX(exponents)
+#define is_other_kernels_turn() \
+  (await_previous_kernel(), can_split((const volatile Exponents*)exponents.base) != SPLIT_OPERANDS)
+#else
+#define SPLIT_PARAMETERS
+#define is_other_kernels_turn() false
+#endif
