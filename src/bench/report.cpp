@@ -49,7 +49,7 @@ Json empty_report(const DeviceInfo& device) {
           {"results", Json::array()}};
 }
 
-/// Split f32 runs on the units that tf32 does.
+/// Split f32 runs on the tensor cores, so f32's ceiling does not bind it.
 Type ceiling_type(const Json& result) {
   Problem problem;
   set_column(problem, "type", result.at("type").get<std::string>());

@@ -34,11 +34,15 @@ TEST(GramPlans, NeedScratchOnlyToReadCAndKeepWithinIt) {
   EXPECT_LE(selector.schedule(reading, gram, kDefaultScratchLimit).scratch_bytes, kDefaultScratchLimit);
 }
 
-// Its kernel writes whole tiles, so it would overwrite the other triangle.
-TEST(GramPlans, GemmtNeverRunsOnHoppersKernel) {
+TEST(GramPlans, HoppersKernelTakesATriangleInItsLargestTiles) {
   Selector selector(described_device("sm_90a"), std::make_shared<Catalog>());
-  for (const Estimate& one : selector.rank(from_key("op=gemmt type=bf16 trans_a=T n=512 k=512"), kMiB))
-    EXPECT_TRUE(one.candidate.family->name() == "mma" || one.candidate.family->name() == "tiled");
+  const Problem problem = from_key("op=gemmt type=bf16 trans_a=T n=3100 k=4096");
+  const std::vector<Estimate> ranking = selector.rank(problem, kDefaultScratchLimit);
+  EXPECT_EQ(ranking.front().candidate.family->name(), "hopper");
+  EXPECT_TRUE(std::ranges::any_of(ranking, [](const Estimate& one) {
+    return one.candidate.text().starts_with("hopper:tile_m=256,tile_n=128,swap=1");
+  }));
+  EXPECT_FALSE(selector.estimate(problem, Candidate::parse("hopper:tile_m=240"), kDefaultScratchLimit));
 }
 
 TEST(GramPlans, SlowHaveSmallTestsAtFirstUse) {

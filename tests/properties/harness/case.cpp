@@ -221,9 +221,10 @@ Case draw_kind(Random& random) {
   Problem p;
   if (one_in(random, 2)) p.op = static_cast<Op>(between(random, 1, static_cast<Index>(Op::trtri)));
   const bool hermitian = p.op == Op::hemm || p.op == Op::herk || p.op == Op::her2k;
-  p.type = p.op == Op::gemm ? any_of(random, {f16, bf16, tf32, f32, f64, c32, c64, i8, e4m3})
-           : hermitian      ? any_of(random, {c32, c64})
-                            : any_of(random, {f32, f64, c32, c64});
+  p.type = p.op == Op::gemm || p.op == Op::gemmt
+               ? any_of(random, {f16, bf16, tf32, f32, f64, c32, c64, i8, e4m3})
+           : hermitian ? any_of(random, {c32, c64})
+                       : any_of(random, {f32, f64, c32, c64});
   if (one_in(random, 3)) p.out_type = p.type == e4m3 && one_in(random, 2) ? f16 : accumulator_of(p.type);
   p.trans_a = any_of(random, {Trans::n, Trans::n, Trans::t, Trans::c});
   p.trans_b = any_of(random, {Trans::n, Trans::n, Trans::t, Trans::c});

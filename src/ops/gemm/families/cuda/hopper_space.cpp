@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "ops/gemm/families/cuda/hopper_tile.hpp"
@@ -7,14 +8,16 @@ namespace tw {
 namespace {
 
 /// Widths that cut `size` into equal tiles, so that little of the last one is wasted. They come from a fixed
-/// list, which bounds the kernels that a program with ever-changing sizes compiles.
-std::set<int> hopper_widths(Index size) {
+/// list, which bounds the kernels that a program with ever-changing sizes compiles. A triangle is cut
+/// into squares, which takes powers of two.
+std::set<int> hopper_widths(Index size, bool is_triangle) {
   constexpr std::array kWidths = {8,   16,  32,  48,  64,  80,  96,  112, 128,
                                   144, 160, 176, 192, 208, 224, 240, 256};
   std::set<int> widths;
   for (const int width : kWidths) {
-    const Index even = ceil_div(size, ceil_div(size, width));
-    if (width >= 32 || width >= size) widths.insert(*std::ranges::lower_bound(kWidths, even));
+    const int even = *std::ranges::lower_bound(kWidths, ceil_div(size, ceil_div(size, width)));
+    if (width >= 32 || width >= size)
+      widths.insert(is_triangle ? static_cast<int>(std::bit_ceil<unsigned>(even)) : even);
   }
   return widths;
 }
@@ -74,7 +77,7 @@ std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& d
       {{128, 2, 1}, {256, 2, 1}, {192, 3, 1}, {64, 1, 1}, {64, 1, 2}, {64, 1, 3}, {128, 1, 2}, {128, 2, 2}});
   std::vector<HopperTile> tiles;
   for (const int swap : {1, 0}) {
-    const std::set<int> widths = hopper_widths(swap != 0 ? problem.m : problem.n);
+    const std::set<int> widths = hopper_widths(swap != 0 ? problem.m : problem.n, problem.op == Op::gemmt);
     for (const auto& [rows, warpgroups, resident] : kRows) {
       if (rows - 64 >= (swap != 0 ? problem.n : problem.m)) continue;
       for (const int width : widths) {
