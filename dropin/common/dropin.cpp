@@ -79,8 +79,6 @@ void note_problem(Api api, const Problem& problem, DeviceTag device) {
 
 void note_library(Api api, const char* file) { process_tally().name_library(api, file); }
 
-bool is_logged() { return process_log().enabled(); }
-
 void count_call(Api api, Verdict verdict, std::string_view cause) {
   process_tally().count_call(api, verdict, cause);
 }
@@ -101,6 +99,11 @@ void note_taken(Api api, const Problem& problem, std::string_view kernel, std::s
   if (!process_log().enabled()) return;
   const Unnoticed unnoticed;
   process_log().write(problem, kernel, reason, compiled);
+}
+
+bool allows_shortcuts() {
+  const bool is_recorded = forwarding() == Forwarding::always && process_tally().allows_shortcuts();
+  return (forwarding() == Forwarding::automatic || is_recorded) && !process_log().enabled();
 }
 
 void note_shortcut() { process_tally().note_shortcut(); }

@@ -28,8 +28,6 @@ DeviceTag tag_of(const DeviceInfo& device);
 void note_problem(Api api, const Problem& problem, DeviceTag device = kUsualDevice);
 /// Tells `tilewright tune -- PROGRAM` which library to measure against.
 void note_library(Api api, const char* file);
-/// Whether each call gets a line in TILEWRIGHT_LOG.
-bool is_logged();
 /// Counts a call for the summary, without a line in the log: Handle::run writes that for a call that it
 /// takes.
 void count_call(Api api, Verdict verdict, std::string_view cause = {});
@@ -39,6 +37,8 @@ void note_forwarded(Api api, const Problem& problem, Verdict verdict, std::strin
 /// Counts and logs a call that we took other than by one Handle::run.
 void note_taken(Api api, const Problem& problem, std::string_view kernel, std::string_view reason,
                 bool compiled);
+/// Whether tiny calls may go to the host unseen, as far as the summary, the recording and the log care.
+bool allows_shortcuts();
 /// Tells the summary that from now on some tiny calls are not counted.
 void note_shortcut();
 /// Adds what a call that was taken should save to the summary. One without a measured win has infinity.

@@ -44,6 +44,7 @@ struct Tally::Table {
   std::atomic<Index> claimed;
   std::atomic<Index> overflowed;
   std::atomic<Index> saved_ns;
+  std::atomic<bool> allows_shortcuts;
   std::atomic<bool> has_shortcuts;
   std::atomic<Index> calls[kApiCount][kVerdictCount];
   Cause causes[48];
@@ -137,6 +138,10 @@ void Tally::count_problem(Api api, DeviceTag device, const Problem& problem) con
 void Tally::count_saving(double us) const {
   if (table_) table_->saved_ns += static_cast<Index>(us * 1e3);
 }
+
+void Tally::allow_shortcuts() const { table_->allows_shortcuts = true; }
+
+bool Tally::allows_shortcuts() const { return table_ && table_->allows_shortcuts; }
 
 void Tally::note_shortcut() const {
   if (table_) table_->has_shortcuts = true;

@@ -72,6 +72,9 @@ class Tally {
   void count_call(Api api, Verdict verdict, std::string_view cause = {}) const;
   void count_problem(Api api, DeviceTag device, const Problem& problem) const;
   void count_saving(double us) const;
+  /// For a recording that can do without most tiny calls, though it has every call forwarded.
+  void allow_shortcuts() const;
+  bool allows_shortcuts() const;
   void note_shortcut() const;
   /// The first one that is named for an interface stays.
   void name_library(Api api, const char* file) const;

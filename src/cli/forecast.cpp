@@ -154,8 +154,9 @@ std::vector<std::string> caveats_of(const Forecast& forecast) {
   }
   if (!run.is_whole) caveats.emplace_back("The stretch includes the program's start; the rest may differ.");
   if (run.small_calls > 0 && !forecast.prospects.empty())
-    caveats.push_back(
-        fmt::format("Not counted: {} too small to repay a transfer.", counted(run.small_calls, "call")));
+    caveats.push_back(fmt::format("Not counted: {}{} too small to repay a transfer.",
+                                  run.has_more_small_calls ? "at least " : "",
+                                  counted(run.small_calls, "call")));
   if (open > 0)
     caveats.push_back(fmt::format("No saving is counted for {} not measured.", counted(open, "problem")));
   return caveats;

@@ -175,8 +175,10 @@ OpenclLibraries opencl_libraries(const dropin::Tally& tally) {
   return libraries;
 }
 
-RecordedRun recorded_run(const std::vector<dropin::TalliedProblem>& problems, const Ending& ending) {
+RecordedRun recorded_run(const std::vector<dropin::TalliedProblem>& problems, const dropin::Tally& tally,
+                         const Ending& ending) {
   RecordedRun run{ending.us, ending.status == 0 && !ending.timed_out && ending.signal == 0};
+  run.has_more_small_calls = tally.has_shortcuts();
   for (const dropin::TalliedProblem& tallied : problems) {
     run.calls += tallied.calls;
     if (tallied.api == dropin::Api::blas && !is_large_host_call(tallied)) run.small_calls += tallied.calls;
@@ -235,7 +237,11 @@ Recording record_program(const RecordingOptions& options, const Common& common,
   if (options.batch_invariant) program.variables[kInvarianceVariable] = "1";
   program.limit_seconds = options.seconds;
   program.stops_when_signalled = true;
-  if (!environment("TILEWRIGHT_FORWARD")) program.variables["TILEWRIGHT_FORWARD"] = "always";
+  if (!environment("TILEWRIGHT_FORWARD")) {
+    program.variables["TILEWRIGHT_FORWARD"] = "always";
+    // Recording each tiny call would multiply the time of a program that loops over them.
+    if (options.shapes_path.empty()) interception.tally().allow_shortcuts();
+  }
   warn("recording the program's matrix calls; Ctrl-C ends the program and starts the tuning");
   const Ending ending = run_to_end(program);
 
@@ -267,8 +273,12 @@ Recording record_program(const RecordingOptions& options, const Common& common,
         "the program's own BLAS was not timed, so `run` takes its calls only with TILEWRIGHT_FORWARD=never: "
         "that variable is set, none of the calls returned, or they ran with other floating-point modes");
   }
-  return {jobs_for(worth_tuning(problems), top, common), has_failed ? kFailed : kDone,   times,
-          opencl_libraries(interception.tally()),        recorded_run(problems, ending), torch_calls};
+  return {jobs_for(worth_tuning(problems), top, common),
+          has_failed ? kFailed : kDone,
+          times,
+          opencl_libraries(interception.tally()),
+          recorded_run(problems, interception.tally(), ending),
+          torch_calls};
 }
 
 }  // namespace tw::cli

@@ -34,7 +34,8 @@ struct RecordedRun {
   double us = 0;
   bool is_whole = true;  ///< The program came to its own end, and did not fail.
   Index calls = 0;
-  Index small_calls = 0;  ///< On host memory, and too small to repay a transfer.
+  Index small_calls = 0;              ///< On host memory, and too small to repay a transfer.
+  bool has_more_small_calls = false;  ///< Some may have gone uncounted.
 };
 
 struct Recording {

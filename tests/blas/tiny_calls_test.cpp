@@ -113,13 +113,25 @@ TEST(TinyCallsCommand, DoNotHideALargerCallFromTheSameCaller) {
   EXPECT_EQ(summary_of({"dgesv", "16", "17", "0"})["forwarded"], 2 * kCallsBeforeShortcut + 2);
 }
 
-TEST(TinyCallsCommand, AreAllCountedWhereTheyAreLoggedOrRecorded) {
+TEST(TinyCallsCommand, AreAllCountedUnderALogOrAnotherForwarding) {
   for (const auto& [variable, value] :
        {std::pair{"TILEWRIGHT_LOG", "/dev/null"}, {"TILEWRIGHT_FORWARD", "always"}}) {
     const nlohmann::json summary = summary_of({"dgemm", "3", "3", "3"}, {{variable, value}});
     EXPECT_EQ(summary["forwarded"], 1501) << variable;
     EXPECT_EQ(summary["all_counted"], true);
   }
+}
+
+TEST(TinyCallsCommand, AreAllRecordedOnlyForAListOfShapes) {
+  const test::TemporaryFolder folder;
+  const auto record = [&](std::vector<std::string> words) {
+    words.insert(words.end(), {"--budget", "0.001", "--store", folder.path() / "store.db", "--",
+                               test::build_folder() / "bin" / "tiny_subject", "dgemm", "4", "5", "6"});
+    return test::run_tilewright(words).err;
+  };
+  EXPECT_THAT(record({"tune"}), testing::HasSubstr("recorded 1000 calls of 1 problem"));
+  EXPECT_THAT(record({"tune", "--save-shapes", folder.path() / "shapes.csv"}),
+              testing::HasSubstr("recorded 1501 calls of 2 problems"));
 }
 
 }  // namespace

@@ -39,8 +39,7 @@ TinyCalls tiny_calls_of(LapackRoutine routine, std::span<const LapackArgument> f
 
 void open_shortcut(const Target& target, TinyCalls tiny) {
   const Unnoticed unnoticed;
-  const bool sees_every_call = forwarding() != Forwarding::automatic || is_logged() ||
-                               ProfiledCall::is_on() || is_process_batch_invariant();
+  const bool sees_every_call = !allows_shortcuts() || ProfiledCall::is_on() || is_process_batch_invariant();
   if (sees_every_call || target.shortcut == nullptr || target.function == nullptr) return;
   note_shortcut();
   target.shortcut->tiny = tiny;
