@@ -58,9 +58,8 @@ TEST_P(NetlibSlow, FortranAndCblasTestersPass) {
   expect_all_passed(cblas.out, cblas, routines, 2);
 }
 
-INSTANTIATE_TEST_SUITE_P(, NetlibSlow, testing::Values("d", "c"),
-                         [](const auto& test) { return test.param; });
-INSTANTIATE_TEST_SUITE_P(Thorough, NetlibSlow, testing::Values("s", "z"),
+INSTANTIATE_TEST_SUITE_P(, NetlibSlow, testing::Values("d"), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(Thorough, NetlibSlow, testing::Values("s", "c", "z"),
                          [](const auto& test) { return test.param; });
 
 /// netlib's own input for `xlintst`, with only the paths that match `paths`.
