@@ -85,7 +85,8 @@ std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& d
                               .tile_n = swap != 0 ? rows : width,
                               .swap = swap,
                               .warpgroups = warpgroups,
-                              .resident = resident};
+                              .resident = resident,
+                              .c_pairs = swap != 0 && problem.reads_c ? 1 : 0};
         if (HopperKernel(tile, problem, device).fits()) add_spreads(tiles, tile, problem, device);
       }
     }

@@ -48,6 +48,12 @@ int HopperKernel::out_boxes() const {
   return possible ? tile_.out_boxes : 0;
 }
 
+bool HopperKernel::reads_pairs_of_c() const {
+  const Problem& p = problem_;
+  return tile_.c_pairs != 0 && tile_.swap != 0 && tile_.slices == 1 && p.m % 2 == 0 &&
+         column_alignment(p, Slot::c) >= 2 * size_of(p.out_type);
+}
+
 int HopperKernel::staging_bytes() const {
   if (out_boxes() > 0) return out_boxes() * kOutBoxLines * kLineBytes;
   // Enough for either size of output; see `writer.cuh`.
@@ -89,9 +95,9 @@ bool HopperKernel::fits() const {
   const auto within = [](Index value, Index least, Index most) { return value >= least && value <= most; };
   const auto is_share = [](int blocks) { return blocks == 1 || blocks == 2 || blocks == 4; };
   if (!within(t.swap, 0, 1) || !within(t.stream_k, 0, 1) || !within(t.warpgroups, 1, 3) ||
-      !within(t.resident, 1, 4) || !within(t.out_boxes, 0, 4) || t.slices < 1 || !is_share(t.cluster_m) ||
-      !is_share(t.cluster_n) || !within(t.cluster_k, 1, 4) || t.cluster() > 8 || !within(t.rows(), 64, 256) ||
-      t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
+      !within(t.resident, 1, 4) || !within(t.out_boxes, 0, 4) || !within(t.c_pairs, 0, 1) || t.slices < 1 ||
+      !is_share(t.cluster_m) || !is_share(t.cluster_n) || !within(t.cluster_k, 1, 4) || t.cluster() > 8 ||
+      !within(t.rows(), 64, 256) || t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
     return false;
   }
   if (problem_.batch_invariant && (t.slices != 1 || t.cluster_k != 1 || t.stream_k != 0)) return false;
@@ -127,7 +133,8 @@ Launch HopperKernel::launch(const Product& product) const {
   kernel.define("OVERLAP", overlaps_epilogue(product.problem.out_type));
   kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
       .define("STAGING_BYTES", staging_bytes())
-      .define("OUT_BOXES", out_boxes());
+      .define("OUT_BOXES", out_boxes())
+      .define("C_PAIRS", reads_pairs_of_c());
   define_sum_lists(kernel, t.columns() / 2);
 
   std::vector<Argument> arguments = product.arguments();

@@ -33,6 +33,25 @@ FUNCTION Out load_if(bool wanted, const Out* from) {
   return reinterpret_cast<const Out&>(bits);
 }
 
+struct alignas(2 * sizeof(Out)) OutPair {
+  Out values[2];
+};
+
+// The same for two neighbours, of which the first is aligned to their joint size.
+FUNCTION OutPair load_pair_if(bool wanted, const Out* from) {
+  uint2 bits = {};
+  if constexpr (sizeof(Out) == 2) {
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p ld.global.b32 %0, [%1]; }"
+                 : "+r"(bits.x)
+                 : "l"(from), "r"((int)wanted));
+  } else {
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %3, 0; @p ld.global.v2.b32 {%0, %1}, [%2]; }"
+                 : "+r"(bits.x), "+r"(bits.y)
+                 : "l"(from), "r"((int)wanted));
+  }
+  return reinterpret_cast<const OutPair&>(bits);
+}
+
 // The bias of a warp's part of a tile, which is loaded while the last multiplies still run.
 class Bias {
   static constexpr int COUNT = SWAP ? (TILE_COLUMNS + 31) / 32 : 2 * ROW_BLOCKS;

@@ -104,9 +104,14 @@ class TileWriter {
     const Out* c = epilogue.c + first.row + first.column * epilogue.ldc;
     const int rows = m_ - first.row, columns = is_zero(epilogue.beta) ? 0 : n_ - first.column;
     UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
+      OutPair pair;
       UNROLL for (int i = 0; i < 4 * OCTETS; ++i) {
         const Element at = sum_offset(block, i);
-        const Out old = load_if(at.row < rows && at.column < columns, c + at.column * epilogue.ldc + at.row);
+        const bool is_inside = at.row < rows && at.column < columns;
+        const Out* const from = c + at.column * epilogue.ldc + at.row;
+        // With SWAP, each load of a warp visits eight cache lines, however little it takes from them.
+        if (C_PAIRS && i % 2 == 0) pair = load_pair_if(is_inside, from);
+        const Out old = C_PAIRS ? pair.values[i % 2] : load_if(is_inside, from);
         sums[block][i] = multiply_add(epilogue.beta, from_out(old), times_alpha(&epilogue, sums[block][i]));
       }
     }
