@@ -96,7 +96,7 @@ TEST_F(BuildCommand, SlowCrossBuildsAmdCodeObjects) {
   EXPECT_EQ(Json::parse(outcome.out)["compiled"], objects);
 }
 
-TEST_F(BuildCommand, ThoroughAnInstallationServesAnotherProject) {
+TEST_F(BuildCommand, SlowAnInstallationServesAnotherProject) {
   const fs::path consumer = TILEWRIGHT_SOURCE_DIR "/tests/emit/consumer";
   expect_success({TILEWRIGHT_CMAKE, "--install", build_folder(), "--prefix", at("staged")});
   fs::rename(at("staged"), at("prefix"));

@@ -50,7 +50,7 @@ add_layer(device src/device/*.cpp)
 file(GLOB families src/ops/*/families)
 list(TRANSFORM families APPEND /*.cpp)
 add_layer(plan src/plan/*.cpp src/ops/families.cpp ${families})
-add_layer(runtime src/runtime/*.cpp src/ops/example*.cpp src/store/*.cpp library/*.cpp)
+add_layer(runtime src/runtime/*.cpp src/ops/example*.cpp src/ops/judge*.cpp src/store/*.cpp library/*.cpp)
 add_layer(tables generated/*.cpp)
 tw_embed_kernels(${library}_device ${CMAKE_CURRENT_SOURCE_DIR})
 
