@@ -19,6 +19,8 @@ constexpr Index kLeastTile = 8;
 constexpr Index kVectorTile = 4096;
 /// No size is enlarged beyond this many elements in all.
 constexpr double kMostElements = 400e3;
+/// A miniature that needs more scratch is made smaller.
+constexpr Index kMostScratch = 16 * kMiB;
 
 /// The least number from `least` on that is aligned as `model` is.
 Index congruent(Index least, Index model) {
@@ -204,8 +206,12 @@ std::vector<Miniature> miniatures_with(const MiniatureSearch& search, const Subp
 
   // Where the kernel needs one size to be large, the others make up for it.
   Problem first = search.resized(part.problem, tile);
-  while (elements_of(first) > 2 * kMostElements && tile > kLeastTile)
-    first = search.resized(first, tile /= 2);
+  const auto is_too_large = [&] {
+    if (elements_of(first) > 2 * kMostElements) return true;
+    const std::optional<Miniature> found = search.miniature(first);
+    return found && found->schedule.scratch_bytes > kMostScratch;
+  };
+  while (tile > kLeastTile && is_too_large()) first = search.resized(first, tile /= 2);
   add(first);
   if (miniatures.empty()) miniatures.push_back(search.full_size());
   first.reads_c = !first.reads_c;

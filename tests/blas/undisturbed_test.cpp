@@ -160,11 +160,15 @@ TEST(LostHelper, IsStopped) {
 }
 
 TEST(LostHelperThorough, HangsInItsDriver) {
-  const LoggedRun run =
-      run_undisturbed({"plain"}, {{"TILEWRIGHT_FORWARD", "never"},
-                                  {"OPENCL_LAYERS", build_folder() / "lib" / "libfaulty_layer.so"},
-                                  {"LAUNCHES_LEFT", "0"},
-                                  {"HANGS", "1"}});
+  const TemporaryFolder folder;
+  std::map<std::string, std::string> variables = {{"TILEWRIGHT_FORWARD", "never"},
+                                                  {"TILEWRIGHT_STORE", folder.path() / "store.db"}};
+  // Else it would hang in the test at first use, which has a time limit of its own.
+  ASSERT_THAT(run_undisturbed({"plain"}, variables).taken, SizeIs(1));
+  variables.insert({{"OPENCL_LAYERS", build_folder() / "lib" / "libfaulty_layer.so"},
+                    {"LAUNCHES_LEFT", "0"},
+                    {"HANGS", "1"}});
+  const LoggedRun run = run_undisturbed({"plain"}, variables);
   EXPECT_EQ(run.out, "300 ");
   EXPECT_THAT(run.err, HasSubstr("the helper process has hung"));
 }

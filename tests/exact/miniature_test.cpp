@@ -18,10 +18,10 @@ std::set<const Family*> expect_small_tests(const std::vector<Problem>& problems,
                                    nvidia_through_opencl("sm_90a")}) {
     Selector selector(device, std::make_shared<Catalog>());
     for (const Problem& problem : problems) {
-      for (const Candidate& candidate :
-           one_of_each_family(selector.rank(problem, kDefaultScratchLimit), random)) {
+      const Index scratch_limit = ScratchCap().of(problem);
+      for (const Candidate& candidate : one_of_each_family(selector.rank(problem, scratch_limit), random)) {
         SCOPED_TRACE(describe(problem) + " on " + candidate.text() + " for " + device.name);
-        const auto [schedule, parts] = selector.expand(problem, candidate, kDefaultScratchLimit);
+        const auto [schedule, parts] = selector.expand(problem, candidate, scratch_limit);
         const KernelSet real = kernels_of(schedule);
         KernelSet tested;
         for (const Subproblem& part : parts) {
@@ -57,6 +57,10 @@ TEST(Miniatures, ThoroughReachEveryKernelOfEveryFamily) {
   std::mt19937 random(2);
   std::set<const Family*> families = expect_small_tests(random_problems(random, 300), &random);
   std::vector<Problem> problems = tiny_batches();
+  for (const char* key :
+       {"type=bf16 trans_b=T m=4096 n=4096 k=4096 gram=1", "op=gemmt type=f16 uplo=U n=3000 k=3000",
+        "type=bf16 m=4096 n=4096 k=256 beta=1", "m=5000 n=5000 k=5000 math=split", "op=trsv n=5000"})
+    problems.push_back(from_key(key));
   for (const auto& file : std::filesystem::directory_iterator(TILEWRIGHT_SOURCE_DIR "/benchmarks/shapes")) {
     for (const Shape& shape : read_shapes({file.path()}, [](const std::string&) {}))
       problems.push_back(shape.problem);
