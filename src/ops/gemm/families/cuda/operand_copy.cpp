@@ -79,11 +79,6 @@ double CopiedProduct::copy_bytes(Slot slot, Index m, Index n) const {
   return std::ceil(bytes / kScratchAlignment) * kScratchAlignment;
 }
 
-Index CopiedProduct::scratch_bytes() const {
-  return exponents_bytes() + static_cast<Index>(copy_bytes(Slot::a, piece_m_, piece_n_) +
-                                                copy_bytes(Slot::b, piece_m_, piece_n_));
-}
-
 Problem CopiedProduct::first_piece() const { return normalized(piece(piece_m_, piece_n_)); }
 
 double CopiedProduct::estimate(const DeviceInfo& device) const {

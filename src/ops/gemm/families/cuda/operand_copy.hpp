@@ -29,7 +29,6 @@ class CopiedProduct {
 
   /// False where even the smallest pieces are too large.
   bool fits() const { return piece_m_ > 0; }
-  Index scratch_bytes() const;
   Index pieces() const { return ceil_div(problem_.m, piece_m_) * ceil_div(problem_.n, piece_n_); }
   /// The product of the first and largest piece, on the copies. Normalized.
   Problem first_piece() const;
