@@ -18,12 +18,8 @@ FUNCTION Real reciprocal_root(Real x) {
 #endif
 }
 
-// `divisor_of`, for a d that is not 0.
-FUNCTION Divisor quick_divisor_of(Value d) {
-#if IS_COMPLEX
-  return divisor_of(d);
-#else
-  const Real scale = pivot_scale(d), x = d * scale;
+// 1 / x, for an x whose reciprocal is a normal number, and for infinity.
+FUNCTION Real quick_reciprocal(Real x) {
   Real guess;
 #if IS_DOUBLE
   asm volatile("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
@@ -33,6 +29,15 @@ FUNCTION Divisor quick_divisor_of(Value d) {
   const Real better = guess;
 #endif
   // The last step rounds as a division does. The guess is already right for infinity.
-  return {scale, guess == 0 ? guess : fma(better, fma(-x, better, Real(1)), better)};
+  return guess == 0 ? guess : fma(better, fma(-x, better, Real(1)), better);
+}
+
+// `divisor_of`, for a d that is not 0.
+FUNCTION Divisor quick_divisor_of(Value d) {
+#if IS_COMPLEX
+  return divisor_of(d);
+#else
+  const Real scale = pivot_scale(d);
+  return {scale, quick_reciprocal(d * scale)};
 #endif
 }

@@ -70,6 +70,7 @@ struct Launch {
   int cluster = 1;         ///< CUDA: blocks in a cluster.
   bool persistent =
       false;  ///< CUDA: the kernel loops over its work, so launch no more clusters than fit at once.
+  bool cooperative = false;  ///< CUDA: the blocks wait for each other, so all must start together.
 };
 
 /// All the launches of one call, which run in order.

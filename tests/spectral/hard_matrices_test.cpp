@@ -143,6 +143,20 @@ TEST_P(HardMatrices, ThoroughByReduction) {
   }
 }
 
+// Teams of one warp and of several; one block, and several; and a matrix too large for its block.
+TEST_P(HardMatrices, ThoroughByResidentReduction) {
+  if (!device_->info().can(Capability::cuda_cpp)) GTEST_SKIP() << "the family needs CUDA";
+  for (const std::string type : {"f32", "f64", "c32", "c64"}) {
+    for (const char* setting : {":rows=6,leaf=12", ":team=64,rows=3,teams=4,blocks=4,root_lanes=4"}) {
+      for (const char* rest : {" n=1", " n=2 uplo=U", " n=33 uplo=U lda=35", " n=180"})
+        expect_accurate("op=syev type=" + type + rest, std::string("syev_resident") + setting);
+      for (const char* rest :
+           {" m=1 n=1", " m=5 n=1 vectors=full", " m=2 n=2", " m=37 n=70 ldb=40 ldd=41", " m=180 n=170"})
+        expect_accurate("op=gesvd type=" + type + rest, std::string("gesvd_resident") + setting);
+    }
+  }
+}
+
 TEST_P(HardMatrices, ThoroughAfterQr) {
   for (const std::string type : {"f32", "f64", "c32", "c64"}) {
     for (const char* rest : {" m=2 n=1", " m=300 n=7", " m=7 n=300", " m=45 n=33 vectors=full trans_b=C",

@@ -17,8 +17,8 @@ TEST(SpectralPlans, EachSizeGetsItsFamilyOnHopper) {
   for (const auto& [key, start] :
        std::map<std::string, std::string>{{"op=syev n=3 batch=90000", "syev_jacobi"},
                                           {"op=gesvd type=c32 m=6 n=6 batch=9000", "gesvd_jacobi"},
-                                          {"op=syev type=f64 n=190 batch=300", "syev_tridiagonal"},
-                                          {"op=gesvd m=300 n=300 batch=50", "gesvd_bidiagonal"},
+                                          {"op=syev type=f64 n=190 batch=300", "syev_resident"},
+                                          {"op=gesvd m=300 n=300 batch=50", "gesvd_resident"},
                                           {"op=gesvd m=500000 n=24", "gesvd_qr"}}) {
     const Problem p = from_key(key);
     EXPECT_EQ(selector.select(p, ScratchCap().of(p)).candidate.family->name(), start) << key;

@@ -108,8 +108,11 @@ class LaunchConfiguration {
     if (launch.cluster > 1) {
       add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {static_cast<unsigned>(launch.cluster), 1, 1};
     }
-    if (overlap)
+    if (launch.cooperative) {
+      add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
+    } else if (overlap) {
       add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION).programmaticStreamSerializationAllowed = 1;
+    }
   }
   LaunchConfiguration(const LaunchConfiguration&) = delete;
 

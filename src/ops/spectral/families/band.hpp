@@ -2,20 +2,33 @@
 
 #include "ops/spectral/families/frame.hpp"
 
-// The steps that solve a tridiagonal or bidiagonal matrix.
+// What follows a reduction: the tridiagonal or bidiagonal matrix is solved, and its vectors are reflected
+// back.
 namespace tw::spectral {
 
-struct BandSolution {
-  Matrices values;  ///< In no order.
-  Matrices left, right;
+/// What a reduction leaves, beside the left reflectors in the frame's copy of A.
+struct Reduced {
+  explicit Reduced(Frame& frame);
+
+  Matrices right;  ///< The reflectors from the right.
+  Matrices lines;
+  Matrices band;
 };
 
-/// The values alone.
-Matrices add_bisection(Frame& frame, const Matrices& band, int threads);
-/// One block solves up to `leaf` columns, which is a multiple of 4. Larger merges multiply with GEMM.
-BandSolution add_divide_and_conquer(Frame& frame, const Matrices& band, int threads, Index leaf);
+/// Bisection for the values alone, and otherwise divide and conquer.
+struct BandSolver {
+  int leaf =
+      64;  ///< A block solves up to this many columns, a multiple of 4. Larger merges multiply with GEMM.
+  int lanes = 1;  ///< The threads that share a column.
 
-/// The time of either, less that of its children, in microseconds.
-double band_us(const Problem& problem, const DeviceInfo& device, Index leaf);
+  static bool serves(const Problem& p);
+  /// The settings that are worth a try.
+  static std::vector<BandSolver> space(const Problem& p, const DeviceInfo& device);
+  bool fits(const Problem& p, const DeviceInfo& device) const;
+  /// In microseconds, without the children.
+  double estimate(const Problem& p, const DeviceInfo& device) const;
+  /// Appends all the steps after the reduction.
+  void finish(Frame& frame, const Reduced& reduced) const;
+};
 
 }  // namespace tw::spectral

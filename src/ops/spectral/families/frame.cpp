@@ -8,10 +8,8 @@
 
 namespace tw::spectral {
 
-int light_threads(int threads) { return std::min(threads, 64); }
-
 Frame::Frame(const Problem& problem, const DeviceInfo& device, int threads)
-    : problem_(problem), device_(device), threads_(light_threads(threads)) {
+    : problem_(problem), device_(device), threads_(std::min(threads, 64)) {
   if (order() == 0) return;
   const Index teams = teams_for({rows(), order()});
   peaks_ = reserve(real_of(problem.type), 1 + teams, 1);
@@ -21,8 +19,9 @@ Frame::Frame(const Problem& problem, const DeviceInfo& device, int threads)
   const Index plain = problem.m >= problem.n ? SEEN_PLAIN : SEEN_ADJOINT;
   const Index seen = is_hermitian() ? triangle : plain;
   const MatrixArgument a = matrix_argument(problem, Slot::a);
-  add({kernel("frame", "measure", problem.type, threads_), problem.batch * teams, threads_,
-       KernelArguments<void(MEASURE_PARAMETERS)>::of(a, peaks_.argument(), rows(), order(), seen, teams)});
+  if (teams > 1)
+    add({kernel("frame", "measure", problem.type, threads_), problem.batch * teams, threads_,
+         KernelArguments<void(MEASURE_PARAMETERS)>::of(a, peaks_.argument(), rows(), order(), seen, teams)});
   add({kernel("frame", "load", problem.type, threads_), problem.batch * teams, threads_,
        KernelArguments<void(LOAD_PARAMETERS)>::of(a, peaks_.argument(), rows(), order(), seen, teams,
                                                   work_.argument())});
@@ -46,8 +45,8 @@ Matrices Frame::operand(Slot slot) const {
 }
 
 Index Frame::teams_for(Extent extent) const {
-  const Index for_device = ceil_div(Index{device_.compute_units} * (device_.is_cpu ? 1 : 32), problem_.batch);
-  return std::min(ceil_div(extent.rows * extent.columns, 256), for_device);
+  const Index for_device = ceil_div(Index{device_.compute_units} * (device_.is_cpu ? 1 : 20), problem_.batch);
+  return std::min(ceil_div(extent.rows * extent.columns, 1024), for_device);
 }
 
 void Frame::place(const Matrices& source, Extent known, const Matrices& target, Extent extent, int how) {

@@ -47,6 +47,9 @@ class Frame {
   Frame(const Problem& problem, const DeviceInfo& device, int threads);
 
   const Problem& problem() const { return problem_; }
+  const DeviceInfo& device() const { return device_; }
+  /// For kernels that give a thread an element or a column.
+  int threads() const { return threads_; }
   bool is_hermitian() const { return problem_.op == Op::syev; }
   Index rows() const { return std::max(problem_.m, problem_.n); }
   Index order() const { return std::min(problem_.m, problem_.n); }
@@ -84,8 +87,5 @@ class Frame {
   Plan plan_;
   Matrices peaks_, work_, order_;
 };
-
-/// For the element-wise kernels, and those that give a thread a column.
-int light_threads(int threads);
 
 }  // namespace tw::spectral

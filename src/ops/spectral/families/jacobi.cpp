@@ -57,7 +57,7 @@ struct JacobiConfig {
     if (device.is_cpu) return launch_us(device) + blocks * rounds * instructions / (device.clock_ghz * 4e3);
     const double resident = std::clamp<double>(1.0 * device.unit_shared_bytes / shared_bytes(p, device), 1,
                                                std::min(32, 2048 / (team * matrices)));
-    const double issue_cycles = blocks * ceil_div(Index{team} * matrices, 32) * instructions / 2.5;
+    const double issue_cycles = blocks * ceil_div(Index{team} * matrices, 32) * instructions / 1.35;
     const double chain_cycles = std::ceil(blocks / std::floor(resident)) * (100 + 5 * instructions);
     return small_batch_us(p, device, 0) +
            rounds * overlapped_us(issue_cycles, chain_cycles) / (device.clock_ghz * 1e3);

@@ -48,6 +48,16 @@
   MATRIX(work), MATRIX(right), MATRIX(lines), MATRIX(band), Index rows, Index columns, Index first_step, \
       Index end_step, Index phases, Index teams
 
+// A launch takes `steps` columns of a corner. `blocks` share a matrix, and meet at `arrivals` if cooperative.
+#define RESIDENT_PARAMETERS                                                                             \
+  MATRIX(work), MATRIX(right), MATRIX(lines), MATRIX(band), MATRIX(mail), MATRIX(arrivals), Index rows, \
+      Index columns, Index steps, Index blocks, Index is_cooperative, Index distant
+// Shared memory has each team's partial sums, each team's factors, the columns, and a single block's mail.
+#define RESIDENT_MOST_SUMS 8
+#define RESIDENT_PARTIAL_ELEMENTS(warps) ((warps) == 1 ? 0 : 2 * (warps)*RESIDENT_MOST_SUMS)
+#define RESIDENT_FACTOR_ELEMENTS(slots) (2 * (slots))
+#define RESIDENT_MAIL_ELEMENTS(rows, shares) ((4 + (shares)) * ((rows) + 1))
+
 #define BISECT_PARAMETERS MATRIX(band), MATRIX(found), Index order, Index batch
 
 // The first column of a node of the tree. `span` is `size`, rounded up so that the upper nodes are aligned.
@@ -68,7 +78,7 @@
 #define DIVIDE_WEIGHTS 16
 #define DIVIDE_VECTORS 32
 #define DIVIDE_MULTIPLY 64
-// A block owns the columns of one node at `leaf_depth`.
-#define DIVIDE_PARAMETERS                                                                                  \
-  MATRIX(band), MATRIX(reals), MATRIX(indices), MATRIX(squares), Index size, Index span, Index leaf_depth, \
-      Index deepest, Index shallowest, Index phases
+// The leaves are the nodes at `leaf_depth`. A block takes whole ones, and `width` columns of each at a time.
+#define DIVIDE_PARAMETERS                                                                             \
+  MATRIX(band), MATRIX(reals), MATRIX(indices), MATRIX(squares), Index size, Index span, Index batch, \
+      Index leaf_depth, Index width, Index deepest, Index shallowest, Index phases

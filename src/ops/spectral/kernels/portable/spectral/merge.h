@@ -57,8 +57,10 @@ FUNCTION Real key_of(Merge m, int column) {
 
 FUNCTION void sort_pole(Merge m, int column, GLOBAL const Real* basis, Index ld) {
   const Real key = key_of(m, column);
-  int pole = m.first;
-  for (int i = m.first; i < m.end; ++i) pole += precedes(key_of(m, i), i, key, column);
+  int ahead = 0;
+  FOR_LANES(i, m.first, m.end) ahead += precedes(key_of(m, i), i, key, column);
+  const int pole = m.first + (int)lanes_sum(ahead);
+  if (own_lane() != 0) return;
   const bool is_upper = column < m.middle;
   const Real factor = HERMITIAN ? (is_upper ? 1 : copysign((Real)1, beside_of(m)))
                                 : (is_upper ? m.band[2 * m.middle - 2] : beside_of(m));
@@ -68,30 +70,49 @@ FUNCTION void sort_pole(Merge m, int column, GLOBAL const Real* basis, Index ld)
   POLE_OF[column] = -1;
 }
 
-// For one thread. Drops each pole whose z is negligible, or can be rotated into that of a close pole.
+// For the lanes of one column, which fetch the poles together and then take them in turn. Drops each pole
+// whose z is negligible, or can be rotated into that of a close pole.
 FUNCTION void deflate(Merge m) {
   const Real coupling = fmax(fabs(beside_of(m)), HERMITIAN ? 0 : fabs(m.band[2 * m.middle - 2]));
   const int exponent = exponent_of(fmax(coupling, fmax(fabs(POLES[m.first]), fabs(POLES[m.end - 1]))));
   const Real weight = HERMITIAN ? sqrt(ldexp(coupling, -exponent)) : 1;
+  const bool writes = own_lane() == 0;
   int end = m.first, rotations = m.first;
-  for (int i = m.first; i < m.end; ++i) {
-    const Real pole = ldexp(POLES[i], -exponent), z = HERMITIAN ? weight * Z[i] : ldexp(Z[i], -exponent);
-    const int column = COLUMNS[i];
-    if (weight * fabs(z) <= TOLERANCE && !is_hub(m, column)) continue;
-    if (end > m.first && pole - POLES[end - 1] <= TOLERANCE) {
-      const Real length = sqrt(fma(z, z, Z[end - 1] * Z[end - 1]));
-      COSINES[rotations] = Z[end - 1] / length;
-      SINES[rotations] = z / length;
-      KEPT[rotations] = COLUMNS[end - 1];
-      ZEROED[rotations++] = column;
-      Z[end - 1] = length;
-    } else {
-      POLES[end] = pole;
-      Z[end] = z;
-      COLUMNS[end] = column;
-      POLE_OF[column] = end++;
+  Real last_pole = 0, last_z = 0;  // of the last one that stays
+  int last_column = 0;
+  for (int start = m.first; start < m.end; start += LANES) {
+    const int mine = min(start + own_lane(), m.end - 1), own_column = COLUMNS[mine];
+    const Real own_pole = ldexp(POLES[mine], -exponent);
+    const Real own_z = HERMITIAN ? weight * Z[mine] : ldexp(Z[mine], -exponent);
+    sync_lanes();
+    for (int lane = 0; lane < min(LANES, m.end - start); ++lane) {
+      const Real pole = in_lane(own_pole, lane), z = in_lane(own_z, lane);
+      const int column = in_lane(own_column, lane);
+      if (weight * fabs(z) <= TOLERANCE && !is_hub(m, column)) continue;
+      if (end > m.first && pole - last_pole <= TOLERANCE) {
+        const Real length = sqrt(fma(z, z, last_z * last_z));
+        if (writes) {
+          COSINES[rotations] = last_z / length;
+          SINES[rotations] = z / length;
+          KEPT[rotations] = last_column;
+          ZEROED[rotations] = column;
+          Z[end - 1] = length;
+        }
+        last_z = length;
+        ++rotations;
+      } else {
+        if (writes) {
+          POLES[end] = pole;
+          Z[end] = z;
+          COLUMNS[end] = column;
+          POLE_OF[column] = end;
+        }
+        last_pole = pole, last_z = z, last_column = column;
+        ++end;
+      }
     }
   }
+  if (!writes) return;
   // The hub had to stay until now, to take the poles that are close to 0.
   const bool drops_hub = !HERMITIAN && fabs(Z[m.first]) <= TOLERANCE;
   if (drops_hub) {
@@ -107,6 +128,7 @@ FUNCTION void deflate(Merge m) {
 FUNCTION void find_root(Merge m, int pole) {
   if (pole < FIRST_POLE || pole >= END_POLE) return;
   const Root root = solve_secular(secular_of(m), pole);
+  if (own_lane() != 0) return;
   ORIGINS[pole] = root.origin;
   OFFSETS[pole] = root.offset;
   VALUES[COLUMNS[pole]] = ldexp(value_of(root), EXPONENT);
@@ -117,15 +139,17 @@ FUNCTION void refit_weight(Merge m, int pole) {
   if (pole < FIRST_POLE || pole >= END_POLE) return;
   const Real mine = POLES[pole];
   Real product = 1;
-  // In this order the product first grows and then shrinks, so it cannot underflow on the way.
-  for (int i = END_POLE - 1, first = FIRST_POLE; i >= first; --i)
-    product *= gap_of(mine, root_at(m, i)) / (i == pole ? -1 : distance_of(mine, POLES[i]));
-  Z[pole] = copysign(sqrt(product), Z[pole]);
+  // The factors over 1 come to at most the reciprocal of the least distance, so nothing underflows on the
+  // way.
+  FOR_LANES(i, FIRST_POLE, END_POLE)
+  product *= gap_of(mine, root_at(m, i)) * quick_reciprocal(i == pole ? -1 : distance_of(mine, POLES[i]));
+  product = lanes_product(product);
+  if (own_lane() == 0) Z[pole] = copysign(sqrt(product), Z[pole]);
 }
 
 FUNCTION Real component(Merge m, int pole, Root root, Real scale, bool is_left) {
   if (is_left && is_hub(m, COLUMNS[pole])) return 0;
-  return (is_left ? POLES[pole] : 1) * Z[pole] * (scale / gap_of(POLES[pole], root));
+  return (is_left ? POLES[pole] : 1) * Z[pole] * (scale * quick_reciprocal(gap_of(POLES[pole], root)));
 }
 
 // One column of the matrix that turns the children's vectors into the node's. Its elements lie `ld` apart.
@@ -136,16 +160,17 @@ FUNCTION void make_vector(Merge m, int column, bool is_left, GLOBAL Real* vector
     const Root root = pole >= 0 ? root_at(m, pole) : zero;
     // It keeps the largest component's square in range.
     const Real scale = is_left && root.origin == 0 ? 1 : fabs(root.offset);
-    Real squares = is_left ? scale * scale : 0;
-    for (int i = first; i < end; ++i) {
+    Real squares = 0;
+    FOR_LANES(i, first, end) {
       const Real x = component(m, i, root, scale, is_left);
       squares = fma(x, x, squares);
     }
-    const Real length = sqrt(squares);
-    for (int i = first; i < end; ++i)
-      vector[COLUMNS[i] * ld] = component(m, i, root, scale, is_left) / length;
-    if (is_left) vector[(m.middle - 1) * ld] = -scale / length;
+    const Real shrink = 1 / sqrt(lanes_sum(squares) + (is_left ? scale * scale : 0));
+    FOR_LANES(i, first, end) vector[COLUMNS[i] * ld] = component(m, i, root, scale, is_left) * shrink;
+    sync_lanes();
+    if (is_left && own_lane() == 0) vector[(m.middle - 1) * ld] = -scale * shrink;
   }
+  if (own_lane() != 0) return;
   for (int i = END_ROTATION - 1; i >= m.first; --i) {
     if (is_left && is_hub(m, KEPT[i])) continue;  // two columns were joined, but no rows
     const Real kept = vector[KEPT[i] * ld], zeroed = vector[ZEROED[i] * ld];

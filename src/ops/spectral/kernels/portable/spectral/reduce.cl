@@ -5,7 +5,7 @@
 // over the rest: it applies the reflector of the step before, and multiplies by the new one. The steps of a
 // bidiagonal reduction work on A and on its conjugate transpose by turns, so they all deal with a column.
 // One block may run many steps. Where several share a sweep, each phase is a launch.
-#include "portable/spectral/numbers.h"
+#include "portable/spectral/householder.h"
 
 // The loads that a thread starts before it waits for one.
 #define IN_FLIGHT (IS_CPU ? 1 : IS_COMPLEX ? 4 : 8)
@@ -72,19 +72,14 @@ FUNCTION Real update_column(Step s, LOCAL Real* partial) {
   return tail;
 }
 
-// As LAPACK's LARFG: I - tau v v' takes (beta, 0, ...) to the column, and beta is real.
 FUNCTION void reflect(Step s, LOCAL Real* partial, GLOBAL Real* beside) {
   const Real tail = block_sum(partial, update_column(s, partial));
-  const Value head = s.top < s.rows ? s.reflector[s.top] : ZERO;
-  const Real re = real_part(head), im = imaginary_part(head);
-  const bool is_needed = fma(im, im, tail) >= LEAST_ACCURATE;
-  const Real beta = is_needed ? -copysign(sqrt(squared(head) + tail), re) : re;
-  const Value factor = is_needed ? reciprocal_of(make_value(re - beta, im)) : ZERO;
+  const Reflector h = reflector_of(s.top < s.rows ? s.reflector[s.top] : ZERO, tail);
   sync_global();
-  FOR_ROWS(i, s.top) s.reflector[i] = i == s.top ? ONE : multiply(s.reflector[i], factor);
+  FOR_ROWS(i, s.top) s.reflector[i] = i == s.top ? ONE : multiply(s.reflector[i], h.factor);
   if (thread_index() != 0 || s.rows == 0) return;
-  *s.tau = is_needed ? make_value((beta - re) / beta, -im / beta) : ZERO;
-  *beside = beta;
+  *s.tau = h.tau;
+  *beside = h.beta;
   if (HERMITIAN) beside[-1] = real_part(s.reflector[s.column]);
 }
 

@@ -2,7 +2,14 @@
 // matrix plus z z'. For singular values, the poles and the roots are squares. The poles ascend, and a root
 // lies above each. A root is kept as its offset from the nearest pole, so that every distance to it has all
 // its digits.
-#include "portable/spectral/numbers.h"
+#include "portable/spectral/lanes.h"
+
+// Deflation keeps every divisor in the loops over poles far from both ends of the range.
+#ifdef __OPENCL_VERSION__
+#define quick_reciprocal(x) (1 / (x))
+#else
+#include "cuda/reciprocals.cuh"
+#endif
 
 typedef struct {
   GLOBAL Real* poles;  // for singular values, their square roots
@@ -32,9 +39,9 @@ typedef struct {
 
 FUNCTION Fit fit_at(Secular s, int index, Root x) {
   const Real under = s.poles[index], over = s.poles[min(index + 1, s.end - 1)];
-  Fit fit = {1, 1, 1, 0, 0};
-  for (int i = s.first; i < s.end; ++i) {
-    const Real nearest = i <= index ? under : over, inverse = 1 / gap_of(s.poles[i], x);
+  Fit fit = {0, 0, 0, 0, 0};
+  FOR_LANES(i, s.first, s.end) {
+    const Real nearest = i <= index ? under : over, inverse = quick_reciprocal(gap_of(s.poles[i], x));
     const Real term = s.z[i] * s.z[i] * inverse, share = s.z[i] * (gap_of(nearest, x) * inverse);
     fit.value += term;
     fit.rounding += fabs(term);
@@ -42,8 +49,9 @@ FUNCTION Fit fit_at(Secular s, int index, Root x) {
     fit.below += i <= index ? share * share : 0;
     fit.above += i <= index ? 0 : share * share;
   }
-  fit.rounding *= ULP;
-  return fit;
+  const Fit whole = {1 + lanes_sum(fit.value), (1 + lanes_sum(fit.rounding)) * ULP, 1 + lanes_sum(fit.rest),
+                     lanes_sum(fit.below), lanes_sum(fit.above)};
+  return whole;
 }
 
 // The x from 0 to `width` at which rest - near / x + far / (width - x) is 0.
@@ -57,8 +65,9 @@ FUNCTION Real root_of_fit(Real rest, Real near, Real far, Real width) {
 FUNCTION Root solve_secular(Secular s, int index) {
   const int trusted_steps = 12;  // later, every other step bisects, so that the search must end
   const bool is_last = index == s.end - 1;
-  Real width = is_last ? 0 : distance_of(s.poles[index + 1], s.poles[index]);
-  for (int i = s.first; is_last && i < s.end; ++i) width = fma(4 * s.z[i], s.z[i], width);
+  Real squares = 0;
+  FOR_LANES(i, s.first, is_last ? s.end : 0) squares = fma(s.z[i], s.z[i], squares);
+  const Real width = is_last ? 4 * lanes_sum(squares) : distance_of(s.poles[index + 1], s.poles[index]);
 
   Root x = {s.poles[index], width / 2};
   Fit fit = fit_at(s, index, x);
