@@ -1,7 +1,7 @@
 #include "ops/qr/families/launches.hpp"
 #include "ops/qr/families/sampling.hpp"
 #include "plan/children.hpp"
-#include "plan/roofline.hpp"
+#include "plan/small_batch.hpp"
 
 namespace tw::qr {
 namespace {
@@ -48,9 +48,9 @@ struct PanelsConfig {
     };
     const double start_us = launch_us(target.device) + memory_us(target.device, bytes_of(p) / 2);
     // The device idles a little between children, so a single kernel wins a near tie.
-    constexpr double kIdling = 1.1;
+    const double idling = p.batch >= kSmallestBatch ? 1.3 : 1.1;
     return (p.op == Op::orgqr ? start_us : 0) +
-           kIdling * sampled_sum(ceil_div(reflectors_of(p), block), panel_us);
+           idling * sampled_sum(ceil_div(reflectors_of(p), block), panel_us);
   }
 
   Plan plan(const Problem& p, const Target& target) const {

@@ -105,7 +105,7 @@ bool TileShape::is_valid(Type type, const DeviceInfo& device) const {
          fits_block(device, threads(), shared_bytes(type)) && registers(type) <= 248 && residents(type) > 0;
 }
 
-// Counted from the kernels' instructions, with the latencies of NVIDIA's recent GPUs. Not fitted to times.
+// Counted from the kernels' instructions, and scaled to an H200's times.
 double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k,
                                  const DeviceInfo& device) const {
   constexpr double kBarrierCycles = 60;  // with the trip through shared memory
@@ -142,7 +142,8 @@ double TileShape::launch_time_us(TileJob job, Type type, Index tiles, Index k,
 
   const Index at_once = std::clamp<Index>(device.unit_shared_bytes / shared_bytes(type), 1, residents(type));
   const Index blocks = ceil_div(ceil_div(tiles, teams()), device.compute_units);
-  const double cycles = smooth_maximum<2>({ceil_div(blocks, at_once) * alone, (blocks - 1) * busy});
+  const double cycles =
+      smooth_maximum<2>({1.2 * ceil_div(blocks, at_once) * alone, 1.6 * (blocks - 1) * busy});
   // A CPU runs the threads one after another.
   const double slowdown = device.is_cpu ? kWarp : 1;
   return launch_us(device) + overlapped_us(slowdown * cycles / (device.clock_ghz * 1e3),
