@@ -41,16 +41,19 @@ vector_reduce(MATRIX(x), MATRIX(y), MATRIX(result), MATRIX(partials), Index n, I
   UNROLL for (int i = 0; i < CHAINS; ++i) own = merge(own, chains[i]);
 
 #if THREADS > 1
-  const int gathered = THREADS < 16 ? THREADS : 16;
+  // A tree of four branches: its few levels decide how long a short vector takes.
   shared[thread] = own;
-  sync_block();
-  if (thread < gathered) {
-    for (int i = thread + gathered; i < THREADS; i += gathered) own = merge(own, shared[i]);
-    shared[thread] = own;
+  UNROLL for (int width = THREADS; width > 1; width = (width + 3) / 4) {
+    const int heads = (width + 3) / 4;
+    sync_block();
+    if (thread < heads) {
+      UNROLL for (int i = 1; i < 4; ++i) {
+        if (thread + i * heads < width) own = merge(own, shared[thread + i * heads]);
+      }
+      shared[thread] = own;
+    }
   }
-  sync_block();
   if (thread != 0) return;
-  for (int i = 1; i < gathered; ++i) own = merge(own, shared[i]);
 #endif
   if (tiles == 1) {
     *matrix_at(Result, result, entry) = result_of(own);
