@@ -119,9 +119,10 @@ enum tw_uplo { TW_LOWER = 0, TW_UPPER = 1 };
 enum tw_diag { TW_NON_UNIT = 0, TW_UNIT = 1 };
 enum tw_activation { TW_IDENTITY = 0, TW_RELU = 1, TW_GELU = 2 /* the tanh form */ };
 enum tw_math {
-  TW_MATH_FULL = 0,
-  TW_MATH_SPLIT = 1, /* f32 GEMM may run on split operands */
-  TW_MATH_3M = 2     /* complex GEMM may take three real products for four */
+  TW_MATH_FULL = 0,    /* as accurate as the vendor's default */
+  TW_MATH_SPLIT = 1,   /* f32 GEMM may run on split operands at any k */
+  TW_MATH_3M = 2,      /* complex GEMM may take three real products for four */
+  TW_MATH_PEDANTIC = 3 /* no f32 product runs on split operands, in any operation */
 };
 
 enum tw_vectors {

@@ -49,11 +49,10 @@ Json empty_report(const DeviceInfo& device) {
           {"results", Json::array()}};
 }
 
-/// Split f32 runs on the tensor cores, so f32's ceiling does not bind it.
 Type ceiling_type(const Json& result) {
   Problem problem;
   set_column(problem, "type", result.at("type").get<std::string>());
-  return result.value("math", "") == "split" ? Type::tf32 : problem.type;
+  return problem.type;
 }
 
 bool is_on_roofline(const Json& result) {

@@ -37,6 +37,7 @@ void Plan::add_child(const Problem& parent, Child child) {
   using enum ScalarArgument::Source;
   problem.reads_c =
       child.beta.source == beta ? parent.reads_c : child.beta.source == alpha || child.beta.constant != 0;
+  if (parent.math == Math::pedantic) problem.math = Math::pedantic;
   problem.indirect = false;
   const auto place = [&](Slot slot, int& alignment) {
     const View& view = child.view(slot);

@@ -39,8 +39,10 @@ void normalize_types(Problem& p, const Operation& operation) {
   const bool fusable = can_fuse(p.op, p.type);
   require(fusable || !p.bias, "bias needs a GEMM of real floating-point type");
   require(fusable || p.activation == Activation::none, "activation needs a GEMM of real floating-point type");
-  const bool math_applies = p.math == Math::split ? p.type == Type::f32 : is_complex(p.type);
-  if (!operation.has(Field::math) || !math_applies) p.math = Math::full;
+  // Any operation may have products inside it, which pedantic math must reach.
+  const bool math_applies = (p.math == Math::three_m ? is_complex(p.type) : p.type == Type::f32) &&
+                            (p.math == Math::pedantic || operation.has(Field::math));
+  if (!math_applies) p.math = Math::full;
 }
 
 void normalize_options(Problem& p, const Operation& operation) {

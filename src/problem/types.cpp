@@ -15,7 +15,7 @@ TW_NAMES(Side, "L", "R")
 TW_NAMES(Uplo, "L", "U")
 TW_NAMES(Diag, "N", "U")
 TW_NAMES(Activation, "none", "relu", "gelu")
-TW_NAMES(Math, "full", "split", "3m")
+TW_NAMES(Math, "full", "split", "3m", "pedantic")
 TW_NAMES(Vectors, "economy", "none", "full")
 
 #undef TW_NAMES

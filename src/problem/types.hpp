@@ -19,7 +19,7 @@ enum class Side : std::uint8_t { left, right };
 enum class Uplo : std::uint8_t { lower, upper };
 enum class Diag : std::uint8_t { non_unit, unit };
 enum class Activation : std::uint8_t { none, relu, gelu };
-enum class Math : std::uint8_t { full, split, three_m };
+enum class Math : std::uint8_t { full, split, three_m, pedantic };
 /// Which eigenvectors or singular vectors are computed.
 enum class Vectors : std::uint8_t { economy, none, full };
 

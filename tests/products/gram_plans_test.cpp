@@ -42,7 +42,7 @@ TEST(GramPlans, HoppersKernelTakesATriangleInItsLargestTiles) {
   EXPECT_TRUE(std::ranges::any_of(ranking, [](const Estimate& one) {
     return one.candidate.text().starts_with("hopper:tile_m=256,tile_n=128,swap=1");
   }));
-  EXPECT_FALSE(selector.estimate(problem, Candidate::parse("hopper:tile_m=240"), kDefaultScratchLimit));
+  EXPECT_TRUE(selector.estimate(problem, Candidate::parse("hopper:tile_m=240"), kDefaultScratchLimit));
 }
 
 TEST(GramPlans, SlowHaveSmallTestsAtFirstUse) {

@@ -23,12 +23,18 @@ TEST_P(HopperWriter, SlowResultsLeaveByEveryPath) {
         {"type=bf16 m=136 n=70 k=1064", "tile_m=64,tile_n=128,cluster_k=2,out_boxes=1"},
         {"type=bf16 trans_a=T m=301 n=70 k=64 bias=1", "tile_m=144,tile_n=128,out_boxes=2"},
         {"type=f16 trans_a=T m=301 n=70 k=64 bias=1", "tile_m=256,tile_n=48,swap=0"},
-        {"type=bf16 m=1000 n=333 k=72", "tile_m=256,tile_n=128,out_boxes=2,c_pairs=1"},
-        {"type=f16 out_type=f32 trans_a=T m=302 n=70 k=64 batch=3", "tile_m=144,tile_n=128,c_pairs=1"},
+        {"type=bf16 m=1000 n=333 k=72", "tile_m=256,tile_n=128,out_boxes=2,wide_c=1"},
+        {"type=f16 m=504 n=333 k=72", "tile_m=168,tile_n=256,wide_c=1"},
+        {"type=bf16 trans_a=T m=302 n=70 k=64", "tile_m=144,tile_n=128,wide_c=1"},
+        {"type=bf16 m=136 n=170 k=64", "tile_m=128,tile_n=88,swap=0,wide_c=1"},
+        {"type=bf16 m=136 n=70 k=4096", "tile_m=64,tile_n=128,cluster_k=2,slices=3"},
+        {"type=f16 out_type=f32 trans_a=T m=302 n=70 k=64 batch=3", "tile_m=144,tile_n=128,wide_c=1"},
         {"op=gemmt type=bf16 n=2504 k=72", "tile_m=256,tile_n=128,cluster_n=2,out_boxes=2"},
         {"op=gemmt type=bf16 uplo=U trans_a=T n=1101 k=1064", "tile_m=128,tile_n=64,warpgroups=1,stream_k=1"},
         {"op=gemmt type=f16 out_type=f32 uplo=U n=328 k=1064 batch=3",
          "tile_m=128,tile_n=32,swap=0,cluster_k=2"},
+        {"op=gemmt type=bf16 n=1208 k=72", "tile_m=184,tile_n=128,out_boxes=1,wide_c=1"},
+        {"op=gemmt type=bf16 uplo=U n=2000 k=64", "tile_m=64,tile_n=40,swap=0,warpgroups=1"},
         {"op=gemmt type=i8 trans_a=T n=300 k=2048", "tile_m=64,tile_n=128,cluster_m=2,slices=3"}}) {
     for (const double beta : {0.0, -1.0}) {
       experiments.push_back(

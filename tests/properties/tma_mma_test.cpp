@@ -23,6 +23,11 @@ TEST_P(TmaMma, SlowReadsEveryTypeInEveryLayout) {
       experiments.push_back({dense_case({.named = named, .alpha = {2.0}, .beta = {-1.0}, .integers = true}),
                              Candidate::parse(kernel)});
     }
+    for (const char* uplo : {"L", "U"}) {
+      const Problem named = from_key(fmt::format("op=gemmt type={} uplo={} n=412 k=40 batch=2", type, uplo));
+      experiments.push_back({dense_case({.named = named, .alpha = {2.0}, .beta = {-1.0}, .integers = true}),
+                             Candidate::parse("tma_mma:tile_m=96,tile_n=64,warps_m=2")});
+    }
   }
   expect_right(device_, experiments);
 }

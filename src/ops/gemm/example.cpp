@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "ops/gemm/operation.hpp"
+
 namespace tw::gemm {
 namespace {
 
@@ -119,7 +121,7 @@ Example example(const Problem& p, Index entry) {
     const Number sum = alpha * product(i, j) + beta * c(i, j) + (p.bias ? bias(i, 0) : 0);
     return p.activation == Activation::none ? sum : activated(p.activation, sum.real());
   };
-  if (p.math == Math::split) example.twin = [example] { return with_tiny_factors(example); };
+  if (may_split(p)) example.twin = [example] { return with_tiny_factors(example); };
   return example;
 }
 

@@ -16,6 +16,9 @@ const Family* cpu_packed_family();
 const Family* cpu_small_family();
 const Family* cpu_direct_family();
 const Family* gram_family();
+const Family* tiny_mma_family();
+const Family* one_row_family();
+const Family* shallow_family();
 
 namespace gemm {
 
@@ -23,7 +26,8 @@ std::vector<const Family*> families() {
   std::vector all = {scale_family(),      tiled_family(),   tiny_family(),       tall_family(),
                      hopper_family(),     mma_family(),     tma_mma_family(),    repack_family(),
                      split_f32_family(),  ptx_mma_family(), cpu_packed_family(), cpu_small_family(),
-                     cpu_direct_family(), gram_family()};
+                     cpu_direct_family(), gram_family(),    tiny_mma_family(),   one_row_family(),
+                     shallow_family()};
   for (const Family*& family : all) family = keeping_sum_order(family);
   return all;
 }

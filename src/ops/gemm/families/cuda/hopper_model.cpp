@@ -32,13 +32,23 @@ double HopperKernel::estimate() const {
   const double operand_cycles = 16 + t.columns() / 4.0;
   const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles + 4) + fit.issue_cycles) *
                         (promotes() && t.warpgroups * together < 2 ? 1.6 : 1);
-  const double landed = kLineBytes * (rows_of_a + columns_of_b);
-  const double fetched = kLineBytes * (rows_of_a / t.cluster_n + columns_of_b / t.cluster_m);
+  // TMA fetches a strided K in whole panels of 64, wherever the tile starts.
+  const auto lines_of = [&](Slot slot, int extent, double present) {
+    const bool is_strided = !is_k_contiguous(problem_, slot);
+    const Index bytes = (problem_.layout(slot).ld | (is_strided ? extent : 0)) * size_of(problem_.type);
+    return (is_strided && present == extent ? round_up(extent, 64) : present) *
+           (bytes % 64 == 0 ? 1 : 1 + fit.skew_cost * (bytes % 32 == 0 ? 1 : 2));
+  };
+  const double a_lines = lines_of(Slot::a, t.tile_m, rows_of_a);
+  const double b_lines = lines_of(Slot::b, t.tile_n, columns_of_b);
+  const double landed = kLineBytes * (a_lines + b_lines);
+  const double fetched = kLineBytes * (a_lines / t.cluster_n + b_lines / t.cluster_m);
+  const double scatter = t.stream_k != 0 && stream.waves() < 2 ? fit.scatter_cost : 1;
   const double crowd = turns + (turns == 1 && t.resident > 1 && 2 * blocks > all_units ? fit.crowding : 0);
   const double step =
       smooth_maximum<8>({tensor * crowd, landed / fit.ingest_rate * crowd,
                          (2 * blocks > all_units ? landed / fit.pair_rate * turns : 0),
-                         fetched * std::min(1.0, blocks / all_units) / fit.cache_rate * turns,
+                         scatter * fetched * std::min(1.0, blocks / all_units) / fit.cache_rate * turns,
                          fit.latency_cycles / (stages() - 1) * std::ceil(turns / t.resident)});
 
   const Type out_type = t.slices > 1 ? accumulator_of(problem_.type) : problem_.out_type;
@@ -50,8 +60,10 @@ double HopperKernel::estimate() const {
   const double restarts = problem_.batch_invariant ? (turns - 1) * fit.latency_cycles / together : 0;
   const double exposed_writes = overlaps ? 1 : 1 + (turns - 1) / together;
   const double hidden_write = write * (out_boxes() > 0 ? fit.hidden_box_cost : fit.hidden_write_cost);
+  const double reading_c = problem_.reads_c && t.slices == 1 ? fit.c_cost * write * turns / together : 0;
   const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * hidden_write}) +
-                      turns * fit.tile_change_cycles / together + exposed_writes * write + restarts;
+                      turns * fit.tile_change_cycles / together + exposed_writes * write + restarts +
+                      reading_c;
 
   const double load = std::lerp(blocks / all_units, turns, fit.idle_power);
   const double power =

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <set>
 
 #include "ops/gemm/families/cuda/hopper_tile.hpp"
@@ -8,16 +7,15 @@ namespace tw {
 namespace {
 
 /// Widths that cut `size` into equal tiles, so that little of the last one is wasted. They come from a fixed
-/// list, which bounds the kernels that a program with ever-changing sizes compiles. A triangle is cut
-/// into squares, which takes powers of two.
+/// list, which bounds the kernels that a program with ever-changing sizes compiles. A triangle has no size to
+/// cut evenly.
 std::set<int> hopper_widths(Index size, bool is_triangle) {
-  constexpr std::array kWidths = {8,   16,  32,  48,  64,  80,  96,  112, 128,
-                                  144, 160, 176, 192, 208, 224, 240, 256};
+  constexpr std::array kWidths = {8,   16,  32,  48,  64,  80,  96,  112, 128, 136,
+                                  144, 152, 160, 168, 176, 192, 208, 224, 240, 256};
   std::set<int> widths;
   for (const int width : kWidths) {
     const int even = *std::ranges::lower_bound(kWidths, ceil_div(size, ceil_div(size, width)));
-    if (width >= 32 || width >= size)
-      widths.insert(is_triangle ? static_cast<int>(std::bit_ceil<unsigned>(even)) : even);
+    if (width >= 32 || width >= size) widths.insert(is_triangle && width < size ? width : even);
   }
   return widths;
 }
@@ -38,7 +36,7 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
                  const DeviceInfo& device) {
   const Index down = ceil_div(problem.m, tile.tile_m);
   const Index across = ceil_div(problem.n, tile.tile_n);
-  const double count = tile_count(problem, tile.tile_m, tile.tile_n);
+  const double count = TmaRing{problem, device, tile.tile_m, tile.tile_n}.tiles();
   const Index steps = ceil_div(problem.k * size_of(problem.type), 128);
   const Index wave_size = Index{device.compute_units} * tile.resident;
   for (const auto& [cluster_m, cluster_n] : {std::pair{1, 1}, {2, 1}, {1, 2}, {2, 2}}) {
@@ -64,6 +62,12 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
         tiles.push_back(tile);
       }
     }
+    // Pairs that add in shared memory first leave half as much to add through scratch.
+    const Index pairs = std::min(static_cast<Index>(wave_size / count) / 2, steps / 16);
+    if (pairs > 1 && cluster_m * cluster_n == 1) {
+      tile.slices = SplitK(problem, pairs, kLineBytes / size_of(problem.type)).slices();
+      tiles.emplace_back(tile).cluster_k = 2;
+    }
   }
 }
 
@@ -86,7 +90,7 @@ std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& d
                               .swap = swap,
                               .warpgroups = warpgroups,
                               .resident = resident,
-                              .c_pairs = swap != 0 && problem.reads_c ? 1 : 0};
+                              .wide_c = problem.reads_c ? 1 : 0};
         if (HopperKernel(tile, problem, device).fits()) add_spreads(tiles, tile, problem, device);
       }
     }

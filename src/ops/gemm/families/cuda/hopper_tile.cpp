@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 namespace tw {
 namespace {
@@ -48,10 +47,13 @@ int HopperKernel::out_boxes() const {
   return possible ? tile_.out_boxes : 0;
 }
 
-bool HopperKernel::reads_pairs_of_c() const {
+int HopperKernel::c_bytes() const {
   const Problem& p = problem_;
-  return tile_.c_pairs != 0 && tile_.swap != 0 && tile_.slices == 1 && p.m % 2 == 0 &&
-         column_alignment(p, Slot::c) >= 2 * size_of(p.out_type);
+  if (tile_.wide_c == 0 || tile_.slices > 1) return 0;
+  const int element = size_of(p.out_type);
+  const int aligned = std::min(column_alignment(p, Slot::c), alignment_of(p.m * element));
+  if (tile_.swap == 0) return element;
+  return element == 2 && aligned == kMaxAlignment ? aligned : std::min(aligned, 2 * element);
 }
 
 int HopperKernel::staging_bytes() const {
@@ -95,13 +97,12 @@ bool HopperKernel::fits() const {
   const auto within = [](Index value, Index least, Index most) { return value >= least && value <= most; };
   const auto is_share = [](int blocks) { return blocks == 1 || blocks == 2 || blocks == 4; };
   if (!within(t.swap, 0, 1) || !within(t.stream_k, 0, 1) || !within(t.warpgroups, 1, 3) ||
-      !within(t.resident, 1, 4) || !within(t.out_boxes, 0, 4) || !within(t.c_pairs, 0, 1) || t.slices < 1 ||
+      !within(t.resident, 1, 4) || !within(t.out_boxes, 0, 4) || !within(t.wide_c, 0, 1) || t.slices < 1 ||
       !is_share(t.cluster_m) || !is_share(t.cluster_n) || !within(t.cluster_k, 1, 4) || t.cluster() > 8 ||
       !within(t.rows(), 64, 256) || t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
     return false;
   }
   if (problem_.batch_invariant && (t.slices != 1 || t.cluster_k != 1 || t.stream_k != 0)) return false;
-  if (problem_.op == Op::gemmt && !std::has_single_bit<unsigned>(t.tile_m * t.tile_n)) return false;
   const int column_step = problem_.type == Type::i8 && t.columns() > 32 ? 16 : 8;
   const int registers = sum_registers() + (promotes() ? t.columns() / 2 : 0) + kHopperWorkingRegisters;
   // The assembler wants room for one wgmma in the registers that a thread starts with.
@@ -134,7 +135,7 @@ Launch HopperKernel::launch(const Product& product) const {
   kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
       .define("STAGING_BYTES", staging_bytes())
       .define("OUT_BOXES", out_boxes())
-      .define("C_PAIRS", reads_pairs_of_c());
+      .define("C_BYTES", c_bytes());
   define_sum_lists(kernel, t.columns() / 2);
 
   std::vector<Argument> arguments = product.arguments();

@@ -5,7 +5,7 @@
 namespace tw {
 namespace {
 
-/// f32 GEMM under `math=split`: each value becomes three bf16 parts, and the Hopper kernel adds the six
+/// f32 GEMM: each value becomes three bf16 parts, and the Hopper kernel adds the six
 /// products that matter. Where the data cannot be split, the device turns to an `mma` kernel instead.
 /// `docs/accuracy.md` has the rule and the error bound.
 struct SplitF32Config : HopperTile {
@@ -16,9 +16,7 @@ struct SplitF32Config : HopperTile {
                                   .needs = {Capability::wgmma}};
   static constexpr auto parameters() { return hopper_parameters<SplitF32Config>(); }
 
-  static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
-    return p.k > 0 && p.math == Math::split;
-  }
+  static bool serves(const Problem& p, const DeviceInfo& /*device*/) { return gemm::may_split(p); }
 
   static std::vector<SplitF32Config> space(const Problem& p, const Target& target) {
     std::vector<SplitF32Config> configs;
@@ -56,10 +54,14 @@ struct SplitF32Config : HopperTile {
         return launch;
       };
       add(kernel_for(piece.on_copies.problem, target).plan(), piece.on_copies);
-      add(stand_in().family->plan(piece.on_originals.problem, target, stand_in().parameters),
-          piece.on_originals)
-          .kernel.define("STANDS_IN", 1)
-          .define("SPLIT_OPERANDS", Index{0});
+      Launch& ordinary =
+          add(stand_in().family->plan(piece.on_originals.problem, target, stand_in().parameters),
+              piece.on_originals);
+      ordinary.kernel.define("STANDS_IN", 1).define("SPLIT_OPERANDS", Index{0});
+      // It nearly always returns at once, which takes long if it has many blocks. So they loop over the
+      // tiles.
+      ordinary.arguments.emplace_back(ordinary.blocks);
+      ordinary.blocks = std::min<Index>(ordinary.blocks, target.device.compute_units);
     });
   }
 

@@ -18,7 +18,7 @@ struct TmaMmaConfig {
   int stream_k = 0;
 
   static constexpr std::string_view kName = "tma_mma";
-  static constexpr Domain kDomain{.operations = {Op::gemm},
+  static constexpr Domain kDomain{.operations = gemm::kProducts,
                                   .types = kBlasTypes,
                                   .features = {Feature::epilogue},
                                   .needs = {Capability::wgmma, Capability::f64_tensor_cores}};
@@ -153,7 +153,7 @@ struct TmaMmaConfig {
     kernel.define("WARPGROUPS", kWarps / 4)
         .define("STAGES", ring.stages(0))
         .define("STAGING_BYTES", Index{0});
-    kernel.define("STREAM_K", stream_k);
+    kernel.define("SWAP", Index{0}).define("STREAM_K", stream_k);
     std::vector<Argument> arguments = product.arguments();
     arguments.emplace_back(kBandRows / tile_m);
     std::ranges::move(ring.arguments(), std::back_inserter(arguments));

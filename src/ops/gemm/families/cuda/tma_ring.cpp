@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/gemm/kernels/triangle_layout.h"
+
 namespace tw {
 
 bool is_tma_aligned(const Problem& problem, Slot slot) {
@@ -27,7 +29,27 @@ int TmaRing::stages(int other_bytes) const {
   return std::min((device.unit_shared_bytes / resident - kKiB - other_bytes) / stage_bytes(), kMostStages);
 }
 
-double TmaRing::tiles() const { return tile_count(problem, tile_m * cluster_m, tile_n * cluster_n); }
+std::pair<Index, Index> TmaRing::folded_triangle() const {
+  constexpr Index kMostCounted = 32;
+  Index width = Index{tile_m} * cluster_m;
+  Index step = Index{tile_n} * cluster_n;
+  if (problem.uplo == Uplo::upper) std::swap(width, step);
+  const Index strips = ceil_div(problem.n, width);
+  const Index paired = round_down(strips, 2);
+  const auto length = [&](Index strip) { return TILES_IN_STRIP(strip, width, step, problem.n); };
+  // Two lengths that are rounded up come to at most one more than their sum does.
+  Index longest =
+      paired > kMostCounted ? ceil_div((paired + 1) * width, step) + (width % step != 0 ? 1 : 0) : 0;
+  for (Index row = 0; paired <= kMostCounted && row < paired / 2; ++row)
+    longest = std::max(longest, length(row) + length(paired - 1 - row));
+  return {std::max(longest, length(strips - 1)), ceil_div(strips, 2)};
+}
+
+double TmaRing::tiles() const {
+  if (problem.op != Op::gemmt) return tile_count(problem, tile_m * cluster_m, tile_n * cluster_n);
+  const auto [columns, rows] = folded_triangle();
+  return 1.0 * columns * rows * problem.batch;
+}
 
 bool TmaRing::fits(Index slices) const {
   const auto shares_evenly = [&](Slot slot) {
@@ -40,8 +62,13 @@ bool TmaRing::fits(Index slices) const {
 }
 
 std::vector<Argument> TmaRing::arguments() const {
-  return {Index{box_lines(Slot::a)}, Index{box_lines(Slot::b)}, cache_policy(Slot::a),
-          cache_policy(Slot::b),     tensor_map(Slot::a),       tensor_map(Slot::b)};
+  return {problem.op == Op::gemmt ? folded_triangle().first : 0,
+          Index{box_lines(Slot::a)},
+          Index{box_lines(Slot::b)},
+          cache_policy(Slot::a),
+          cache_policy(Slot::b),
+          tensor_map(Slot::a),
+          tensor_map(Slot::b)};
 }
 
 TensorMapArgument TmaRing::tensor_map(Slot slot) const {
@@ -59,7 +86,10 @@ bool TmaRing::is_streamed(Slot slot) const {
   const Index readers =
       slot == Slot::a ? ceil_div(problem.n, tile_n * cluster_n) : ceil_div(problem.m, tile_m * cluster_m);
   const bool shared_by_batch = problem.batch > 1 && problem.layout(slot).stride == 0;
-  return readers == 1 && !shared_by_batch &&
+  // Beside a large result, lines that are marked to go first are gone before their second halves are read.
+  const bool has_small_result =
+      span_of(problem, Slot::d) * size_of(problem.out_type) < device.cache_bytes / 2;
+  return readers == 1 && !shared_by_batch && has_small_result &&
          span_of(problem, slot) * size_of(problem.type) > device.cache_bytes / 4;
 }
 

@@ -38,6 +38,8 @@ struct TmaRing {
   TensorMapArgument tensor_map(Slot slot) const;
 
  private:
+  /// The columns and the rows of the rectangle into which the kernel folds GEMMT's tiles.
+  std::pair<Index, Index> folded_triangle() const;
   int extent(Slot slot) const { return slot == Slot::a ? tile_m : tile_n; }
   int shares(Slot slot) const { return slot == Slot::a ? cluster_n : cluster_m; }
   /// Rows of A or columns of B in a stage, where a strided K rounds them up to whole panels.

@@ -116,7 +116,9 @@ struct GramConfig {
     for (Index first = 0; first < p.n; first += sums.panel_width()) {
       const Index width = std::min(sums.panel_width(), p.n - first);
       for (const GramBlocks& blocks : blocks_of_panel(first, width, p.n)) add_children(plan, p, sums, blocks);
-      plan.steps.emplace_back(both_triangles(p, sums, first, width, target.device));
+      plan.steps.emplace_back(can_mirror_widely(p, sums, target.device)
+                                  ? mirror_16_bit(p)
+                                  : both_triangles(p, sums, first, width, target.device));
     }
     return plan;
   }
@@ -176,6 +178,19 @@ struct GramConfig {
                          .alpha = sums.are_finished() ? alpha_argument(p) : constant_argument(p, 1),
                          .beta = constant_argument(p, 0)});
     }
+  }
+
+  static bool can_mirror_widely(const Problem& p, const GramSums& sums, const DeviceInfo& device) {
+    return sums.are_finished() && is_16_bit(p.out_type) && column_alignment(p, Slot::d) == kMaxAlignment &&
+           !device.is_cpu && device.max_block_threads >= MIRROR_SQUARES * MIRROR_SQUARES;
+  }
+
+  static Launch mirror_16_bit(const Problem& p) {
+    const Index tiles = ceil_div(p.n, Index{8} * MIRROR_SQUARES);
+    return {{"portable/mirror_16_bit.cl", "mirror_16_bit"},
+            tiles * tiles * p.batch,
+            MIRROR_SQUARES * MIRROR_SQUARES,
+            KernelArguments<void(MIRROR_PARAMETERS)>::of(matrix_argument(p, Slot::d), p.n)};
   }
 
   static Launch both_triangles(const Problem& p, const GramSums& sums, Index first, Index width,

@@ -86,7 +86,9 @@ struct TiledConfig {
     const double share = busy * reuse / (reuse + 1.5) * per_barrier / (per_barrier + 80);
     const double loop_us = (turns + 2) * std::max(blocks_per_unit * turn_us / share,
                                                   kTripUs * ceil_div(blocks_per_unit, together));
-    return fixed_us + std::max(loop_us, memory_us(device, 1.2 * bytes_of(p)));
+    // A block's writing overlaps with little else.
+    const double writing_us = memory_us(device, 0.5 * p.m * p.n * p.batch * size_of(p.out_type));
+    return fixed_us + std::max(loop_us, memory_us(device, 1.2 * bytes_of(p))) + writing_us;
   }
 
   Plan plan(const Problem& p, const Target& target) const {

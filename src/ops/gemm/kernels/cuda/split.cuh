@@ -43,7 +43,11 @@ FUNCTION bool can_split(const volatile Exponents* of) {
 
 // SPLIT_OPERANDS marks the kernels that make or multiply parts, and STANDS_IN the ordinary one behind them.
 #if SPLIT_OPERANDS || STANDS_IN
+#if STANDS_IN
+#define SPLIT_PARAMETERS , MATRIX(exponents), Index tiles
+#else
 #define SPLIT_PARAMETERS , MATRIX(exponents)
+#endif
 #define is_other_kernels_turn() \
   (await_previous_kernel(), can_split((const volatile Exponents*)exponents.base) != SPLIT_OPERANDS)
 #else

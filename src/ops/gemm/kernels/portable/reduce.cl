@@ -3,6 +3,7 @@
 #include "portable/epilogue.h"
 
 #define ELEMENTS (THREADS / LANES)
+#define IN_FLIGHT 12  // loads, since the time is mostly that of waiting for them
 
 KERNEL(THREADS)
 reduce_slices(EPILOGUE_PARAMETERS, Index m, Index n, Index batch, Index slices, MATRIX(partial)) {
@@ -17,8 +18,12 @@ reduce_slices(EPILOGUE_PARAMETERS, Index m, Index n, Index batch, Index slices, 
   Value sum = ZERO;
   if (inside) {
     GLOBAL const Value* first = matrix_at(const Value, partial, entry* slices) + position;
-#pragma unroll 4
-    for (Index slice = lane; slice < slices; slice += LANES) sum = add(sum, first[slice * size]);
+    for (Index slice = lane; slice < slices; slice += IN_FLIGHT * LANES) {
+      Value parts[IN_FLIGHT];
+      UNROLL for (int i = 0; i < IN_FLIGHT; ++i) parts[i] =
+          slice + i * LANES < slices ? first[(slice + i * LANES) * size] : ZERO;
+      UNROLL for (int i = 0; i < IN_FLIGHT; ++i) sum = add(sum, parts[i]);
+    }
   }
 
 #if LANES > 1

@@ -52,6 +52,27 @@ FUNCTION OutPair load_pair_if(bool wanted, const Out* from) {
   return reinterpret_cast<const OutPair&>(bits);
 }
 
+// The same for 16 bytes.
+FUNCTION void load_chunk_if(uint (&words)[4], bool wanted, const Out* from) {
+  UNROLL for (int i = 0; i < 4; ++i) words[i] = 0;
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
+               : "+r"(words[0]), "+r"(words[1]), "+r"(words[2]), "+r"(words[3])
+               : "l"(from), "r"((int)wanted));
+}
+
+// Among four neighbouring lanes, word i of lane j trades places with word j of lane i.
+FUNCTION void transpose_in_quad(uint (&words)[4]) {
+  UNROLL for (int reach = 1; reach <= 2; reach *= 2) {
+    const bool is_upper = threadIdx.x & reach;
+    UNROLL for (int i = 0; i < 4; ++i) {
+      if (i & reach) continue;
+      const uint received = __shfl_xor_sync(~0u, is_upper ? words[i] : words[i + reach], reach);
+      words[i] = is_upper ? received : words[i];
+      words[i + reach] = is_upper ? words[i + reach] : received;
+    }
+  }
+}
+
 // The bias of a warp's part of a tile, which is loaded while the last multiplies still run.
 class Bias {
   static constexpr int COUNT = SWAP ? (TILE_COLUMNS + 31) / 32 : 2 * ROW_BLOCKS;

@@ -6,6 +6,7 @@
 #include "cuda/hopper/cluster_sum.cuh"
 #include "cuda/hopper/mainloop.cuh"
 #include "cuda/split.cuh"
+#include "cuda/tma/prefetch_c.cuh"
 #include "cuda/tma/producer.cuh"
 
 // With CONSUMER_REGISTERS, the producer is a whole warpgroup so that it can hand its registers over.
@@ -40,7 +41,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
   if constexpr (CLUSTER > 1) cluster_arrive();
   const int warpgroup = __shfl_sync(~0u, threadIdx.x / 128, 0);
   const Scheduler scheduler =
-      make_scheduler(SWAP ? n : m, SWAP ? m : n, k, batch, slices, slice_k, band, {STREAM_K_ARGUMENTS});
+      make_scheduler(SWAP ? n : m, SWAP ? m : n, k, batch, slices, slice_k, band, fold, {STREAM_K_ARGUMENTS});
   Work next = scheduler.at(scheduler.first());
   __syncthreads();
   if constexpr (CLUSTER > 1) cluster_wait();
@@ -59,6 +60,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     TileWriter writer(m, n, d_map);
     uint item = scheduler.first();
     await_previous_kernel();
+    if (C_BYTES > 0) prefetch_c(epilogue_of(next.output), next, m, n);
     do {
       const Work work = next;
       Epilogue epilogue;
@@ -67,7 +69,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
         epilogue = epilogue_of(work.output);
         tile_bias.load(epilogue.bias, work, m);
         item = scheduler.next(item);
-        if (CLUSTER_K == 1 && item < scheduler.count) next = scheduler.at(item);
+        if (CLUSTER_K > 1 || item >= scheduler.count) return;
+        next = scheduler.at(item);
+        if (C_BYTES > 0) prefetch_c(epilogue_of(next.output), next, m, n);
       });
       if (complete_sums(sums, work, scheduler)) writer.take(sums, work, epilogue, tile_bias);
     } while (CLUSTER_K == 1 && item < scheduler.count);  // a cluster that splits K has one tile

@@ -103,19 +103,55 @@ class TileWriter {
     if (__builtin_expect(is_zero(epilogue.beta) && !is_zero(epilogue.alpha), 1)) return epilogue.alpha;
     const Out* c = epilogue.c + first.row + first.column * epilogue.ldc;
     const int rows = m_ - first.row, columns = is_zero(epilogue.beta) ? 0 : n_ - first.column;
+    if constexpr (C_BYTES == 16) {
+      add_chunks_of_c(sums, epilogue, c, rows, columns);
+    } else {
+      add_elements_of_c(sums, epilogue, c, rows, columns);
+    }
+    return ONE;
+  }
+
+  // Each load of a warp visits eight cache lines, however little it takes from them. So a lane loads a whole
+  // octet of 16-bit values, and shares it with its three neighbours.
+  FUNCTION static void add_chunks_of_c(Sums& sums, const Epilogue& epilogue, const Out* c, int rows,
+                                       int columns) {
+    constexpr int QUADS = (OCTETS + 3) / 4, CHUNKS = 2 * ROW_BLOCKS * QUADS, IN_FLIGHT = 8;
+    const int lane = threadIdx.x % 4;
+    UNROLL for (int first = 0; first < CHUNKS; first += IN_FLIGHT) {
+      uint words[IN_FLIGHT][4];
+      UNROLL for (int chunk = first; chunk < min(first + IN_FLIGHT, CHUNKS); ++chunk) {
+        const int line = chunk / QUADS, octet = chunk % QUADS * 4 + lane;
+        const int row = 8 * octet - 2 * lane, column = line / 2 * 64 + line % 2 * 8;
+        load_chunk_if(words[chunk - first], octet < OCTETS && row < rows && column < columns,
+                      c + column * epilogue.ldc + row);
+      }
+      UNROLL for (int chunk = first; chunk < min(first + IN_FLIGHT, CHUNKS); ++chunk) {
+        transpose_in_quad(words[chunk - first]);
+        UNROLL for (int i = 0; i < 8; ++i) {
+          const int line = chunk / QUADS, octet = chunk % QUADS * 4 + i / 2;
+          if (octet >= OCTETS) break;
+          Value& sum = sums[line / 2][4 * octet + line % 2 * 2 + i % 2];
+          const Out old = words[chunk - first][i / 2] >> i % 2 * 16;
+          sum = multiply_add(epilogue.beta, from_out(old), times_alpha(&epilogue, sum));
+        }
+      }
+    }
+  }
+
+  FUNCTION static void add_elements_of_c(Sums& sums, const Epilogue& epilogue, const Out* c, int rows,
+                                         int columns) {
+    constexpr bool IN_PAIRS = C_BYTES == sizeof(OutPair);
     UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
       OutPair pair;
       UNROLL for (int i = 0; i < 4 * OCTETS; ++i) {
         const Element at = sum_offset(block, i);
         const bool is_inside = at.row < rows && at.column < columns;
         const Out* const from = c + at.column * epilogue.ldc + at.row;
-        // With SWAP, each load of a warp visits eight cache lines, however little it takes from them.
-        if (C_PAIRS && i % 2 == 0) pair = load_pair_if(is_inside, from);
-        const Out old = C_PAIRS ? pair.values[i % 2] : load_if(is_inside, from);
+        if (IN_PAIRS && i % 2 == 0) pair = load_pair_if(is_inside, from);
+        const Out old = IN_PAIRS ? pair.values[i % 2] : load_if(is_inside, from);
         sums[block][i] = multiply_add(epilogue.beta, from_out(old), times_alpha(&epilogue, sums[block][i]));
       }
     }
-    return ONE;
   }
 
   FUNCTION void convert(Piece& results, const Sums& sums, int piece, Value factor, const Bias& bias) const {

@@ -4,6 +4,7 @@
 // f32 and c32 are widened as they leave shared memory and run on the f64 tensor cores: on the GPUs that have
 // those, this is faster than f32 arithmetic as well as more accurate.
 #include "cuda/mma/tile.cuh"
+#include "cuda/ptx/mma_16_bit.cuh"
 #include "cuda/ptx/mma_f64.cuh"
 
 constexpr int PARTS = IS_COMPLEX ? 2 : 1;
@@ -42,17 +43,8 @@ FUNCTION void load_b(BFragment& b, const In* tile, int column, int k) {
                                  matrix_row<BTile>(tile, column, k + threadIdx.x / 8 % 2 * 8));
 }
 
-#if IN_TYPE == TYPE_F16
-#define MMA_TYPES "f32.f16.f16.f32"
-#else
-#define MMA_TYPES "f32.bf16.bf16.f32"
-#endif
-
 FUNCTION void mma_part(Accumulator& c, const AFragment& a, const BFragment& b, int) {
-  asm("mma.sync.aligned.m16n8k16.row.col." MMA_TYPES
-      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-      : "+f"(c.sums[0]), "+f"(c.sums[1]), "+f"(c.sums[2]), "+f"(c.sums[3])
-      : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b.words[0]), "r"(b.words[1]));
+  mma_16_bit(c.sums, a.words, b.words);
 }
 
 #else

@@ -98,8 +98,14 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     mma_gemm(GEMM_PARAMETERS STREAM_K_PARAMETERS SPLIT_PARAMETERS) {
   if (is_other_kernels_turn()) return;
   const StreamK stream{STREAM_K_ARGUMENTS};
-  _Pragma("unroll 1") for (uint turn = 0; turn <= STREAM_K; ++turn) {
-    const Share share = STREAM_K ? stream.share(blockIdx.x, 1 - turn) : Share{blockIdx.x, 0, 1};
+#if STANDS_IN
+  const uint turns = ((uint)tiles - blockIdx.x - 1) / gridDim.x + 1;
+#else
+  constexpr uint turns = 1 + STREAM_K;
+#endif
+  _Pragma("unroll 1") for (uint turn = 0; turn < turns; ++turn) {
+    const Share share =
+        STREAM_K ? stream.share(blockIdx.x, 1 - turn) : Share{blockIdx.x + turn * gridDim.x, 0, 1};
     const TilePlace place = place_of_tile(share.tile, m, n);
     const uint output = place.output;
     const int row = place.row, column = place.column;

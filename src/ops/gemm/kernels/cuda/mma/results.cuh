@@ -19,6 +19,8 @@ FUNCTION void write_results(const Epilogue& epilogue, int row, int column, int m
   const auto column_of = [&](int j, int e) { return first_column + j * COLUMN_STEP + e; };
   const auto is_written = [&](int i, int s) { return row_of(i) < m && s < n && is_kept(row_of(i), s); };
   const bool reads_c = !is_zero(epilogue.beta);
+  Value bias[DOWN];
+  UNROLL for (int i = 0; i < DOWN * HAS_BIAS; ++i) bias[i] = from_out(epilogue.bias[min(row_of(i), m - 1)]);
 
   // C may be D, so a load never moves past a store: each strip of 8 columns is read whole, then written.
   const auto write_strip = [&](int j, bool is_plain) {
@@ -32,9 +34,10 @@ FUNCTION void write_results(const Epilogue& epilogue, int row, int column, int m
     UNROLL for (int e = 0; e < 2; ++e) {
       Out* d = computed_once(epilogue.d + first_row + column_of(j, e) * epilogue.ldd);
       UNROLL for (int i = 0; i < DOWN; ++i) {
-        const int r = min(row_of(i), m - 1);
-        const Value result = is_plain ? biased_and_activated(&epilogue, sum_at(i, j, e), r)
-                                      : result_given_c(&epilogue, sum_at(i, j, e), old[e][i], r);
+        Value result = sum_at(i, j, e);
+        if (!is_plain)
+          result = add(times_alpha(&epilogue, result), scaled(epilogue.beta, from_out(old[e][i])));
+        result = activate(HAS_BIAS ? add(result, bias[i]) : result);
         if (is_written(i, column_of(j, e))) d[i * ROW_STEP] = to_out(result);
       }
     }

@@ -33,9 +33,9 @@ struct Operand {
   Index policy;  // for the L2 cache
 };
 
-#define RING_PARAMETERS                                                                                  \
-  Index a_lines, Index b_lines, Index a_policy, Index b_policy, const __grid_constant__ TensorMap a_map, \
-      const __grid_constant__ TensorMap b_map
+#define RING_PARAMETERS                                                     \
+  Index fold, Index a_lines, Index b_lines, Index a_policy, Index b_policy, \
+      const __grid_constant__ TensorMap a_map, const __grid_constant__ TensorMap b_map
 
 // One operand's tile in a stage. With K contiguous it is a line for each row; with K strided it is panels of
 // TILE_K rows, with a line for each k.

@@ -1,14 +1,29 @@
 // Which tiles a block computes. Producer and consumers each walk the same list.
 #include "cuda/stream_k.cuh"
 #include "cuda/tma/ring.cuh"
+#include "triangle_layout.h"
 
-#define IS_TRIANGLE (KEEP_LOWER || KEEP_UPPER)
-#if IS_TRIANGLE
-// GEMMT's cluster-sized tiles come in the order of tile_order.h, which speaks of D's rows and columns.
-constexpr uint TILE_M = SWAP ? TILE_COLUMNS * CLUSTER_COLUMNS : TILE_ROWS * CLUSTER_ROWS;
-constexpr uint TILE_N = SWAP ? TILE_ROWS * CLUSTER_ROWS : TILE_COLUMNS * CLUSTER_COLUMNS;
-#include "portable/tile_order.h"
-#endif
+// A cluster's tile.
+constexpr uint ROWS_TOGETHER = TILE_ROWS * CLUSTER_ROWS, COLUMNS_TOGETHER = TILE_COLUMNS * CLUSTER_COLUMNS;
+
+// GEMMT's triangle is cut into strips that end at the diagonal. A long and a short strip make one row of a
+// rectangle, so its tiles can have any shape and still come in the usual order. Where the two do not fill the
+// row, the last tile lies beyond the diagonal, and writes nothing.
+constexpr bool IS_TRIANGLE = KEEP_LOWER || KEEP_UPPER;
+constexpr bool STRIPS_ARE_ROWS = KEEP_LOWER != SWAP;
+constexpr uint STRIP_WIDTH = STRIPS_ARE_ROWS ? ROWS_TOGETHER : COLUMNS_TOGETHER;
+constexpr uint STRIP_STEP = STRIPS_ARE_ROWS ? COLUMNS_TOGETHER : ROWS_TOGETHER;
+
+FUNCTION void unfold(uint& row, uint& column, uint order) {
+  const uint strips = (order - 1) / STRIP_WIDTH + 1, paired = strips & ~1;
+  const bool is_alone = 2 * row == paired;
+  const uint longer = is_alone ? paired : paired - 1 - row;
+  const uint length = TILES_IN_STRIP(longer, STRIP_WIDTH, STRIP_STEP, order);
+  const bool is_in_longer = is_alone || column < length;
+  const uint strip = is_in_longer ? longer : row, step = is_in_longer ? column : column - length;
+  row = STRIPS_ARE_ROWS ? strip : step;
+  column = STRIPS_ARE_ROWS ? step : strip;
+}
 
 struct Work {
   int output;  // as in gemm.h
@@ -20,7 +35,7 @@ struct Work {
 // Clusters take cluster-sized tiles in turn. The order snakes through bands of `band` tile rows, so that the
 // tiles in flight form a compact rectangle whose operands stay in the L2 cache.
 struct Scheduler {
-  uint tile_rows, tile_columns, band, slices;  // a triangle's tiles count as one column
+  uint tile_rows, tile_columns, band, slices;
   int slice_steps, k_steps;
   uint count;  // of items. With STREAM_K, each job has two, of which the second may be skipped.
   ClusterCoord coord;
@@ -38,17 +53,12 @@ struct Scheduler {
     const Share share = STREAM_K ? stream.share(item / 2, item % 2) : share_of_split(item);
     const uint output = share.tile / (tile_rows * tile_columns);
     const uint tile = share.tile % (tile_rows * tile_columns);
-#if IS_TRIANGLE
-    const TilePlace place = place_in_triangle(tile, order);
-    const uint row = SWAP ? place.column / TILE_N : place.row / TILE_M;
-    const uint column = SWAP ? place.row / TILE_M : place.column / TILE_N;
-#else
     const uint band_index = tile / (band * tile_columns);
     const uint in_band = tile % (band * tile_columns);
     const uint height = min(band, tile_rows - band_index * band);
-    const uint row = band_index * band + in_band % height;
-    const uint column = band_index % 2 ? tile_columns - 1 - in_band / height : in_band / height;
-#endif
+    uint row = band_index * band + in_band % height;
+    uint column = band_index % 2 ? tile_columns - 1 - in_band / height : in_band / height;
+    if (IS_TRIANGLE) unfold(row, column, order);
 
     return {(int)output, (int)(output / slices), (int)(row * CLUSTER_ROWS + coord.row) * TILE_ROWS,
             (int)(column * CLUSTER_COLUMNS + coord.column) * TILE_COLUMNS, share};
@@ -64,13 +74,9 @@ struct Scheduler {
 };
 
 FUNCTION Scheduler make_scheduler(uint rows, uint columns, uint k, uint batch, uint slices, uint slice_k,
-                                  uint band, const StreamK& stream) {
-#if IS_TRIANGLE
-  const uint tile_rows = tiles_in_triangle(rows), tile_columns = 1;
-#else
-  const uint tile_rows = (rows - 1) / (TILE_ROWS * CLUSTER_ROWS) + 1;
-  const uint tile_columns = (columns - 1) / (TILE_COLUMNS * CLUSTER_COLUMNS) + 1;
-#endif
+                                  uint band, uint fold, const StreamK& stream) {
+  const uint tile_rows = (rows - 1) / (IS_TRIANGLE ? 2 * STRIP_WIDTH : ROWS_TOGETHER) + 1;
+  const uint tile_columns = IS_TRIANGLE ? fold : (columns - 1) / COLUMNS_TOGETHER + 1;
   return {tile_rows,
           tile_columns,
           min(band, tile_rows),

@@ -4,6 +4,7 @@
 // mma.sync. Each quarter of the multiprocessor has two of them. They compute no global address and meet at no
 // barrier, so one keeps the tensor core busy while the other waits.
 #include "cuda/mma/results.cuh"
+#include "cuda/tma/prefetch_c.cuh"
 #include "cuda/tma/producer.cuh"
 #include "cuda/tma_mma/fragments.cuh"
 
@@ -34,17 +35,6 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps) {
   release(present, {});
 }
 
-// No other block hides the wait for C, so it comes as far as the L2 cache while the tile is multiplied.
-FUNCTION void prefetch_c(const Epilogue& epilogue, const Work& work, int m, int n) {
-  constexpr int RUN = 64 / sizeof(Out), RUNS = TILE_ROWS / RUN;
-  if (is_zero(epilogue.beta)) return;
-  _Pragma("unroll 1") for (int i = threadIdx.x; i < RUNS * TILE_COLUMNS; i += CONSUMER_THREADS) {
-    const int row = work.row + i % RUNS * RUN, column = work.column + i / RUNS;
-    if (row < m && column < n)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(epilogue.c + row + column * epilogue.ldc));
-  }
-}
-
 // The producer is a whole warpgroup, so that it can hand its registers over.
 extern "C" __global__ void __launch_bounds__(CONSUMER_THREADS + 128, 1)
     tma_mma_gemm(GEMM_PARAMETERS, Index band, RING_PARAMETERS STREAM_K_PARAMETERS) {
@@ -57,7 +47,8 @@ extern "C" __global__ void __launch_bounds__(CONSUMER_THREADS + 128, 1)
     publish_barriers();
   }
   const int warp = __shfl_sync(~0u, threadIdx.x / 32, 0);
-  const Scheduler scheduler = make_scheduler(m, n, k, batch, slices, slice_k, band, {STREAM_K_ARGUMENTS});
+  const Scheduler scheduler =
+      make_scheduler(m, n, k, batch, slices, slice_k, band, fold, {STREAM_K_ARGUMENTS});
   __syncthreads();
 
   if (warp >= CONSUMER_WARPS) {
