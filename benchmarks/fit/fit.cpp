@@ -15,7 +15,10 @@ namespace {
 using Vector = std::vector<double>;
 
 /// A constant that changes by a factor of e costs as much as one sample that is this far off.
-constexpr double kCostOfChange = 0.1;
+constexpr double kCostOfChange = 0.3;
+/// The share of an error that counts for nothing where all of a problem's kernels have it, since it changes
+/// no choice.
+constexpr double kForgiven = 0.7;
 
 Target target_on(const DeviceInfo& device) { return {device, kDefaultScratchLimit}; }
 
@@ -23,10 +26,11 @@ double estimate_of(const Sample& sample, const DeviceInfo& device) {
   return sample.candidate.family->estimate(sample.problem, target_on(device), sample.candidate.parameters);
 }
 
+/// `split_f32` runs the `hopper` kernel.
 bool has_constants(const Family& family) {
-  return std::ranges::any_of(kConstants, [&](const Constant& one) {
-    return one.name.substr(0, one.name.find('.')) == family.name();
-  });
+  return family.name() == "split_f32" || std::ranges::any_of(kConstants, [&](const Constant& one) {
+           return one.name.substr(0, one.name.find('.')) == family.name();
+         });
 }
 
 double dot(const Vector& x, const Vector& y) {
@@ -53,6 +57,10 @@ class Fit {
  public:
   Fit(std::span<const Sample> samples, const DeviceInfo& device) : samples_(samples), device_(device) {
     for (const Constant& constant : kConstants) before_.push_back(*constant.value);
+    for (const Sample& sample : samples) {
+      double& fastest = fastest_us_.try_emplace(sample.problem, sample.us).first->second;
+      fastest = std::min(fastest, sample.us);
+    }
   }
 
   /// Levenberg and Marquardt's method.
@@ -83,11 +91,27 @@ class Fit {
     for (std::size_t i = 0; i < changes.size(); ++i) *kConstants[i].value = before_[i] * std::exp(changes[i]);
   }
 
+  /// A kernel that is far behind need only be rated as slow.
+  double weight_of(const Sample& sample) const {
+    return std::pow(fastest_us_.at(sample.problem) / sample.us, 2);
+  }
+
   Vector residuals_at(const Vector& changes) const {
     apply(changes);
+    struct Mean {
+      double sum = 0, weight = 0;
+    };
+    std::unordered_map<Problem, Mean, ProblemHash> means;
     Vector residuals;
-    for (const Sample& sample : samples_)
+    for (const Sample& sample : samples_) {
       residuals.push_back(std::log(estimate_of(sample, device_) / sample.us));
+      means[sample.problem].sum += weight_of(sample) * residuals.back();
+      means[sample.problem].weight += weight_of(sample);
+    }
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      const Mean& mean = means[samples_[i].problem];
+      residuals[i] = weight_of(samples_[i]) * (residuals[i] - kForgiven * mean.sum / mean.weight);
+    }
     for (const double change : changes) residuals.push_back(kCostOfChange * change);
     return residuals;
   }
@@ -121,6 +145,7 @@ class Fit {
   std::span<const Sample> samples_;
   const DeviceInfo& device_;
   Vector before_;
+  std::unordered_map<Problem, double, ProblemHash> fastest_us_;
 };
 
 Problem problem_in(const Json& result) {

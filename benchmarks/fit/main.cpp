@@ -1,6 +1,6 @@
 // Fits the cost models of `hopper`, `mma` and `tma_mma` to reports of `bench --candidates N --json`, and
-// prints the constants that have changed. DEVICE is where they were measured: `cuda:0`, or `sm_90a` for an
-// H100.
+// prints the constants that have changed. DEVICE is where they were measured: `cuda:0`, or without a GPU
+// `h100` or `h200`.
 //
 //     benchmark_fit DEVICE REPORT...
 #include <fmt/core.h>
@@ -38,8 +38,19 @@ void print_quality(std::string_view when, const Samples& samples, const DeviceIn
   }
 }
 
+DeviceInfo device_named(const std::string& id) {
+  if (id != "h100" && id != "h200") return resolve_device(id).info;
+  DeviceInfo device = described_device("sm_90a");
+  if (id == "h200") {
+    device.name = "NVIDIA H200";
+    device.bandwidth_gb_s = 4814;
+    device.cache_bytes = 60 * kMiB;
+  }
+  return device;
+}
+
 void fit_reports(const std::string& id, std::span<char*> paths) {
-  const DeviceInfo device = id.starts_with("sm_") ? described_device(id) : resolve_device(id).info;
+  const DeviceInfo device = device_named(id);
   Samples samples;
   for (const char* path : paths) {
     std::ifstream file(path);
