@@ -153,8 +153,10 @@ class Drivers(SolverTest):
         u = self.unwritten(*batch, m, m if jobs[0] == "A" or batch else min(m, n))
         v = self.unwritten(*batch, n, n if jobs[1] == "A" or batch else min(m, n))
         self.assert_succeeds(library.gesvd(name, jobs, a, values, u, v))
-        left = {"N": None, "O": a.get()}.get(jobs[0], u.get())
-        right = adjoint(v.get()) if "j" in name else a.get()[:n] if jobs[1] == "O" else v.get()
+        # Reading A also checks its padding, which the real gesvdjBatched overwrites under a wide matrix.
+        in_a = a.get() if library is self.ours or "O" in jobs else None
+        left = {"N": None, "O": in_a}.get(jobs[0], u.get())
+        right = adjoint(v.get()) if "j" in name else in_a[:n] if jobs[1] == "O" else v.get()
         self.assert_svd(left, values.get(), right, given)
 
     def test_singular_values(self):

@@ -104,7 +104,7 @@ class SolverTest(unittest.TestCase):
         self.assert_within_threshold(product - a, np.abs(a).sum(-2).max(-1), max(a.shape[-2:]))
 
     def assert_orthonormal(self, q):
-        self.assert_within_threshold(adjoint(extended(q)) @ q - np.eye(q.shape[-1]), 1, q.shape[-2])
+        self.assert_within_threshold(adjoint(widened(q)) @ q - np.eye(q.shape[-1]), 1, q.shape[-2])
 
     def assert_values(self, values, reference):
         self.assertEqual(values.shape, reference.shape)
@@ -113,13 +113,13 @@ class SolverTest(unittest.TestCase):
 
     def assert_qr(self, q, r, a):
         self.assert_orthonormal(q)
-        self.assert_factored(extended(q) @ np.triu(r), a)
+        self.assert_factored(widened(q) @ np.triu(r), a)
 
     def assert_eigh(self, values, vectors, a):
         self.assert_values(values, np.linalg.eigvalsh(widened(a)))
         if vectors is not None:
             self.assert_orthonormal(vectors)
-            self.assert_factored(extended(vectors) * values[..., None, :] @ adjoint(vectors), a)
+            self.assert_factored(widened(vectors) * values[..., None, :] @ adjoint(vectors), a)
 
     def assert_svd(self, u, values, vh, a):
         self.assert_values(values, np.linalg.svd(widened(a), compute_uv=False))
@@ -127,7 +127,7 @@ class SolverTest(unittest.TestCase):
             self.assert_orthonormal(u)
             self.assert_orthonormal(adjoint(vh))
             order = values.shape[-1]
-            self.assert_factored(extended(u[..., :order]) * values[..., None, :] @ vh[..., :order, :], a)
+            self.assert_factored(widened(u[..., :order]) * values[..., None, :] @ vh[..., :order, :], a)
 
     @contextmanager
     def logged(self):

@@ -1,6 +1,6 @@
 """PyTorch's own samples, error inputs and gradient checks, with every call that the plug-in can take on our kernels.
 
-It runs on the CPU, and on CUDA where there is a GPU. The arguments may name dtypes, such as float64.
+It runs on the CPU, and on CUDA where there is a GPU. The arguments may name devices and dtypes: `cuda float64`.
 """
 
 import contextlib
@@ -33,7 +33,8 @@ from tilewright_torch import _hooks, _operators
 NAMES = ["svd", "svdvals", "eigh", "eigvalsh", "qr"]
 NAMES += [name + suffix for name in ("cholesky", "lu_factor", "solve", "inv") for suffix in ("", "_ex")]
 OPERATORS = [op for op in op_db if op.name.removeprefix("linalg.") in NAMES]
-DEVICES = ["cpu"] + ["cuda"] * torch.cuda.is_available()
+PRESENT = ["cpu"] + ["cuda"] * torch.cuda.is_available()
+DEVICES = [name for name in PRESENT if name in sys.argv] or PRESENT
 TYPES = {str(dtype).removeprefix("torch."): dtype for dtype in _operators.TYPES}
 DTYPES = [dtype for name, dtype in TYPES.items() if name in sys.argv] or list(TYPES.values())
 
@@ -64,9 +65,12 @@ def layouts(result: object) -> list[tuple]:
 
 
 def outcome(call: Callable[[], object]) -> object:
-    """The error, or else whether the results are finite."""
+    """The error, or the failures in `info`, or else whether the results are finite."""
     try:
-        return all(tensor.isfinite().all() for tensor in tensors(call()))
+        result = call()
+        if hasattr(result, "info") and result.info.any():
+            return result.info.tolist()
+        return all(tensor.isfinite().all() for tensor in tensors(result))
     except Exception as error:  # noqa: BLE001
         return type(error), str(error)
 
@@ -275,4 +279,4 @@ class Transforms(Case):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=[word for word in sys.argv if word not in TYPES])
+    unittest.main(argv=[word for word in sys.argv if word not in [*TYPES, *PRESENT]])

@@ -168,7 +168,11 @@ class Cholesky(Operator):
     def compute(self, run: Run, a: Tensor, *others: Tensor) -> tuple[Results, Tensor]:
         factor, info = self.copy(a), self.info(a)
         (Tensor.tril_ if self.is_upper else Tensor.triu_)(factor.mT)
+        # PyTorch gives a GPU's batch to cuSOLVER's batched routine, for which a NaN is no failure.
+        has_nan = factor.sum((-2, -1)).isnan() if a.is_cuda and math.prod(self.batch) > 1 else None
         run(0, a=factor, info=info)
+        if has_nan is not None:
+            info.masked_fill_(has_nan, 0)
         return (factor, info), info
 
 
