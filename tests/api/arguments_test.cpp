@@ -58,7 +58,7 @@ TEST_P(ApiArguments, EachBadOneIsNamed) {
       {"diag is 2", SPOIL(call.op = TW_TRSM, call.diag = 2)},
       {"activation is 3", SPOIL(call.activation = 3)},
       {"activation needs", SPOIL(call.op = TW_TRSM, call.activation = TW_RELU)},
-      {"math is 3", SPOIL(call.math = 3)},
+      {"math is 4", SPOIL(call.math = 4)},
       {"reserved", SPOIL(call.reserved = 1)},
       {"m is -1", SPOIL(call.m = -1)},
       {"n is -1", SPOIL(call.n = -1)},

@@ -1,6 +1,7 @@
 """JAX finds cuBLAS and cuSOLVER with dlsym. Its factorizations and solves, against extended precision."""
 
 import functools
+import os
 import sys
 import unittest
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ from solving import SKIPPED, SolverTest, adjoint, extended, in_each_type, soluti
 # isort: split
 if find_spec("jax") is None:
     sys.exit(SKIPPED)
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # other tests share the GPU
 import jax
 import numpy as np
 
@@ -56,7 +58,8 @@ class Jax(SolverTest):
         return self.random(*shape[:-1], shape[-1] // 2)
 
     def test_qr(self):
-        for (a,), (q, r) in self.runs(["geqrf", "orgqr"], jax.numpy.linalg.qr, self.tall):
+        """JAX forms some Qs with no call of `orgqr`."""
+        for (a,), (q, r) in self.runs(["geqrf"], jax.numpy.linalg.qr, self.tall):
             self.assert_qr(q, r, a)
 
     def test_eigenvalues(self):

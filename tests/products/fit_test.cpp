@@ -45,7 +45,7 @@ TEST_F(CostModelFit, FindsTheConstantsBehindSyntheticTimes) {
   fitted.hopper.start_us = 4;
   fitted.hopper.tensor_power = 1.6;
   fitted.hopper.stream_cost = 1.4;
-  const std::vector<Sample> samples = samples_in(report_of("hopper", 18), device_);
+  const std::vector<Sample> samples = samples_in(report_of("hopper", 90), device_);
   const std::vector<Sample> others = samples_in(report_of("hopper", 6), device_);
   fitted = {};
   EXPECT_GT(quality_of(others, device_).error, 0.1);

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "measure/check_kernels.hpp"
 #include "opencl/described.hpp"
 #include "problem/call.hpp"
 #include "problem/columns.hpp"
@@ -62,6 +63,24 @@ class WideProduct {
     return std::memcmp(found.data(), &expected_[first * column_bytes()], found.size()) == 0;
   }
 
+  /// The first number of last columns that a call computes with other bits, or 0. The device compares, since
+  /// all the results together are too large to download.
+  Index first_width_that_differs() {
+    check::Kernels kernels(handle_, whole_.type);
+    const Buffer expected = handle_.device().allocate(std::ssize(expected_));
+    kernels.stream().upload({expected.get()}, expected_.data(), std::ssize(expected_));
+    for (Index n = 1; n <= whole_.n; ++n) {
+      const Index first = whole_.n - n;
+      compute(call_for(first, n));
+      stream_->finish();
+      const Index words = n * column_bytes() / Index{sizeof(Index)};
+      const Address columns{expected.get(), first * column_bytes()};
+      if (kernels.find(check::Step::scan, words, check::Inputs(words, Address{memory(Slot::d)}, columns, 0)))
+        return n;
+    }
+    return 0;
+  }
+
   /// Later calls are compared with this schedule's result.
   void expect(const tw_call& whole, const Schedule& schedule) { expected_ = result_of(whole, schedule); }
 
@@ -87,15 +106,21 @@ class WideProduct {
     stream_->upload({memory(slot)}, bytes.data(), std::ssize(bytes));
   }
 
-  Bytes result_of(const tw_call& given, const std::optional<Schedule>& schedule = {}) {
+  /// Returns the size of the result.
+  Index compute(const tw_call& given, const std::optional<Schedule>& schedule = {}) {
     const Call call = checked(given);
-    Bytes result(call.problem.n * call.problem.batch * column_bytes());
-    stream_->fill({memory(Slot::d)}, 0xff, std::ssize(result));
+    const Index bytes = call.problem.n * call.problem.batch * column_bytes();
+    stream_->fill({memory(Slot::d)}, 0xff, bytes);
     if (schedule) {
       handle_.load(*schedule)->run(call.arguments, call.submission);
     } else {
       handle_.run(call.problem, call.arguments, call.submission);
     }
+    return bytes;
+  }
+
+  Bytes result_of(const tw_call& given, const std::optional<Schedule>& schedule = {}) {
+    Bytes result(compute(given, schedule));
     stream_->download(result.data(), {memory(Slot::d)}, std::ssize(result));
     return result;
   }
@@ -163,6 +188,10 @@ TEST_P(Invariance, ThoroughEveryCandidateGivesTheSameBits) {
   }
 }
 
+TEST_P(Invariance, EveryWidthOfASmallProductGivesTheSameBits) {
+  EXPECT_EQ(WideProduct(device_, "trans_a=T m=22 n=19 k=300").first_width_that_differs(), 0);
+}
+
 TW_ON_EVERY_DEVICE(Invariance);
 
 class InvarianceOnACpu : public DeviceTest {};
@@ -188,8 +217,7 @@ TEST_P(LanguageModel, ThoroughEveryNumberOfTokensGivesTheSameBitsOnCuda) {
   if (id.empty()) GTEST_SKIP() << "this machine has no cuda device";
   const auto [m, k] = GetParam();
   WideProduct product(open_device(id), fmt::format("type=bf16 trans_a=T m={} n={} k={}", m, kMostTokens, k));
-  for (Index n = 1; n <= kMostTokens; ++n)
-    ASSERT_TRUE(product.agrees(product.call_for(kMostTokens - n, n), kMostTokens - n)) << n << " tokens";
+  EXPECT_EQ(product.first_width_that_differs(), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(, LanguageModel,
