@@ -57,6 +57,10 @@ def invariants(name: str, result: object) -> list[torch.Tensor]:
     if name == "linalg.eigh":
         w, v = result
         return [w, v * w[..., None, :] @ v.mH, v.mH @ v]
+    if name.startswith("linalg.lu_factor") and result[0].is_cuda and result[0].is_complex():
+        # NVIDIA's complex pivots are not always LAPACK's, which ours are.
+        permutation, lower, upper = torch.lu_unpack(*result[:2])
+        return [permutation @ lower @ upper, *result[2:]]
     return tensors(result)
 
 

@@ -168,11 +168,13 @@ class Cholesky(Operator):
     def compute(self, run: Run, a: Tensor, *others: Tensor) -> tuple[Results, Tensor]:
         factor, info = self.copy(a), self.info(a)
         (Tensor.tril_ if self.is_upper else Tensor.triu_)(factor.mT)
-        # PyTorch gives a GPU's batch to cuSOLVER's batched routine, for which a NaN is no failure.
-        has_nan = factor.sum((-2, -1)).isnan() if a.is_cuda and math.prod(self.batch) > 1 else None
+        is_gpu_batch = a.is_cuda and math.prod(self.batch) > 1
+        line_sums = factor.sum(-2 if self.is_upper else -1) if is_gpu_batch else None
         run(0, a=factor, info=info)
-        if has_nan is not None:
-            info.masked_fill_(has_nan, 0)
+        if line_sums is not None:
+            # PyTorch gives such a batch to cuSOLVER's batched routine, for which a pivot of NaN is no failure.
+            failed_line = (info.long() - 1).clamp_(min=0).unsqueeze(-1)
+            info.masked_fill_(line_sums.gather(-1, failed_line).squeeze(-1).isnan(), 0)
         return (factor, info), info
 
 
