@@ -40,8 +40,10 @@ void normalize_types(Problem& p, const Operation& operation) {
   require(fusable || !p.bias, "bias needs a GEMM of real floating-point type");
   require(fusable || p.activation == Activation::none, "activation needs a GEMM of real floating-point type");
   // Any operation may have products inside it, which pedantic math must reach.
-  const bool math_applies = (p.math == Math::three_m ? is_complex(p.type) : p.type == Type::f32) &&
-                            (p.math == Math::pedantic || operation.has(Field::math));
+  const bool math_applies =
+      p.math == Math::pedantic
+          ? real_of(p.type) == Type::f32
+          : operation.has(Field::math) && (p.math == Math::split ? p.type == Type::f32 : is_complex(p.type));
   if (!math_applies) p.math = Math::full;
 }
 

@@ -82,8 +82,27 @@ TEST(Planning, EachKindOfShapeGetsItsFamily) {
   EXPECT_EQ(chosen_family("type=i8 m=3072 n=3072 k=3072"), "repack");
   EXPECT_EQ(chosen_family("type=f64 m=3000 n=3000 k=3000"), "tma_mma");
   EXPECT_EQ(chosen_family("type=f64 m=3001 n=3000 k=3000", "sm_80"), "mma");
-  EXPECT_EQ(chosen_family("type=f32 m=3072 n=3072 k=3072 math=split"), "split_f32");
+  EXPECT_EQ(chosen_family("type=f32 m=3072 n=3072 k=3072"), "split_f32");
   EXPECT_EQ(chosen_family("type=f32 m=5 n=3 k=7 batch=300000"), "tiny");
+  EXPECT_EQ(chosen_family("type=bf16 m=33 n=47 k=47 batch=9000"), "tiny_mma");
+}
+
+TEST(Planning, ShortSumsAndPedanticMathAreNotSplit) {
+  Selector selector = described_selector();
+  const auto splits = [&](const std::string& key) {
+    const Problem problem = from_key(key);
+    const Index limit = ScratchCap().of(problem);
+    const Schedule schedule = selector.schedule(problem, selector.select(problem, limit).candidate, limit);
+    return std::ranges::any_of(schedule.launches, [](const Launch& launch) {
+      return launch.kernel.constants.contains("STANDS_IN");
+    });
+  };
+  EXPECT_FALSE(splits("m=8000 n=8000 k=240"));
+  EXPECT_TRUE(splits("m=8000 n=8000 k=240 math=split"));
+  for (const std::string key : {"m=3000 n=3000 k=3000", "op=trsm m=9000 n=9000", "op=syev type=c32 n=5000"}) {
+    EXPECT_TRUE(splits(key)) << key;
+    EXPECT_FALSE(splits(key + " math=pedantic")) << key;
+  }
 }
 
 TEST(Planning, AnOperandLargerThanScratchIsCopiedInPieces) {

@@ -1,4 +1,4 @@
-// What `math=split` promises. Every device keeps these promises; on Hopper the test forces the family that
+// What split f32 promises. Every device keeps these promises; on Hopper the test forces the family that
 // splits.
 
 #include <bit>

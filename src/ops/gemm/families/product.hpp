@@ -15,8 +15,8 @@ inline constexpr Set<Feature> kProductFeatures = {Feature::indirect, Feature::ep
 /// Whether K is the contiguous dimension of A or B.
 bool is_k_contiguous(const Problem& problem, Slot slot);
 
-/// The blocks that `kernels/portable/tile_order.h` needs for the whole batch. GEMMT's tile sizes are powers
-/// of two.
+/// The blocks that `kernels/portable/tile_order.h` needs for the whole batch. For GEMMT it takes tile sizes
+/// that are powers of two.
 double tile_count(const Problem& problem, Index tile_m, Index tile_n);
 
 /// One launch's share of a product: all of it, or partial sums over `slices` equal stretches of K.

@@ -90,7 +90,7 @@ std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& d
                               .swap = swap,
                               .warpgroups = warpgroups,
                               .resident = resident,
-                              .wide_c = problem.reads_c ? 1 : 0};
+                              .c_pairs = problem.reads_c ? 1 : 0};
         if (HopperKernel(tile, problem, device).fits()) add_spreads(tiles, tile, problem, device);
       }
     }

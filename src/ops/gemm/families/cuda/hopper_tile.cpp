@@ -49,7 +49,7 @@ int HopperKernel::out_boxes() const {
 
 int HopperKernel::c_bytes() const {
   const Problem& p = problem_;
-  if (tile_.wide_c == 0 || tile_.slices > 1) return 0;
+  if (tile_.c_pairs == 0 || tile_.slices > 1) return 0;
   const int element = size_of(p.out_type);
   const int aligned = std::min(column_alignment(p, Slot::c), alignment_of(p.m * element));
   if (tile_.swap == 0) return element;
@@ -97,7 +97,7 @@ bool HopperKernel::fits() const {
   const auto within = [](Index value, Index least, Index most) { return value >= least && value <= most; };
   const auto is_share = [](int blocks) { return blocks == 1 || blocks == 2 || blocks == 4; };
   if (!within(t.swap, 0, 1) || !within(t.stream_k, 0, 1) || !within(t.warpgroups, 1, 3) ||
-      !within(t.resident, 1, 4) || !within(t.out_boxes, 0, 4) || !within(t.wide_c, 0, 1) || t.slices < 1 ||
+      !within(t.resident, 1, 4) || !within(t.out_boxes, 0, 4) || !within(t.c_pairs, 0, 1) || t.slices < 1 ||
       !is_share(t.cluster_m) || !is_share(t.cluster_n) || !within(t.cluster_k, 1, 4) || t.cluster() > 8 ||
       !within(t.rows(), 64, 256) || t.rows() % (64 * t.warpgroups) != 0 || !within(t.columns(), 8, 256)) {
     return false;

@@ -21,7 +21,7 @@ struct HopperTile {
   int band = 2048;    ///< How many rows of the product are worked on at a time.
   int stream_k = 0;
   int out_boxes = 0;  ///< Pieces of D that each warp may have waiting for TMA.
-  int wide_c = 0;     ///< C is fetched ahead, and read in pieces as wide as its alignment allows.
+  int c_pairs = 0;    ///< C is fetched ahead, and read in pairs, or wider if its alignment allows.
 
   int rows() const { return swap != 0 ? tile_n : tile_m; }
   int columns() const { return swap != 0 ? tile_m : tile_n; }
@@ -57,7 +57,7 @@ class HopperKernel {
   Index wave_size() const { return std::max(1, device_.compute_units * tile_.resident / tile_.cluster()); }
   bool is_k_strided(bool columns) const;
   int out_boxes() const;
-  /// The width of a load of C; 0 without `wide_c`.
+  /// The width of a load of C; 0 without `c_pairs`.
   int c_bytes() const;
   int staging_bytes() const;
   int epilogue_bytes() const;
@@ -98,7 +98,7 @@ constexpr auto hopper_parameters() {
                                            {"band", &Config::band},
                                            {"stream_k", &Config::stream_k},
                                            {"out_boxes", &Config::out_boxes},
-                                           {"wide_c", &Config::wide_c}});
+                                           {"c_pairs", &Config::c_pairs}});
 }
 
 }  // namespace tw

@@ -21,7 +21,7 @@ struct TinyMmaConfig {
   }
 
   static bool serves(const Problem& p, const DeviceInfo& device) {
-    constexpr Index kLongestSide = 128;
+    constexpr Index kLongestSide = 64;
     constexpr Index kMostRegisters = 144;  // for a thread's sums
     const auto can_be_staged = [&](Slot slot) {
       return goes_by_column(p, slot) || p.layout(slot).ld == extent_of(p, slot).rows;

@@ -1,9 +1,9 @@
 // GEMM with mma.sync, for sm_80 and later: f16, bf16 and tf32, and f32, f64, c32 and c64 on the f64 tensor
 // cores.
 //
-// A block computes one TILE_M x TILE_N tile, or with STREAM_K perhaps shares of two. cp.async keeps a ring of
-// STAGES tiles of A and B in flight, and each warp loads its next fragments while it multiplies the present
-// ones.
+// A block computes one TILE_M x TILE_N tile, with STREAM_K perhaps shares of two, and with STANDS_IN several
+// in turn. cp.async keeps a ring of STAGES tiles of A and B in flight, and each warp loads its next fragments
+// while it multiplies the present ones.
 #include "cuda/mma/atom.cuh"
 #include "cuda/mma/results.cuh"
 #include "cuda/split.cuh"

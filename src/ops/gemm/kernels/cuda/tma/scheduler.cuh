@@ -8,7 +8,7 @@ constexpr uint ROWS_TOGETHER = TILE_ROWS * CLUSTER_ROWS, COLUMNS_TOGETHER = TILE
 
 // GEMMT's triangle is cut into strips that end at the diagonal. A long and a short strip make one row of a
 // rectangle, so its tiles can have any shape and still come in the usual order. Where the two do not fill the
-// row, the last tile lies beyond the diagonal, and writes nothing.
+// row, the last tiles lie beyond the diagonal, and write nothing.
 constexpr bool IS_TRIANGLE = KEEP_LOWER || KEEP_UPPER;
 constexpr bool STRIPS_ARE_ROWS = KEEP_LOWER != SWAP;
 constexpr uint STRIP_WIDTH = STRIPS_ARE_ROWS ? ROWS_TOGETHER : COLUMNS_TOGETHER;
