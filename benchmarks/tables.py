@@ -7,9 +7,9 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-# NVIDIA's data sheets for the SXM cards, without sparsity.
+# NVIDIA's data sheets for the SXM cards, without sparsity. Split f32 takes six 16-bit products.
 TERABYTES_A_SECOND = {"H100": 3.35, "H200": 4.8}
-TERAFLOPS = {"f16": 989, "bf16": 989, "tf32": 495, "f32": 67, "f64": 67, "c32": 67, "c64": 67}
+TERAFLOPS = {"f16": 989, "bf16": 989, "tf32": 495, "f32": 989 / 6, "f64": 67, "c32": 67, "c64": 67}
 
 
 def limit_us(device: str, result: Any) -> float:
