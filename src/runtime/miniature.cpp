@@ -133,6 +133,18 @@ class MiniatureSearch {
     return problem;
   }
 
+  /// The last steps of a factorization have kernels that depend on m - n, so there both sizes must shrink.
+  Problem last_steps(const Problem& problem, Index tile) const {
+    if (problem.m <= problem.n) return problem;
+    for (const Index size : sizes_to_try(problem.n, tile)) {
+      Problem other = problem;
+      other.n = std::min(size, problem.n);
+      other.m -= problem.n - other.n;
+      if (const std::optional<Miniature> found = miniature(other)) return found->problem;
+    }
+    return problem;
+  }
+
   /// Nothing where the problem is not valid, or gets other kernels.
   std::optional<Miniature> miniature(const Problem& sketch) const {
     Problem problem;
@@ -212,6 +224,7 @@ std::vector<Miniature> miniatures_with(const MiniatureSearch& search, const Subp
     return found && found->schedule.scratch_bytes > kMostScratch;
   };
   while (tile > kLeastTile && is_too_large()) first = search.resized(first, tile /= 2);
+  if (is_too_large()) first = search.last_steps(first, tile);
   add(first);
   if (miniatures.empty()) miniatures.push_back(search.full_size());
   first.reads_c = !first.reads_c;

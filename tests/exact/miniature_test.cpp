@@ -78,6 +78,18 @@ std::vector<Miniature> miniatures_for(const DeviceInfo& device, const std::strin
   return miniatures_of(device, parts, parts.back(), parts.back().kernels, MiniatureSize::usual);
 }
 
+TEST(Miniatures, OfATallLuKeepOnlyItsLastSteps) {
+  const DeviceInfo device = described_device("sm_90a");
+  const Candidate candidate = Candidate::parse("getrf_registers:width=32,threads=256,rows=1,outer=256");
+  const std::vector<Subproblem> parts =
+      Selector(device, std::make_shared<Catalog>())
+          .expand(from_key("op=getrf type=c64 m=3888 n=3232"), candidate, kDefaultScratchLimit)
+          .parts;
+  for (const Miniature& one :
+       miniatures_of(device, parts, parts.back(), parts.back().kernels, MiniatureSize::usual))
+    EXPECT_LT(bytes_of(one.problem), 32 * kMiB) << describe(one.problem);
+}
+
 TEST(Miniatures, HaveRaggedEdgesAndAKTailWhateverTheRealSizes) {
   for (const char* key : {"type=bf16 m=4096 n=4096 k=4096", "type=bf16 m=16 n=16 k=16"}) {
     const std::vector<Miniature> all = miniatures_for(described_device("sm_80"), key, "mma:tile_k=32");

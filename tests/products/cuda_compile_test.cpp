@@ -29,7 +29,8 @@ TEST(ProductsOnHopper, ThoroughGramAndBatchInvariantPlansCompile) {
     const Candidate candidate = selector.select(problem, kDefaultScratchLimit).candidate;
     kernels.merge(kernels_of(selector.schedule(problem, candidate, kDefaultScratchLimit)));
   }
-  EXPECT_EQ(std::ranges::count(kernels, "both_triangles", &KernelSource::entry), 2);
+  for (const char* entry : {"both_triangles", "mirror_16_bit"})
+    EXPECT_EQ(std::ranges::count(kernels, entry, &KernelSource::entry), 1) << entry;
   for (const KernelSource& kernel : kernels)
     EXPECT_TRUE(compiler->compile(kernel).starts_with("\177ELF")) << kernel.file;
 }
