@@ -181,6 +181,12 @@ class OpInfo(Case):
                                 found, outcome(lambda op=op, args=args, kwargs=kwargs: op(*args, **kwargs))
                             )
 
+    def test_a_negative_pivot_is_reported_though_a_nan_follows(self) -> None:
+        for device in DEVICES:
+            a = torch.eye(5, device=device).repeat(3, 1, 1)
+            a[1, 1, 1], a[1, 3, 3] = -1, torch.nan
+            self.assertEqual(torch.linalg.cholesky_ex(a).info.tolist(), [0, 2, 0])
+
 
 def everything(a: torch.Tensor) -> list[torch.Tensor]:
     """Each operator once, with results that are unique."""
