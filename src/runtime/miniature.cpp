@@ -224,7 +224,7 @@ std::vector<Miniature> miniatures_with(const MiniatureSearch& search, const Subp
     return found && found->schedule.scratch_bytes > kMostScratch;
   };
   while (tile > kLeastTile && is_too_large()) first = search.resized(first, tile /= 2);
-  if (is_too_large()) first = search.last_steps(first, tile);
+  if (tile <= kLeastTile && is_too_large()) first = search.last_steps(first, tile);
   add(first);
   if (miniatures.empty()) miniatures.push_back(search.full_size());
   first.reads_c = !first.reads_c;

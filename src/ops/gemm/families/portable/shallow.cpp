@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 
 #include "ops/gemm/families/product.hpp"
 #include "plan/roofline.hpp"
