@@ -83,6 +83,7 @@ TEST(Planning, EachKindOfShapeGetsItsFamily) {
   EXPECT_EQ(chosen_family("type=f64 m=3000 n=3000 k=3000"), "tma_mma");
   EXPECT_EQ(chosen_family("type=f64 m=3001 n=3000 k=3000", "sm_80"), "mma");
   EXPECT_EQ(chosen_family("type=f32 m=3072 n=3072 k=3072"), "split_f32");
+  EXPECT_EQ(chosen_family("type=f32 m=3072 n=3072 k=3072 math=split"), "split_f32");
   EXPECT_EQ(chosen_family("type=f32 m=5 n=3 k=7 batch=300000"), "tiny");
   EXPECT_EQ(chosen_family("type=bf16 m=33 n=47 k=47 batch=9000"), "tiny_mma");
 }
