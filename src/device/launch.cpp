@@ -8,6 +8,7 @@ BoundScalar bind(const ScalarArgument& scalar, const Arguments& arguments) {
   Scalar given{scalar.constant};
   if (scalar.source == ScalarArgument::Source::alpha) given = arguments.alpha;
   if (scalar.source == ScalarArgument::Source::beta) given = arguments.beta;
+  if (scalar.source == ScalarArgument::Source::reports_nan) given = {arguments.reports_nan ? 1.0 : 0.0};
 
   BoundScalar bound{.device = given.device};
   if (scalar.conjugate) bound.flags |= BoundScalar::kConjugate;

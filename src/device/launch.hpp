@@ -26,7 +26,7 @@ struct MatrixArgument {
 
 /// Kernel side: `SCALAR(name)`.
 struct ScalarArgument {
-  enum class Source : std::uint8_t { constant, alpha, beta };
+  enum class Source : std::uint8_t { constant, alpha, beta, reports_nan };
 
   Type type = Type::f32;  ///< The kernel's `Value`.
   Source source = Source::constant;

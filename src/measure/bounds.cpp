@@ -30,7 +30,8 @@ Bound random_bound(const Problem& problem, check::Rule rule, double alpha) {
   if (rule >= check::Rule::solution) return {alpha * 16 * unit * (root + 4)};
 
   const double rounding = 8 * unit * (terms + 4);
-  const double truncation = unit * terms * root / 2;
+  // Tensor cores truncate, and no product with a vector runs on them.
+  const double truncation = is_vector(output_of(problem)) ? 0 : unit * terms * root / 2;
   double sum = rounding + truncation;
   if (problem.type == Type::tf32) sum += 0x1p-8 * root;
   if (problem.type == Type::e4m3) sum += 0x1p-11 * (terms + 4);

@@ -52,6 +52,7 @@ class ProductCheck final : public Check {
     std::complex<double> beta;
   };
 
+  bool has_beta() const { return operation_.beta != ScalarKind::absent; }
   Data data_for(Slot slot, Data::Kind kind) const;
   std::optional<std::string> check_pass(const Pass& pass, const Run& run);
   void fill_inputs(Data::Kind kind);
@@ -85,7 +86,7 @@ void ProductCheck::fill_for_timing() {
   for (const auto& [slot, placement] : operands_.placements()) {
     Data data = data_for(slot, Data::uniform);
     // So near a diagonal of signs that a million calls in place change no element's size.
-    if (slot == Slot::a && !operation_.has(Slot::c)) data.scale = 0x1p-28F;
+    if (slot == Slot::a && !has_beta()) data.scale = 0x1p-28F;
     operands_.fill(slot, data, 0);
   }
 }
@@ -98,7 +99,7 @@ std::optional<std::string> ProductCheck::check(const Run& run) {
   const double unit = unit_of_alpha(problem_);
   const Complex alpha =
       operation_.alpha == ScalarKind::absent ? 1.0 : unit * scalar(alpha_type(problem_), {-2, 1});
-  const bool takes_beta = operation_.has(Slot::c) && (problem_.reads_c || !problem_.gram);
+  const bool takes_beta = has_beta() && (problem_.reads_c || !problem_.gram);
   const Complex beta = takes_beta ? scalar(beta_type(problem_), {3, -1}) : 0.0;
   const std::array<Pass, 3> passes = {
       {{Data::integers, unit, 0.0}, {Data::integers, alpha, beta}, {Data::uniform, alpha, beta}}};
@@ -127,10 +128,9 @@ void ProductCheck::fill_inputs(Data::Kind kind) {
 }
 
 std::optional<std::string> ProductCheck::check_pass(const Pass& pass, const Run& run) {
-  const bool has_c = operation_.has(Slot::c);
-  const bool output_is_read = !has_c || (pass.beta != 0.0 && !operands_.has(Slot::c));
+  const bool output_is_read = !has_beta() || (pass.beta != 0.0 && !operands_.has(Slot::c));
   const Data undefined{Data::constant, 0, std::numeric_limits<float>::quiet_NaN()};
-  const std::uint8_t filler = !has_c && pass.kind == Data::uniform ? kPoison : kMarker;
+  const std::uint8_t filler = !has_beta() && pass.kind == Data::uniform ? kPoison : kMarker;
   operands_.fill(output_, output_is_read ? data_for(output_, pass.kind) : undefined, filler);
 
   if (!product_.is_solve()) sums_of(pass.kind);  // before TRMM overwrites a factor

@@ -7,6 +7,7 @@
 namespace tw::check {
 
 Index depth_of(const Problem& problem) {
+  if (is_vector(output_of(problem))) return extent_of(problem, Slot::x).columns;
   return operation_of(problem.op).has(Field::k) ? problem.k : extent_of(problem, Slot::a).rows;
 }
 
@@ -14,8 +15,8 @@ Reference::Reference(const DeviceInfo& device, const Problem& problem)
     : type_(problem.type),
       real_(reference_type(device, type_)),
       batch_(problem.batch),
-      rows_(problem.m * (is_complex(type_) ? 2 : 1)),
-      columns_(problem.n),
+      rows_(extent_of(problem, output_of(problem)).rows * (is_complex(type_) ? 2 : 1)),
+      columns_(extent_of(problem, output_of(problem)).columns),
       depth_(depth_of(problem) * (is_complex(type_) ? 2 : 1)),
       row_tiles_(ceil_div(rows_, kTileRows)),
       column_tiles_(ceil_div(columns_, kTileColumns)) {

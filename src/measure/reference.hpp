@@ -12,7 +12,7 @@ struct Factor {
 /// The length of the sums in a problem's product.
 Index depth_of(const Problem& problem);
 
-/// Works out a problem's m x n products on the device, more precisely than the problem's own type does.
+/// Works out a problem's products on the device, more precisely than the problem's own type does.
 class Reference {
  public:
   Reference(const DeviceInfo& device, const Problem& problem);

@@ -71,6 +71,10 @@ ScalarArgument beta_argument(const Problem& problem) {
   return {.type = type, .source = ScalarArgument::Source::beta, .real = beta_type(problem) != type};
 }
 
+ScalarArgument reports_nan_argument(const Problem& problem) {
+  return {.type = problem.type, .source = ScalarArgument::Source::reports_nan};
+}
+
 ScalarArgument constant_argument(const Problem& problem, double value) {
   return {.type = accumulator_of(problem.type), .constant = value};
 }
@@ -87,9 +91,9 @@ void rebase(Launch& launch, const Child& child, Index scratch_offset) {
     if (auto* matrix = std::get_if<MatrixArgument>(&argument)) rebase_view(matrix->view);
     if (auto* map = std::get_if<TensorMapArgument>(&argument)) rebase_view(map->view);
     auto* scalar = std::get_if<ScalarArgument>(&argument);
-    if (scalar != nullptr && scalar->source != ScalarArgument::Source::constant) {
-      const ScalarArgument& given =
-          scalar->source == ScalarArgument::Source::alpha ? child.alpha : child.beta;
+    using enum ScalarArgument::Source;
+    if (scalar != nullptr && (scalar->source == alpha || scalar->source == beta)) {
+      const ScalarArgument& given = scalar->source == alpha ? child.alpha : child.beta;
       *scalar = {scalar->type,
                  given.source,
                  given.constant,

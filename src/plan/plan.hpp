@@ -43,6 +43,7 @@ MatrixArgument matrix_argument(const Problem& problem, Slot slot, Index row = 0,
 
 ScalarArgument alpha_argument(const Problem& problem);
 ScalarArgument beta_argument(const Problem& problem);
+ScalarArgument reports_nan_argument(const Problem& problem);
 ScalarArgument constant_argument(const Problem& problem, double value);
 
 /// Rewrites a launch of `child`'s own plan in terms of its parent, whose scratch ends at `scratch_offset`.

@@ -31,6 +31,8 @@ struct Arguments {
   std::array<Address, kSlotCount> slots;  ///< D is always set where the operation has a C, and may equal it.
   Scalar alpha{1.0};
   Scalar beta{0.0};
+  /// Whether Cholesky reports a pivot of NaN, as LAPACK does. Either way the factor is NaN from there on.
+  bool reports_nan = true;
 
   Address& operator[](Slot slot) { return slots[static_cast<std::size_t>(slot)]; }
   const Address& operator[](Slot slot) const { return slots[static_cast<std::size_t>(slot)]; }

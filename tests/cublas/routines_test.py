@@ -165,6 +165,22 @@ class Routines(SolverTest):
                 with self.taken("potrf", "getrf"):
                     self.assertEqual(outcomes(ours, values), outcomes(real, values))
 
+    def test_a_nan_gives_the_same_info_and_spreads_as_far(self):
+        def outcome(side, values):
+            a = Matrices(values)
+            return side.potrf(0, a), np.isnan(np.diagonal(a.get(), axis1=-2, axis2=-1)).tolist()
+
+        for shape, real, ours in self.variants():
+            for row, column in [(0, 0), (9, 9), (20, 9)]:
+                with self.subTest(shape=shape, x=ours.is_x, row=row, column=column):
+                    values = self.definite(*shape)
+                    (values[1] if values.ndim == 3 else values)[row, column] = np.nan
+                    with self.taken("potrf"):
+                        found, expected = outcome(ours, values), outcome(real, values)
+                    self.assertEqual(found[0], expected[0])
+                    if values.ndim == 3:
+                        self.assertEqual(found[1], expected[1])
+
     def test_bad_arguments_get_the_real_errors(self):
         def outcomes(side, values):
             a, b = Matrices(values), Matrices(values[..., :2])

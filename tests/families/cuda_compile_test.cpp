@@ -70,6 +70,8 @@ INSTANTIATE_TEST_SUITE_P(
         CompileSample{"gesvd_resident", 90, "op=gesvd type=c32 m=700 n=600", "gesvd_resident"},
         CompileSample{"syev_resident_sm80", 80, "op=syev type=f64 n=500", "syev_resident"},
         CompileSample{"tiny_mma_sm80", 80, "type=f16 m=21 n=16 k=21 batch=900", "tiny_mma"},
+        CompileSample{"wide_mma", 90, "trans_a=T m=47 n=90000 k=50 bias=1", "wide_mma"},
+        CompileSample{"hopper_gram", 90, "type=bf16 trans_b=T m=1000 n=1000 k=512 gram=1", "hopper_gram"},
         CompileSample{"tall", 90, "type=bf16 m=100000 n=7 k=20", "tall"},
         CompileSample{"chain_solve", 90, "op=trsm type=c32 trans_a=C m=3001 n=9", "triangle_chain"},
         CompileSample{"chain_multiply_sm80", 80, "op=trmm type=f64 side=R m=900 n=900", "triangle_chain"},

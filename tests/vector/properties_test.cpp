@@ -146,6 +146,14 @@ TEST_P(VectorProperties, SlowCheckSeesAWrongProblemsResult) {
         .value_or("right");
   };
   EXPECT_TRUE(verdict("op=gemv m=40 n=30", "op=gemv m=40 n=29").starts_with("y(0, 0) of entry 0 is"));
+  for (const char* trans : {"N", "T"}) {  // these are checked on the device
+    const auto large = [&](int m, int n) {
+      return fmt::format("op=gemv trans_a={} m={} n={} lda=40000 incy=2", trans, m, n);
+    };
+    EXPECT_EQ(verdict(large(39999, 30).c_str(), large(39999, 30).c_str()), "right");
+    EXPECT_TRUE(verdict(large(39999, 30).c_str(), large(39998, 30).c_str()).starts_with("y(0, "));
+    EXPECT_TRUE(verdict(large(39999, 30).c_str(), large(39999, 29).c_str()).starts_with("y(0, "));
+  }
   EXPECT_EQ(verdict("op=axpy n=40", "op=axpy n=41"),
             "a stray write beside y (integer data, alpha 1, beta 0)");
   EXPECT_NE(verdict("op=nrm2 n=900", "op=nrm2 n=899"), "right");

@@ -31,7 +31,8 @@ def summarize(events: list[Any], steps: int) -> dict[str, Any]:
 def profile(take_steps: Callable[[int], object], steps: int) -> dict[str, Any]:
     import torch
 
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profiler:
+    # `torch.profiler` would first spend many seconds on importing PyTorch's compiler.
+    with torch.autograd.profiler.profile(use_cpu=False, use_device="cuda", use_kineto=True) as profiler:
         take_steps(steps)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "trace.json")

@@ -80,7 +80,10 @@ std::optional<Translation> translate(const Lapack& lapack, SolverModes modes) {
   if (lapack.op == Op::ormqr && lapack.trans == CUBLAS_OP_C && !is_complex(type_from(lapack.a.type)))
     return std::nullopt;
   std::optional<Translation> translation = translate_in(lapack, modes.is_default_math);
-  if (translation) translation->device_info = info_to_clear(lapack);
+  if (!translation) return translation;
+  translation->device_info = info_to_clear(lapack);
+  // cuSOLVER's batches let NaN through, and a program that goes on from there must not get an error from us.
+  translation->call.arguments.reports_nan = !lapack.tables;
   return translation;
 }
 

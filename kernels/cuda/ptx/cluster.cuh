@@ -87,6 +87,16 @@ FUNCTION void prefetch_map(const TensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
+// What `createpolicy.fractional` gives for the L2 cache's usual policy.
+constexpr ulong EVICT_NORMAL = 0x1000000000000000;
+
+// Brings the box at (x, y, z) as far as the L2 cache.
+FUNCTION void prefetch_box(const TensorMap& map, int x, int y, int z) {
+  asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map), "r"(x), "r"(y),
+               "r"(z)
+               : "memory");
+}
+
 // Copies the box at (x, y, z), with zeros beyond the tensor's edges, and counts its bytes on `landed`.
 FUNCTION void load_box(uint to, const TensorMap& map, int x, int y, int z, Barrier landed, ulong policy) {
   asm volatile(

@@ -1,9 +1,10 @@
-// Levels 1 and 2 do little work for each byte, so their reference runs on the host.
+// Levels 1 and 2 do little work for each byte, so their reference runs on the host, but for large GEMVs.
 #include "measure/check.hpp"
 
 #include <cstring>
 
 #include "measure/bounds.hpp"
+#include "measure/product_check.hpp"
 #include "ops/vector/reference.hpp"
 #include "problem/error.hpp"
 #include "problem/host_matrix.hpp"
@@ -212,9 +213,21 @@ std::unique_ptr<check::Check> make_check(check::Kernels& kernels, check::Operand
   return std::make_unique<VectorCheck<complex<double>, complex<long double>>>(kernels, operands, p);
 }
 
+/// The host takes seconds for each of these, and an iterative solver has dozens.
+bool is_large_plain_gemv(const Problem& p) {
+  constexpr double kLeastElements = 1 << 20;
+  return p.op == Op::gemv && 1.0 * p.m * p.n * p.batch >= kLeastElements && p.x.inc > 0 && p.y.inc > 0 &&
+         !p.conjugated && p.trans_a != Trans::c && !p.indirect;
+}
+
 }  // namespace
 
-check::Method check_method(const DeviceInfo& /*device*/, const Problem& p) {
+check::Method check_method(const DeviceInfo& device, const Problem& p) {
+  // Vectors lie as rows, so y is x times the transpose of op(A).
+  if (is_large_plain_gemv(p)) {
+    return check::product_method(
+        device, p, {check::Rule::product, {Slot::x}, {Slot::a, p.trans_a == Trans::n ? Trans::t : Trans::n}});
+  }
   check::Method method{
       [p](check::Kernels& kernels, check::Operands& operands) { return make_check(kernels, operands, p); }};
   for (const auto& [slot, placement] : check::placements_of(p)) {

@@ -99,9 +99,9 @@ struct BlockedConfig {
     KernelSource kernel{"portable/potrf_block.cl", "potrf_block"};
     kernel.define("IN_TYPE", p.type).define("BLOCK", block).define("THREADS", std::max(threads, 1));
     return {kernel, p.batch, std::max(threads, 1),
-            KernelArguments<void(POTRF_BLOCK_PARAMETERS)>::of(matrix_argument(p, Slot::a, first, first),
-                                                              matrix_argument(p, Slot::info), first, order,
-                                                              p.uplo == Uplo::upper)};
+            KernelArguments<void(POTRF_BLOCK_PARAMETERS)>::of(
+                matrix_argument(p, Slot::a, first, first), matrix_argument(p, Slot::info),
+                reports_nan_argument(p), first, order, p.uplo == Uplo::upper)};
   }
 };
 

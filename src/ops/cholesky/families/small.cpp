@@ -9,9 +9,10 @@ namespace tw::cholesky {
 namespace {
 
 Launch batch_launch(const Problem& p, std::string file, std::string entry) {
-  Launch launch{.kernel = {std::move(file), std::move(entry)},
-                .arguments = KernelArguments<void(POTRF_BATCH_PARAMETERS)>::of(
-                    matrix_argument(p, Slot::a), matrix_argument(p, Slot::info), p.batch)};
+  Launch launch{
+      .kernel = {std::move(file), std::move(entry)},
+      .arguments = KernelArguments<void(POTRF_BATCH_PARAMETERS)>::of(
+          matrix_argument(p, Slot::a), matrix_argument(p, Slot::info), reports_nan_argument(p), p.batch)};
   launch.kernel.define("IN_TYPE", p.type).define("ORDER", p.n).define("BY_ROWS", p.uplo == Uplo::upper);
   return launch;
 }

@@ -84,13 +84,13 @@ struct TilesConfig {
     kernel.define("RESIDENTS", most_residents(p, target.device));
     // Unused shared memory keeps further blocks out.
     const Index crowding = target.device.unit_shared_bytes / (residents + 1);
-    plan.steps.emplace_back(
-        Launch{.kernel = kernel,
-               .blocks = static_cast<Index>(tasks(p)),
-               .threads = 2 * tile,
-               .arguments = KernelArguments<void(POTRF_TILES_PARAMETERS)>::of(
-                   matrix_argument(p, Slot::a), matrix_argument(p, Slot::info), p.n, p.batch, signals),
-               .shared_bytes = std::max(shared_bytes(p), crowding)});
+    plan.steps.emplace_back(Launch{.kernel = kernel,
+                                   .blocks = static_cast<Index>(tasks(p)),
+                                   .threads = 2 * tile,
+                                   .arguments = KernelArguments<void(POTRF_TILES_PARAMETERS)>::of(
+                                       matrix_argument(p, Slot::a), matrix_argument(p, Slot::info),
+                                       reports_nan_argument(p), p.n, p.batch, signals),
+                                   .shared_bytes = std::max(shared_bytes(p), crowding)});
     return plan;
   }
 

@@ -3,14 +3,20 @@
 // Every kernel factors a lower triangle. An upper one is read by rows (BY_ROWS): that view holds the
 // conjugate of A, whose factor is the transpose of U, so nothing needs conjugating.
 
+// No positive definite matrix has a pivot up to 0. One of NaN fails only where the caller says so.
+#define IS_FAILURE(pivot, nan_fails) ((pivot) <= 0 || ((pivot) != (pivot) && (nan_fails)))
+#define NAN_FAILS (!is_zero(scalar_of(reports_nan)))
+
 // A batch of matrices whose order is a constant.
-#define POTRF_BATCH_PARAMETERS MATRIX(a), MATRIX(info), Index batch
+#define POTRF_BATCH_PARAMETERS MATRIX(a), MATRIX(info), SCALAR(reports_nan), Index batch
 
 // The diagonal block of this order that starts at column `first`. `a` points at it.
-#define POTRF_BLOCK_PARAMETERS MATRIX(a), MATRIX(info), Index first, Index order, Index by_rows
+#define POTRF_BLOCK_PARAMETERS \
+  MATRIX(a), MATRIX(info), SCALAR(reports_nan), Index first, Index order, Index by_rows
 
 // `signals` holds a ticket counter, then a count of finished tiles for each row of tiles, all 0 at the start.
-#define POTRF_TILES_PARAMETERS MATRIX(a), MATRIX(info), Index order, Index batch, MATRIX(signals)
+#define POTRF_TILES_PARAMETERS \
+  MATRIX(a), MATRIX(info), SCALAR(reports_nan), Index order, Index batch, MATRIX(signals)
 
 // A slab is 16 columns of a tile in shared memory. Its padding spreads a fragment's loads over all banks.
 #define POTRF_SLAB_COLUMNS 16

@@ -27,11 +27,11 @@ FUNCTION void for_triangle(const auto& visit) {
 
 // Returns the first column that fails, counted from 1, or 0. The diagonal's roots are taken at the end, where
 // every lane has one to take.
-FUNCTION int factor(Rows& rows, Real (&roots)[ROWS]) {
+FUNCTION int factor(Rows& rows, Real (&roots)[ROWS], bool nan_fails) {
   int failed = 0;
   UNROLL for (int j = 0; j < ORDER; ++j) {
     const Real pivot = real_part(from_lane<TEAM>(rows[j / TEAM][j], j % TEAM)), reciprocal = rsqrt(pivot);
-    if (!(pivot > 0) && failed == 0) failed = j + 1;
+    if (IS_FAILURE(pivot, nan_fails) && failed == 0) failed = j + 1;
     if (threadIdx.x % TEAM == j % TEAM) roots[j / TEAM] = pivot;
     UNROLL for (int r = j / TEAM; r < ROWS; ++r) rows[r][j] = times_real(rows[r][j], reciprocal);
     UNROLL for (int k = j + 1; k < ORDER; ++k) {
@@ -66,7 +66,7 @@ KERNEL(THREADS) potrf_warp(POTRF_BATCH_PARAMETERS) {
   }
 
   Real roots[ROWS] = {};
-  const int failed = factor(rows, roots);
+  const int failed = factor(rows, roots, NAN_FAILS);
 
   if (entry < batch) {
     for_triangle<false>([&](int r, int row, int column) {

@@ -23,7 +23,7 @@ KERNEL(THREADS) potrf_block(POTRF_BLOCK_PARAMETERS) {
   for (int k = 0; k < n; ++k) {
     sync_block();
     const Real pivot = real_part(columns[k][k]), reciprocal = 1 / sqrt(pivot);
-    if (!(pivot > 0) && failed == 0) failed = k + 1;
+    if (IS_FAILURE(pivot, NAN_FAILS) && failed == 0) failed = k + 1;
     for (int i = k + 1 + thread_index(); i < n; i += THREADS)
       columns[k][i] = times_real(columns[k][i], reciprocal);
     sync_block();

@@ -9,7 +9,7 @@ FUNCTION bool is_stored(Place at) { return BY_ROWS ? at.row <= at.column : at.ro
 FUNCTION int offset_of(int row, int column) { return BY_ROWS ? column + row * ORDER : row + column * ORDER; }
 
 // Returns the first column that fails, counted from 1, or 0.
-FUNCTION int factor(LOCAL Value* matrix) {
+FUNCTION int factor(LOCAL Value* matrix, bool nan_fails) {
   Value l[ORDER][ORDER];
   int failed = 0;
   UNROLL for (int j = 0; j < ORDER; ++j) {
@@ -18,7 +18,7 @@ FUNCTION int factor(LOCAL Value* matrix) {
       UNROLL for (int k = 0; k < j; ++k) l[i][j] = minus_product(l[i][j], l[i][k], conjugate(l[j][k]));
     }
     const Real pivot = real_part(l[j][j]), root = sqrt(pivot), reciprocal = 1 / root;
-    if (!(pivot > 0) && failed == 0) failed = j + 1;
+    if (IS_FAILURE(pivot, nan_fails) && failed == 0) failed = j + 1;
     UNROLL for (int i = j; i < ORDER; ++i) {
       l[i][j] = i == j ? make_value(root, 0) : times_real(l[i][j], reciprocal);
       matrix[offset_of(i, j)] = l[i][j];
@@ -39,7 +39,7 @@ KERNEL(THREADS) potrf_thread(POTRF_BATCH_PARAMETERS) {
   }
   sync_block();
   if (thread_index() < matrices)
-    *matrix_at(int, info, first + thread_index()) = factor(staged + thread_index() * PITCH);
+    *matrix_at(int, info, first + thread_index()) = factor(staged + thread_index() * PITCH, NAN_FAILS);
   sync_block();
   FOR_EACH_TURN(turn, ORDER, ORDER) {
     const Place at = place_of(turn, matrices, ORDER, ORDER);

@@ -28,6 +28,7 @@ struct HopperConstants {
   double skew_cost = 0.304;       // of lines that straddle sectors in pairs
   double scatter_cost = 1.26;     // under stream-K, blocks do not read the same lines at the same time
   double c_cost = 1.16;           // beside writing a tile
+  double staged_c_cost = 0.4;     // the same, where C comes through the ring
   double bytes_in_flight = 3280;  // on each multiprocessor, at which memory is clearly underfed
   // In microseconds.
   double start_us = 1.34;

@@ -14,8 +14,10 @@ double HopperKernel::estimate() const {
   const HopperTile& t = tile_;
   const SplitK split = split_k();
   const double all_units = device_.compute_units;
-  // Larger clusters leave multiprocessors over in each group of them, and an odd size also splits pairs.
-  const double units = std::floor(all_units * (t.cluster() <= 2 ? 1 : t.cluster() == 3 ? 0.85 : 0.91));
+  // A cluster of odd size also splits pairs of multiprocessors.
+  const double units = std::floor(all_units * (t.cluster() <= 2   ? 1
+                                               : t.cluster() == 3 ? 0.85
+                                                                  : kUsableByLargeClusters));
   const StreamK stream = stream_k();
   const double blocks = (t.stream_k != 0 ? stream.jobs() : work_items()) * t.cluster();
   const double turns = std::ceil(blocks / units);
@@ -27,7 +29,7 @@ double HopperKernel::estimate() const {
   const double rows_of_a = std::min<Index>(t.tile_m, problem_.m);
   const double columns_of_b = std::min<Index>(t.tile_n, problem_.n);
 
-  const double multiplies = t.rows() / 64.0 * (split_operands_ ? 6 : 4);
+  const double multiplies = t.rows() / 64.0 * (has_split_operands() ? 6 : 4);
   const double arithmetic_cycles = t.columns() / 2.0;
   const double operand_cycles = 16 + t.columns() / 4.0;
   const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles + 4) + fit.issue_cycles) *
@@ -54,13 +56,15 @@ double HopperKernel::estimate() const {
   const Type out_type = t.slices > 1 ? accumulator_of(problem_.type) : problem_.out_type;
   const bool writes_widely = t.slices > 1 || column_alignment(problem_, Slot::d) >= 8;
   const double write = rows_of_a * columns_of_b * size_of(out_type) / fit.write_rate *
-                       (t.swap != 0 ? 1 : fit.unswapped_write_cost) * (writes_widely ? 1 : 2);
+                       (t.swap != 0 ? 1 : fit.unswapped_write_cost) * (writes_widely ? 1 : 2) *
+                       (variant_ == Variant::mirrored ? 2 : 1);
   // A batch-invariant product starts a new block for each tile, so only other blocks hide its start and end.
   const bool overlaps = overlaps_epilogue(out_type) && !problem_.batch_invariant;
   const double restarts = problem_.batch_invariant ? (turns - 1) * fit.latency_cycles / together : 0;
   const double exposed_writes = overlaps ? 1 : 1 + (turns - 1) / together;
   const double hidden_write = write * (out_boxes() > 0 ? fit.hidden_box_cost : fit.hidden_write_cost);
-  const double reading_c = problem_.reads_c && t.slices == 1 ? fit.c_cost * write * turns / together : 0;
+  const double c_cost = c_stages() > 0 ? fit.staged_c_cost : fit.c_cost;
+  const double reading_c = problem_.reads_c && t.slices == 1 ? c_cost * write * turns / together : 0;
   const double path = smooth_maximum<4>({steps * step, (turns - exposed_writes) * hidden_write}) +
                       turns * fit.tile_change_cycles / together + exposed_writes * write + restarts +
                       reading_c;

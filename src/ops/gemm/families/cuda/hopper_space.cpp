@@ -62,11 +62,15 @@ void add_spreads(std::vector<HopperTile>& tiles, HopperTile tile, const Problem&
         tiles.push_back(tile);
       }
     }
-    // Pairs that add in shared memory first leave half as much to add through scratch.
-    const Index pairs = std::min(static_cast<Index>(wave_size / count) / 2, steps / 16);
-    if (pairs > 1 && cluster_m * cluster_n == 1) {
-      tile.slices = SplitK(problem, pairs, kLineBytes / size_of(problem.type)).slices();
-      tiles.emplace_back(tile).cluster_k = 2;
+    // Blocks that add in shared memory first leave less to add through scratch.
+    for (const int splits : {2, 4}) {
+      const int cluster = cluster_m * cluster_n * splits;
+      const double usable = cluster > 2 ? kUsableByLargeClusters : 1;
+      const Index wanted =
+          std::min(static_cast<Index>(usable * wave_size / count) / splits, steps / (4 * splits));
+      if (wanted < 2 || cluster > 4) continue;
+      tile.slices = SplitK(problem, wanted, kLineBytes / size_of(problem.type)).slices();
+      tiles.emplace_back(tile).cluster_k = splits;
     }
   }
 }

@@ -29,12 +29,12 @@ bool is_tma_readable(const Problem& problem, Slot slot) {
 }
 
 HopperKernel::HopperKernel(const HopperTile& tile, const Problem& problem, const DeviceInfo& device,
-                           bool split_operands)
+                           Variant variant)
     : tile_(tile),
       problem_(problem),
       device_(device),
       ring_{problem, device, tile.tile_m, tile.tile_n, tile.cluster_m, tile.cluster_n, tile.resident},
-      split_operands_(split_operands) {}
+      variant_(variant) {}
 
 bool HopperKernel::is_k_strided(bool columns) const {
   return !is_k_contiguous(problem_, columns == (tile_.swap != 0) ? Slot::a : Slot::b);
@@ -47,13 +47,22 @@ int HopperKernel::out_boxes() const {
   return possible ? tile_.out_boxes : 0;
 }
 
+int HopperKernel::c_stages() const {
+  const Problem& p = problem_;
+  const bool is_shared = p.batch > 1 && p.c.stride == 0;
+  if (tile_.c_pairs == 0 || tile_.slices > 1 || !p.reads_c || is_shared || !is_tma_aligned(p, Slot::c))
+    return 0;
+  const Index panels = ceil_div(tile_.tile_m * size_of(p.out_type), kLineBytes);
+  const auto needed = static_cast<int>(ceil_div(panels, ring_.stage_bytes() / (tile_.tile_n * kLineBytes)));
+  return needed <= stages() ? needed : 0;
+}
+
 int HopperKernel::c_bytes() const {
   const Problem& p = problem_;
-  if (tile_.c_pairs == 0 || tile_.slices > 1) return 0;
+  if (tile_.c_pairs == 0 || tile_.slices > 1 || c_stages() > 0) return 0;
   const int element = size_of(p.out_type);
-  const int aligned = std::min(column_alignment(p, Slot::c), alignment_of(p.m * element));
-  if (tile_.swap == 0) return element;
-  return element == 2 && aligned == kMaxAlignment ? aligned : std::min(aligned, 2 * element);
+  return tile_.swap == 0 ? element
+                         : std::min({column_alignment(p, Slot::c), alignment_of(p.m * element), 2 * element});
 }
 
 int HopperKernel::staging_bytes() const {
@@ -119,6 +128,12 @@ TensorMapArgument HopperKernel::out_map() const {
   return map;
 }
 
+TensorMapArgument HopperKernel::c_map() const {
+  TensorMapArgument map = tensor_map_of(problem_, Slot::c);
+  map.box = {kLineBytes / size_of(problem_.out_type), tile_.tile_n};
+  return map;
+}
+
 Launch HopperKernel::launch(const Product& product) const {
   const HopperTile& t = tile_;
   KernelSource kernel = product.kernel("cuda/hopper/gemm.cu", "hopper_gemm");
@@ -129,12 +144,14 @@ Launch HopperKernel::launch(const Product& product) const {
   kernel.define("BLOCKS_PER_UNIT", t.resident).define("PRODUCER_REGISTERS", t.warpgroups == 2 ? 24 : 32);
   kernel.define("CONSUMER_REGISTERS", rebalances_registers() ? register_budget() : 0);
   kernel.define("PROMOTE", promotes())
-      .define("SPLIT_OPERANDS", split_operands_)
+      .define("SPLIT_OPERANDS", has_split_operands())
+      .define("MIRRORS", variant_ == Variant::mirrored)
       .define("STREAM_K", t.stream_k);
   kernel.define("OVERLAP", overlaps_epilogue(product.problem.out_type));
   kernel.define("OUT_ALIGNMENT", column_alignment(product.problem, Slot::d))
       .define("STAGING_BYTES", staging_bytes())
       .define("OUT_BOXES", out_boxes())
+      .define("C_STAGES", c_stages())
       .define("C_BYTES", c_bytes());
   define_sum_lists(kernel, t.columns() / 2);
 
@@ -142,6 +159,7 @@ Launch HopperKernel::launch(const Product& product) const {
   arguments.emplace_back(std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())));
   std::ranges::move(ring_.arguments(), std::back_inserter(arguments));
   arguments.emplace_back(out_map());
+  if (c_stages() > 0) arguments.emplace_back(c_map());
   // A persistent block goes through K backwards in every other tile.
   const bool persistent = t.cluster_k == 1 && !problem_.batch_invariant;
   const Index jobs = t.stream_k != 0 ? stream_k().jobs() : static_cast<Index>(work_items());

@@ -21,7 +21,7 @@ struct HopperTile {
   int band = 2048;    ///< How many rows of the product are worked on at a time.
   int stream_k = 0;
   int out_boxes = 0;  ///< Pieces of D that each warp may have waiting for TMA.
-  int c_pairs = 0;    ///< C is fetched ahead, and read in pairs, or wider if its alignment allows.
+  int c_pairs = 0;    ///< C is fetched ahead: by TMA where it can, else into the cache, to be read in pairs.
 
   int rows() const { return swap != 0 ? tile_n : tile_m; }
   int columns() const { return swap != 0 ? tile_m : tile_n; }
@@ -29,6 +29,9 @@ struct HopperTile {
   int cluster_columns() const { return swap != 0 ? cluster_m : cluster_n; }
   int cluster() const { return cluster_m * cluster_n * cluster_k; }
 };
+
+/// Clusters of more than two blocks leave multiprocessors over in each group of them.
+constexpr double kUsableByLargeClusters = 0.91;
 
 /// Whether TMA can read this operand as it lies.
 bool is_tma_readable(const Problem& problem, Slot slot);
@@ -38,9 +41,14 @@ inline constexpr Set<Type> kWgmmaTypes = {Type::f16, Type::bf16, Type::tf32, Typ
 /// A HopperTile applied to a problem.
 class HopperKernel {
  public:
-  /// With `split_operands`, the problem is bf16 on lines of three parts; see `split_f32.cpp`.
+  enum class Variant : std::uint8_t {
+    plain,
+    split_operands,  ///< The problem is bf16 on lines of three parts; see `split_f32.cpp`.
+    mirrored         ///< The problem is a GEMMT, whose transpose is written too.
+  };
+
   HopperKernel(const HopperTile& tile, const Problem& problem, const DeviceInfo& device,
-               bool split_operands = false);
+               Variant variant = Variant::plain);
 
   bool fits() const;
   int stages() const { return ring_.stages(epilogue_bytes()); }
@@ -57,11 +65,14 @@ class HopperKernel {
   Index wave_size() const { return std::max(1, device_.compute_units * tile_.resident / tile_.cluster()); }
   bool is_k_strided(bool columns) const;
   int out_boxes() const;
-  /// The width of a load of C; 0 without `c_pairs`.
+  /// The stages of the ring that a tile of C fills; 0 where it does not go through the ring.
+  int c_stages() const;
+  /// The width of a lane's load of C; 0 unless it waits in the cache.
   int c_bytes() const;
   int staging_bytes() const;
   int epilogue_bytes() const;
-  bool promotes() const { return split_operands_ || problem_.type == Type::e4m3; }
+  bool has_split_operands() const { return variant_ == Variant::split_operands; }
+  bool promotes() const { return has_split_operands() || problem_.type == Type::e4m3; }
   bool rebalances_registers() const { return tile_.resident == 1 && tile_.warpgroups > 1; }
   int threads() const { return tile_.warpgroups * 128 + (rebalances_registers() ? 128 : 32); }
   int register_budget() const;
@@ -71,13 +82,14 @@ class HopperKernel {
   double work_items() const { return ring_.tiles() * split_k().slices(); }
 
   TensorMapArgument out_map() const;
+  TensorMapArgument c_map() const;
   Launch launch(const Product& product) const;
 
   HopperTile tile_;
   const Problem& problem_;
   const DeviceInfo& device_;
   TmaRing ring_;
-  bool split_operands_;
+  Variant variant_;
 };
 
 /// Tiles worth trying on a problem; some may not fit.

@@ -75,7 +75,7 @@ struct SplitF32Config : HopperTile {
     return {p, CopyKind::split, CopyKind::split, target.scratch_limit};
   }
   HopperKernel kernel_for(const Problem& piece, const Target& target) const {
-    return {*this, piece, target.device, true};
+    return {*this, piece, target.device, HopperKernel::Variant::split_operands};
   }
 };
 

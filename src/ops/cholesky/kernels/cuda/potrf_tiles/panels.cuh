@@ -48,7 +48,7 @@ FUNCTION void update_later_panels(Strip& strip, int panel, int atoms, const auto
 
 // Lanes 16 to 23 hold the panel's diagonal block, so every warp factors it again and waits for no other.
 // Returns the first column that fails, counted from 1, or 0. `own_pivot` is that of column `own_column`.
-FUNCTION int factor_panel(PanelRow& x, int own_column, Real& own_pivot) {
+FUNCTION int factor_panel(PanelRow& x, int own_column, Real& own_pivot, bool nan_fails) {
   constexpr int DIAGONAL_LANE = 16;
   int failed = 0;
   Real pivot = real_part(from_lane(x[0], DIAGONAL_LANE));
@@ -58,7 +58,7 @@ FUNCTION int factor_panel(PanelRow& x, int own_column, Real& own_pivot) {
     UNROLL for (int k = c + 1; k < 8; ++k) column[k] = from_lane(x[c], DIAGONAL_LANE + k);
     const Value next = c < 7 ? from_lane(x[c + 1], DIAGONAL_LANE + c + 1) : ZERO;
     const Real reciprocal = reciprocal_root(pivot);
-    if (!(pivot > 0) && failed == 0) failed = c + 1;
+    if (IS_FAILURE(pivot, nan_fails) && failed == 0) failed = c + 1;
     if (c == own_column) own_pivot = pivot;
     x[c] = times_real(x[c], reciprocal);
     UNROLL for (int k = c + 1; k < 8; ++k) {
@@ -71,7 +71,7 @@ FUNCTION int factor_panel(PanelRow& x, int own_column, Real& own_pivot) {
 }
 
 // The tile of the diagonal. The last warp returns the first column that fails, counted from 1, or 0.
-FUNCTION int factor_tile(Strip& strip, const Lower& tile, int order) {
+FUNCTION int factor_tile(Strip& strip, const Lower& tile, int order, bool nan_fails) {
   const int row = strip.top + lane_index();
   const bool has_row = lane_index() < 16 && row < order;
   const int panels = (order + 7) / 8, own_panels = min(panels, strip.top / 8 + 2);
@@ -84,7 +84,7 @@ FUNCTION int factor_tile(Strip& strip, const Lower& tile, int order) {
     PanelRow x;
     if (takes_part) {
       read_row(x, strip, lane_index() < 16 ? row : 8 * panel + lane_index() % 8);
-      const int failed_in_panel = factor_panel(x, row - 8 * panel, own_pivot);
+      const int failed_in_panel = factor_panel(x, row - 8 * panel, own_pivot, nan_fails);
       if (failed == 0 && failed_in_panel != 0) failed = 8 * panel + failed_in_panel;
       return_row(x, strip, row);
     }

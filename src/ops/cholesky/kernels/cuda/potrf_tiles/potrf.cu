@@ -86,7 +86,7 @@ KERNEL_WITH_RESIDENTS(THREADS, RESIDENTS) potrf_tiles(POTRF_TILES_PARAMETERS) {
   }
 
   if (is_diagonal) {
-    const int failed = factor_tile(strip, tile, rows);
+    const int failed = factor_tile(strip, tile, rows, NAN_FAILS);
     if (threadIdx.x == THREADS - 1) report_failure(matrix_at(int, info, task.entry), first_column, failed);
   } else {
     await_tiles(finished + task.column, finished + task.column, task.column);

@@ -9,10 +9,13 @@ constexpr FUNCTION Element in_d(int tile_row, int tile_column) {
   return SWAP ? Element{tile_column, tile_row} : Element{tile_row, tile_column};
 }
 
+// The first of a warp's 16 rows of the tile, in its first row block.
+FUNCTION uint warp_top() { return threadIdx.x / 128 * ROW_BLOCKS * 64 + threadIdx.x / 32 % 4 * 16; }
+
 // Where a thread's first sum belongs, and how far from there its sum number `i` of a row block does.
 FUNCTION Element first_element(const Work& work) {
-  const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
-  return in_d(work.row + warp / 4 * ROW_BLOCKS * 64 + warp % 4 * 16 + lane / 4, work.column + lane % 4 * 2);
+  const int lane = threadIdx.x % 32;
+  return in_d(work.row + warp_top() + lane / 4, work.column + lane % 4 * 2);
 }
 constexpr FUNCTION Element sum_offset(int block, int i) {
   return in_d(block * 64 + i / 2 % 2 * 8, i / 4 * 8 + i % 2);
@@ -50,27 +53,6 @@ FUNCTION OutPair load_pair_if(bool wanted, const Out* from) {
                  : "l"(from), "r"((int)wanted));
   }
   return reinterpret_cast<const OutPair&>(bits);
-}
-
-// The same for 16 bytes.
-FUNCTION void load_chunk_if(uint (&words)[4], bool wanted, const Out* from) {
-  UNROLL for (int i = 0; i < 4; ++i) words[i] = 0;
-  asm volatile("{ .reg .pred p; setp.ne.b32 p, %5, 0; @p ld.global.v4.b32 {%0, %1, %2, %3}, [%4]; }"
-               : "+r"(words[0]), "+r"(words[1]), "+r"(words[2]), "+r"(words[3])
-               : "l"(from), "r"((int)wanted));
-}
-
-// Among four neighbouring lanes, word i of lane j trades places with word j of lane i.
-FUNCTION void transpose_in_quad(uint (&words)[4]) {
-  UNROLL for (int reach = 1; reach <= 2; reach *= 2) {
-    const bool is_upper = threadIdx.x & reach;
-    UNROLL for (int i = 0; i < 4; ++i) {
-      if (i & reach) continue;
-      const uint received = __shfl_xor_sync(~0u, is_upper ? words[i] : words[i + reach], reach);
-      words[i] = is_upper ? received : words[i];
-      words[i + reach] = is_upper ? words[i + reach] : received;
-    }
-  }
 }
 
 // The bias of a warp's part of a tile, which is loaded while the last multiplies still run.

@@ -3,6 +3,7 @@
 // Blocks are persistent. One producer thread keeps a ring of shared-memory stages filled through the copy
 // engine (TMA), sharing tiles across the cluster; WARPGROUPS consumer warpgroups multiply them with wgmma.
 // Read ../tma/ring.cuh and layout.cuh first, then mainloop.cuh.
+#include "cuda/hopper/add_c.cuh"
 #include "cuda/hopper/cluster_sum.cuh"
 #include "cuda/hopper/mainloop.cuh"
 #include "cuda/split.cuh"
@@ -30,7 +31,7 @@ FUNCTION bool complete_sums(Sums& sums, const Work& work, const Scheduler& sched
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     hopper_gemm(GEMM_PARAMETERS, Index band, RING_PARAMETERS,
-                const __grid_constant__ TensorMap d_map STREAM_K_PARAMETERS SPLIT_PARAMETERS) {
+                const __grid_constant__ TensorMap d_map C_PARAMETERS STREAM_K_PARAMETERS SPLIT_PARAMETERS) {
   if (is_other_kernels_turn()) return;
   if (threadIdx.x == CONSUMER_THREADS) {
     prefetch_map(a_map);
@@ -51,7 +52,12 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     if (threadIdx.x / 32 == CONSUMER_WARPS && elect_one()) {
       const Operand from_a{a_map, a.stride != 0, (int)a_lines, a_policy};
       const Operand from_b{b_map, b.stride != 0, (int)b_lines, b_policy};
-      produce(scheduler, next, SWAP ? from_b : from_a, SWAP ? from_a : from_b);
+#if C_STAGES
+      FetcherOfC extra{c_map, beta};
+#else
+      OnlyOperands extra;
+#endif
+      produce(scheduler, next, SWAP ? from_b : from_a, SWAP ? from_a : from_b, extra);
     }
   } else {
     if constexpr (CONSUMER_REGISTERS > 0) grow_registers<CONSUMER_REGISTERS>();
@@ -73,7 +79,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
         next = scheduler.at(item);
         if (C_BYTES > 0) prefetch_c(epilogue_of(next.output), next, m, n);
       });
-      if (complete_sums(sums, work, scheduler)) writer.take(sums, work, epilogue, tile_bias);
+      const bool is_own = complete_sums(sums, work, scheduler);
+      if (!is_own && C_STAGES == 0) continue;  // every warp must release C's stages
+      const Value factor = apply_beta(sums, epilogue, work, stage, scheduler.coord, m, n);
+      if (is_own) writer.take(sums, factor, work, epilogue, tile_bias);
     } while (CLUSTER_K == 1 && item < scheduler.count);  // a cluster that splits K has one tile
     writer.finish();
   }

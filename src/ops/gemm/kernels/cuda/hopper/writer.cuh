@@ -1,6 +1,7 @@
 // From a warp's sums to D. Results pass through the warp's own staging buffer in shared memory a piece at a
 // time, so that lanes store neighbouring addresses, as wide as D's alignment (OUT_ALIGNMENT) allows. With
-// OUT_BOXES, the staging buffer holds that many pieces, and TMA stores them.
+// OUT_BOXES, the staging buffer holds that many pieces, and TMA stores them. With
+// MIRRORS, each piece of a triangle is also written to the other one.
 #include "cuda/hopper/elements.cuh"
 #include "cuda/shift.cuh"
 
@@ -30,6 +31,8 @@ class TileWriter {
   static_assert(LINES * PITCH * (OUT_BOXES > 0 ? OUT_BOXES : 1) <= STAGING_BYTES);
   static_assert(OUT_BOXES == 0 || (SWAP && PITCH == LINE_BYTES));
 
+  static_assert(!MIRRORS || (IS_TRIANGLE && SWAP && NARROW && OUT_ALIGNMENT == 16));
+
   static constexpr bool REALIGNS = SWAP && NARROW && OUT_ALIGNMENT <= 4;
 
   typedef uint Piece[16];
@@ -39,11 +42,9 @@ class TileWriter {
 
   // Takes a finished tile, after a `flush`. With OVERLAP its results wait in registers, and
   // `write_next_piece` sends them off between the next tile's multiplies.
-  FUNCTION void take(Sums& sums, const Work& work, const Epilogue& epilogue, const Bias& bias) {
-    const Element first = first_element(work);
-    const Value factor = apply_beta(sums, first, epilogue);
-    const int warp = threadIdx.x / 32;
-    corner_ = in_d(work.row + warp / 4 * ROW_BLOCKS * 64 + warp % 4 * 16, work.column);
+  FUNCTION void take(const Sums& sums, Value factor, const Work& work, const Epilogue& epilogue,
+                     const Bias& bias) {
+    corner_ = in_d(work.row + warp_top(), work.column);
     entry_ = work.entry;
     d_ = epilogue.d;
     ldd_ = epilogue.ldd;
@@ -98,62 +99,6 @@ class TileWriter {
     }
   }
 
-  // Returns what the sums must still be multiplied by. The usual call leaves them alone.
-  FUNCTION Value apply_beta(Sums& sums, Element first, const Epilogue& epilogue) const {
-    if (__builtin_expect(is_zero(epilogue.beta) && !is_zero(epilogue.alpha), 1)) return epilogue.alpha;
-    const Out* c = epilogue.c + first.row + first.column * epilogue.ldc;
-    const int rows = m_ - first.row, columns = is_zero(epilogue.beta) ? 0 : n_ - first.column;
-    if constexpr (C_BYTES == 16) {
-      add_chunks_of_c(sums, epilogue, c, rows, columns);
-    } else {
-      add_elements_of_c(sums, epilogue, c, rows, columns);
-    }
-    return ONE;
-  }
-
-  // Each load of a warp visits eight cache lines, however little it takes from them. So a lane loads a whole
-  // octet of 16-bit values, and shares it with its three neighbours.
-  FUNCTION static void add_chunks_of_c(Sums& sums, const Epilogue& epilogue, const Out* c, int rows,
-                                       int columns) {
-    constexpr int QUADS = (OCTETS + 3) / 4, CHUNKS = 2 * ROW_BLOCKS * QUADS, IN_FLIGHT = 8;
-    const int lane = threadIdx.x % 4;
-    UNROLL for (int first = 0; first < CHUNKS; first += IN_FLIGHT) {
-      uint words[IN_FLIGHT][4];
-      UNROLL for (int chunk = first; chunk < min(first + IN_FLIGHT, CHUNKS); ++chunk) {
-        const int line = chunk / QUADS, octet = chunk % QUADS * 4 + lane;
-        const int row = 8 * octet - 2 * lane, column = line / 2 * 64 + line % 2 * 8;
-        load_chunk_if(words[chunk - first], octet < OCTETS && row < rows && column < columns,
-                      c + column * epilogue.ldc + row);
-      }
-      UNROLL for (int chunk = first; chunk < min(first + IN_FLIGHT, CHUNKS); ++chunk) {
-        transpose_in_quad(words[chunk - first]);
-        UNROLL for (int i = 0; i < 8; ++i) {
-          const int line = chunk / QUADS, octet = chunk % QUADS * 4 + i / 2;
-          if (octet >= OCTETS) break;
-          Value& sum = sums[line / 2][4 * octet + line % 2 * 2 + i % 2];
-          const Out old = words[chunk - first][i / 2] >> i % 2 * 16;
-          sum = multiply_add(epilogue.beta, from_out(old), times_alpha(&epilogue, sum));
-        }
-      }
-    }
-  }
-
-  FUNCTION static void add_elements_of_c(Sums& sums, const Epilogue& epilogue, const Out* c, int rows,
-                                         int columns) {
-    constexpr bool IN_PAIRS = C_BYTES == sizeof(OutPair);
-    UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
-      OutPair pair;
-      UNROLL for (int i = 0; i < 4 * OCTETS; ++i) {
-        const Element at = sum_offset(block, i);
-        const bool is_inside = at.row < rows && at.column < columns;
-        const Out* const from = c + at.column * epilogue.ldc + at.row;
-        if (IN_PAIRS && i % 2 == 0) pair = load_pair_if(is_inside, from);
-        const Out old = IN_PAIRS ? pair.values[i % 2] : load_if(is_inside, from);
-        sums[block][i] = multiply_add(epilogue.beta, from_out(old), times_alpha(&epilogue, sums[block][i]));
-      }
-    }
-  }
-
   FUNCTION void convert(Piece& results, const Sums& sums, int piece, Value factor, const Bias& bias) const {
     const int block = piece / BLOCK_PIECES;
     UNROLL for (int octet = 0; octet < PIECE_OCTETS; ++octet) {
@@ -198,7 +143,7 @@ class TileWriter {
     if constexpr (OUT_BOXES > 0) publish_to_copies();
     __syncwarp();
     if (!is_kept(row, column + LINES - 1) || !is_kept(row + RUN - 1, column)) {  // GEMMT's diagonal
-      if (is_tile_kept(row, column, RUN, LINES)) copy_lines<sizeof(Out), 1>(to, run, lines, row - column);
+      if (is_tile_kept(row, column, RUN, LINES)) copy_triangle(to, run, lines, row - column);
     } else if (OUT_BOXES > 0 && (OCTETS % PIECE_OCTETS == 0 || octets_in(piece) == PIECE_OCTETS)) {
       if (elect_one()) store_box(shared_address(staging()), d_map_, row, column, entry_);
     } else if (REALIGNS && run == RUN) {
@@ -209,12 +154,12 @@ class TileWriter {
       copy_lines<sizeof(Out), 1>(to, run, lines);
     }
     if constexpr (OUT_BOXES > 0) commit_stores();
+    if (MIRRORS && is_tile_kept(row, column, RUN, LINES)) copy_mirrored(row, column, run);
     __syncwarp();
   }
 
-  // A piece on GEMMT's diagonal starts `below` rows below it. The default keeps every element.
   template <int BYTES, int UNROLLED>
-  FUNCTION void copy_lines(Out* to, int run, int lines, int below = KEEP_LOWER ? LINES : -RUN) const {
+  FUNCTION void copy_lines(Out* to, int run, int lines) const {
     constexpr int ELEMENTS = BYTES / sizeof(Out), CHUNKS = RUN / ELEMENTS;
     constexpr int LANES = CHUNKS < 32 ? CHUNKS : 32;  // on one line
     const int lane = threadIdx.x % 32;
@@ -223,9 +168,48 @@ class TileWriter {
       UNROLL for (int chunk = 0; chunk < CHUNKS; chunk += LANES) {
         const int line = first + lane / LANES, position = (chunk + lane % LANES) * ELEMENTS;
         const auto data = *(const Chunk<BYTES>*)(staging() + place(line, position * sizeof(Out)));
-        if (line < lines && position < run && is_kept(below + position, line))
+        if (line < lines && position < run)
           *(Chunk<BYTES>*)in_global_memory(to + line * ldd_ + position) = data;
       }
+    }
+  }
+
+  // Of 16 bytes, writes the elements from `first` to before `end`.
+  static FUNCTION void store_between(Out* to, uint4 chunk, int first, int end) {
+    constexpr int ELEMENTS = 16 / sizeof(Out);
+    if (OUT_ALIGNMENT == 16 && first <= 0 && end >= ELEMENTS) {
+      *(uint4*)in_global_memory(to) = chunk;
+      return;
+    }
+    UNROLL for (int i = 0; i < ELEMENTS; ++i) {
+      if (i >= first && i < end) in_global_memory(to)[i] = reinterpret_cast<const Out*>(&chunk)[i];
+    }
+  }
+
+  // A piece on GEMMT's diagonal, which starts `below` rows below it.
+  FUNCTION void copy_triangle(Out* to, int run, int lines, int below) const {
+    constexpr int ELEMENTS = 16 / sizeof(Out), CHUNKS = RUN / ELEMENTS;
+    _Pragma("unroll 1") for (int i = threadIdx.x % 32; i < CHUNKS * lines; i += 32) {
+      const int line = i / CHUNKS, position = i % CHUNKS * ELEMENTS, diagonal = line - below - position;
+      store_between(to + line * ldd_ + position,
+                    *(const uint4*)(staging() + place(line, position * sizeof(Out))),
+                    KEEP_LOWER ? diagonal : 0, min(run - position, KEEP_LOWER ? ELEMENTS : diagonal + 1));
+    }
+  }
+
+  // ldmatrix transposes. Its rows are so chosen that a lane gets eight lines' elements at one position.
+  FUNCTION void copy_mirrored(int row, int column, int run) const {
+    const int lane = threadIdx.x % 32;
+    const int read_line = lane / 2 % 2 * 8 + lane / 8 * 2 + lane % 2, first_line = lane % 2 * 8;
+    _Pragma("unroll 1") for (int octet = 0; octet < PIECE_OCTETS / 2; ++octet) {
+      uint4 chunk;
+      load_matrices<true>(chunk.x, chunk.y, chunk.z, chunk.w,
+                          shared_address(staging()) + place(read_line, (octet + lane / 4 % 2 * 4) * 16));
+      const int position = (octet + lane / 2 % 2 * 4) * 8 + lane / 4;
+      const int diagonal = row + position - column - first_line;
+      const int end = position >= run ? 0 : KEEP_LOWER ? diagonal : n_ - column - first_line;
+      store_between(d_ + column + first_line + (row + position) * ldd_, chunk, KEEP_LOWER ? 0 : diagonal + 1,
+                    end);
     }
   }
 

@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "ops/gemm/families/product.hpp"
+#include "ops/gemm/kernels/wide_layout.h"
+#include "plan/parameters.hpp"
+#include "plan/roofline.hpp"
+
+namespace tw {
+namespace {
+
+/// A small A times a very wide B, as in a narrow layer over many samples. m and k are compiled in.
+struct WideMmaConfig {
+  int warps = 8;
+  int residents = 2;  ///< Blocks on a multiprocessor.
+
+  static constexpr std::string_view kName = "wide_mma";
+  // Only Hopper has the f64 instruction of this shape.
+  static constexpr Domain kDomain{.operations = {Op::gemm},
+                                  .types = {Type::f32, Type::f64},
+                                  .features = {Feature::epilogue},
+                                  .needs = {Capability::wgmma}};
+  static constexpr auto parameters() {
+    using P = Parameter<WideMmaConfig>;
+    return std::array{P{"warps", &WideMmaConfig::warps}, P{"residents", &WideMmaConfig::residents}};
+  }
+
+  static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
+    return p.batch == 1 && p.m <= 64 && p.k > 0 && p.k * size_of(p.type) <= 512 && p.n >= 2 * p.m;
+  }
+
+  static std::vector<WideMmaConfig> space(const Problem& /*p*/, const Target& /*target*/) {
+    return {{8, 4}, {8, 3}, {8, 2}, {12, 1}, {8, 1}, {16, 2}, {16, 1}};
+  }
+
+  bool fits(const Problem& p, const Target& target) const {
+    return warps >= 1 && warps <= 32 && residents >= 1 && residents <= 8 &&
+           residents * (shared_bytes(p) + kKiB) <= target.device.unit_shared_bytes &&
+           registers(p) <= std::min(255, 2048 / (warps * residents));
+  }
+
+  double estimate(const Problem& p, const Target& target) const {
+    const DeviceInfo& device = target.device;
+    const double strips = std::ceil(p.n / 16.0 / device.compute_units);  // of one multiprocessor
+    const double atoms = ceil_div(p.m, 8);
+    const double steps = ceil_div(p.k, 8);
+    const double cycles = 8 * atoms * steps + (p.type == Type::f32 ? 4 * (atoms + steps) : 0) + 20;
+    const double alone_cycles = 1500 + 4 * cycles;
+    const double busy_cycles =
+        overlapped_us(strips * cycles, std::ceil(strips / (warps * residents)) * alone_cycles);
+    const double staging_us = 0.5 + WIDE_A_BYTES(p.m, p.k) * residents / 50e3;
+    return launch_us(device) + staging_us +
+           smooth_maximum<8>({busy_cycles / (device.clock_ghz * 1e3), memory_us(device, 1.05 * bytes_of(p))});
+  }
+
+  Plan plan(const Problem& p, const Target& target) const {
+    const Product product = whole_product(p);
+    KernelSource kernel = product.kernel("cuda/wide_mma.cu", "wide_mma_gemm");
+    kernel.define("M", p.m).define("K", p.k).define("WARPS", warps).define("RESIDENTS", residents);
+    kernel.define("IN_PAIRS", is_k_contiguous(p, Slot::b) && p.k % 2 == 0 &&
+                                  column_alignment(p, Slot::b) >= 2 * size_of(p.type));
+    const Index blocks = std::min(ceil_div(p.n, 16), Index{target.device.compute_units} * residents);
+    return {{Launch{kernel, blocks, 32 * warps, product.arguments(), shared_bytes(p)}}};
+  }
+
+ private:
+  /// For a strip of B, its sums, and addresses.
+  static Index registers(const Problem& p) {
+    return round_up(p.k, 8) * size_of(p.type) / 8 + round_up(p.m, 8) + 16;
+  }
+  Index shared_bytes(const Problem& p) const {
+    return WIDE_A_BYTES(p.m, p.k) + warps * WIDE_RESULT_BYTES(p.m, size_of(p.type));
+  }
+};
+
+}  // namespace
+
+const Family* wide_mma_family() { return FamilyOf<WideMmaConfig>::instance(); }
+
+}  // namespace tw
