@@ -16,6 +16,7 @@ struct Constant {
   Constant { #member, &fitted.member }
 inline constexpr std::array kConstants = {TW_CONSTANT(hopper.issue_cycles),
                                           TW_CONSTANT(hopper.latency_cycles),
+                                          TW_CONSTANT(hopper.splitting_cycles),
                                           TW_CONSTANT(hopper.tile_change_cycles),
                                           TW_CONSTANT(hopper.ingest_rate),
                                           TW_CONSTANT(hopper.pair_rate),

@@ -52,13 +52,28 @@ class SplitF32 : public Level3Test {
  protected:
   bool splits() const { return device_->info().can(Capability::wgmma); }
 
-  Matrix multiply(const Matrix& a, const Matrix& b,
-                  const char* on_hopper = "split_f32:tile_m=64,tile_n=64,warpgroups=1") {
+  Matrix multiply(const Matrix& a, const Matrix& b, const std::string& on_hopper) {
     return run({.problem = {.m = a.rows, .n = b.columns, .k = a.columns, .math = Math::split},
                 .a = a,
                 .b = b,
                 .c = {a.rows, b.columns, kNaN},
                 .candidate = splits() ? std::optional(Candidate::parse(on_hopper)) : std::nullopt});
+  }
+
+  /// Whether B is split by a copy or by the multiply must not change a bit.
+  Matrix multiply(const Matrix& a, const Matrix& b) {
+    const std::string kernel = "split_f32:tile_m=64,tile_n=64,warpgroups=1";
+    Matrix result = multiply(a, b, kernel);
+    if (splits()) {
+      EXPECT_EQ(bits_of(multiply(a, b, kernel + ",splits_b=1")), bits_of(result));
+    }
+    return result;
+  }
+
+  static std::vector<std::uint32_t> bits_of(const Matrix& matrix) {
+    std::vector<std::uint32_t> bits(matrix.values.size());
+    for (Index i = 0; i < std::ssize(bits); ++i) bits[i] = std::bit_cast<std::uint32_t>(at(matrix, i, 0));
+    return bits;
   }
 
   float uniform() { return std::uniform_real_distribution<float>(-1, 1)(random_); }
@@ -70,7 +85,7 @@ class SplitF32 : public Level3Test {
 };
 
 TEST_P(SplitF32, ProductsWithAPermutationAreExact) {
-  constexpr Index kOrder = 75;
+  constexpr Index kOrder = 76;
   Matrix a = drawn(kOrder, kOrder, [&] { return wide(); });
   a(0, 0) = 2 - 0x1p-23F;  // its high part is 2
   Matrix permutation(kOrder, kOrder);
@@ -118,13 +133,8 @@ TEST_P(SplitF32, ValuesThatCannotBeSplitGiveWhatTheOrdinaryKernelGives) {
     Matrix b = drawn(40, 70, [&] { return uniform(); });
     a(69, 39) = in_a;
     b(39, 69) = in_b;
-    const Matrix found = multiply(a, b);
-    const Matrix ordinary = multiply(a, b, "mma:stages=4,f64_depth=8");
-    for (Index i = 0; i < std::ssize(found.values); ++i) {
-      ASSERT_EQ(std::bit_cast<std::uint32_t>(at(found, i, 0)),
-                std::bit_cast<std::uint32_t>(at(ordinary, i, 0)))
-          << in_a << " and " << in_b << " at " << i;
-    }
+    EXPECT_EQ(bits_of(multiply(a, b)), bits_of(multiply(a, b, "mma:stages=4,f64_depth=8")))
+        << in_a << " and " << in_b;
   }
 }
 

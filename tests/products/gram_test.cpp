@@ -81,11 +81,17 @@ TEST_P(Gram, SlowHoppersKernelWritesBothTriangles) {
   if (!device_->info().can(Capability::wgmma)) GTEST_SKIP() << "the kernel is Hopper's";
   add("type=bf16 trans_b=T m=2504 n=2504 k=72", "hopper_gram:tile_m=256,tile_n=128,cluster_n=2,out_boxes=2");
   add("type=f16 trans_a=T m=1000 n=1000 k=64 batch=3", "hopper_gram:tile_m=152,tile_n=256,upper=1");
-  add("type=bf16 trans_a=T m=301 n=301 k=64 ldc=304", "hopper_gram:tile_m=40,tile_n=64,warpgroups=1");
-  add("type=f16 trans_a=T m=301 n=301 k=64 ldc=304", "hopper_gram:tile_m=144,tile_n=128,out_boxes=2,upper=1");
   add("type=bf16 trans_a=T m=264 n=264 k=1064", "hopper_gram:tile_m=64,tile_n=64,warpgroups=1,stream_k=1");
   add("type=bf16 trans_b=T m=264 n=264 k=1064", "hopper_gram:tile_m=64,tile_n=128,cluster_k=2,out_boxes=1");
   expect_right(device_, experiments_);
+
+  Handle handle(device_, std::make_shared<Catalog>());
+  const Problem padded = from_key("type=bf16 trans_a=T m=301 n=301 k=64 ldc=304 ldd=304 gram=1");
+  for (const char* kernel : {"hopper_gram:tile_m=40,tile_n=64,warpgroups=1",
+                             "hopper_gram:tile_m=144,tile_n=128,out_boxes=2,upper=1"}) {
+    const Schedule schedule = handle.schedule(padded, Candidate::parse(kernel));
+    EXPECT_EQ(Trial(handle, padded).check(contestant_of(handle.load(schedule))), std::nullopt) << kernel;
+  }
 }
 
 TEST_P(Gram, ThoroughAgreesWithTheReferenceInEveryTypeAndForm) {

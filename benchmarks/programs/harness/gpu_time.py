@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 DEVICE_WORK = ("kernel", "gpu_memcpy", "gpu_memset")
-LISTED_KERNELS = 8
+LISTED_KERNELS = 24
 
 
 def summarize(events: list[Any], steps: int) -> dict[str, Any]:

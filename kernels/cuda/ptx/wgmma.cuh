@@ -1,6 +1,6 @@
 // Hopper's warpgroup multiply: 64 x TILE_COLUMNS sums, 32 bytes of K at a time, both operands in shared
-// memory. The host spells out the register list: SUM_REGISTERS is "%3, %4, ...", and EACH_SUM(X) is X(0),
-// X(1), ...
+// memory. The host spells out the register list: SUM_REGISTERS is "%3, %4, ...", or with SPLITS_X from "%6",
+// and EACH_SUM(X) is X(0), X(1), ...
 #include "portable/types.h"
 
 #define QUOTE_EXPANDED(text) #text
@@ -53,6 +53,17 @@ FUNCTION void wgmma(BlockSums& sums, ulong x, ulong y, int accumulate) {
                                                                           "}, %0, %1, p" WGMMA_OPTIONS "; }"
       : "+l"(x), "+l"(y), "+r"(accumulate), EACH_SUM(SUM_OPERAND));
 }
+
+#if SPLITS_X
+// The same with x in registers, which a warp holds as for mma.sync.
+FUNCTION void wgmma(BlockSums& sums, uint (&x)[4], ulong y, int accumulate) {
+  asm volatile(
+      "{ .reg .pred p; setp.ne.b32 p, %5, 0;\n"
+      "wgmma.mma_async.sync.aligned.m64n" QUOTE(TILE_COLUMNS) WGMMA_TYPES
+      " {" SUM_REGISTERS "}, {%0, %1, %2, %3}, %4, p, 1, 1, 0; }"
+      : "+r"(x[0]), "+r"(x[1]), "+r"(x[2]), "+r"(x[3]), "+l"(y), "+r"(accumulate), EACH_SUM(SUM_OPERAND));
+}
+#endif
 
 FUNCTION void wgmma_begin() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 FUNCTION void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }

@@ -7,6 +7,7 @@ struct HopperConstants {
   // In cycles.
   double issue_cycles = 10.2;    // between one wgmma and the next
   double latency_cycles = 2160;  // from a stage's release until it is full again
+  double splitting_cycles = 16;  // for each wgmma, where the kernel splits X
   double tile_change_cycles = 1210;
   // In bytes a cycle, for one multiprocessor.
   double ingest_rate = 78.3;

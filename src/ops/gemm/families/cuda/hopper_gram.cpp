@@ -12,10 +12,8 @@ struct HopperGramConfig : HopperTile {
   static constexpr Domain kDomain{
       .operations = {Op::gemm}, .types = {Type::f16, Type::bf16}, .needs = {Capability::wgmma}};
   static constexpr auto parameters() {
-    constexpr auto kOfTile = hopper_parameters<HopperGramConfig>();
-    std::array<Parameter<HopperGramConfig>, kOfTile.size() + 1> all{};
-    *std::ranges::copy(kOfTile, all.begin()).out = {"upper", &HopperGramConfig::upper};
-    return all;
+    return hopper_parameters<HopperGramConfig>(
+        Parameter<HopperGramConfig>{"upper", &HopperGramConfig::upper});
   }
 
   static bool serves(const Problem& p, const DeviceInfo& /*device*/) {

@@ -31,7 +31,7 @@ double HopperKernel::estimate() const {
 
   const double multiplies = t.rows() / 64.0 * (has_split_operands() ? 6 : 4);
   const double arithmetic_cycles = t.columns() / 2.0;
-  const double operand_cycles = 16 + t.columns() / 4.0;
+  const double operand_cycles = (splits_x() ? fit.splitting_cycles : 16) + t.columns() / 4.0;
   const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles + 4) + fit.issue_cycles) *
                         (promotes() && t.warpgroups * together < 2 ? 1.6 : 1);
   // TMA fetches a strided K in whole panels of 64, wherever the tile starts.
@@ -41,8 +41,9 @@ double HopperKernel::estimate() const {
     return (is_strided && present == extent ? round_up(extent, 64) : present) *
            (bytes % 64 == 0 ? 1 : 1 + fit.skew_cost * (bytes % 32 == 0 ? 1 : 2));
   };
+  const double b_share = 1.0 * ring_.line_bytes(Slot::b) / kLineBytes;
   const double a_lines = lines_of(Slot::a, t.tile_m, rows_of_a);
-  const double b_lines = lines_of(Slot::b, t.tile_n, columns_of_b);
+  const double b_lines = lines_of(Slot::b, t.tile_n, columns_of_b) * b_share;
   const double landed = kLineBytes * (a_lines + b_lines);
   const double fetched = kLineBytes * (a_lines / t.cluster_n + b_lines / t.cluster_m);
   const double scatter = t.stream_k != 0 && stream.waves() < 2 ? fit.scatter_cost : 1;
@@ -76,15 +77,15 @@ double HopperKernel::estimate() const {
 
   const double wave_size = std::min(blocks, units * t.resident);
   const double operand_bytes =
-      1.0 * (problem_.m + problem_.n) * problem_.k * problem_.batch * size_of(problem_.type);
+      (problem_.m + b_share * problem_.n) * problem_.k * problem_.batch * size_of(problem_.type);
   const double in_flight = operand_bytes / (blocks * steps) * (stages() - 1) * wave_size / all_units;
   const double idle_in_last_wave = std::ceil(blocks / wave_size) * wave_size / blocks - 1;
   // Multiprocessors come in pairs, which get equal shares of memory's speed, so full pairs hold the rest up.
   const double pairs = all_units / 2;
   const double half_pairs = wave_size > pairs ? std::ceil(wave_size / pairs) * pairs / wave_size - 1 : 0;
   const double reread = fetched * blocks * steps / operand_bytes;
-  const double stream_us = memory_us(device_, bytes_of(problem_)) * fit.stream_cost *
-                           smooth_maximum<4>({1, fit.bytes_in_flight / in_flight}) *
+  const double stream_us = memory_us(device_, bytes_of(splits_x() ? *ring_.unsplit : problem_)) *
+                           fit.stream_cost * smooth_maximum<4>({1, fit.bytes_in_flight / in_flight}) *
                            (1 + fit.last_wave_cost * idle_in_last_wave +
                             fit.pair_cost * half_pairs * std::pow(reread, fit.pair_reuse));
 

@@ -10,8 +10,8 @@ namespace {
 /// list, which bounds the kernels that a program with ever-changing sizes compiles. A triangle has no size to
 /// cut evenly.
 std::set<int> hopper_widths(Index size, bool is_triangle) {
-  constexpr std::array kWidths = {8,   16,  32,  48,  64,  80,  96,  112, 128, 136,
-                                  144, 152, 160, 168, 176, 192, 208, 224, 240, 256};
+  constexpr std::array kWidths = {8,   16,  32,  40,  48,  56,  64,  80,  88,  96,  104, 112, 120, 128,
+                                  136, 144, 152, 160, 168, 176, 184, 192, 200, 208, 224, 240, 256};
   std::set<int> widths;
   for (const int width : kWidths) {
     const int even = *std::ranges::lower_bound(kWidths, ceil_div(size, ceil_div(size, width)));

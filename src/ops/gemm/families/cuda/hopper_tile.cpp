@@ -9,14 +9,16 @@ namespace {
 
 /// Registers that a consumer needs beside its sums.
 constexpr int kHopperWorkingRegisters = 36;
+/// For a row block's fragments of three parts.
+constexpr int kPartRegisters = 12;
 constexpr int kOutBoxLines = 16;
 
 /// wgmma's operand list, which inline assembly cannot build from a count.
-void define_sum_lists(KernelSource& kernel, int count) {
+void define_sum_lists(KernelSource& kernel, int first, int count) {
   std::string registers;
   std::string each;
   for (int i = 0; i < count; ++i) {
-    registers += fmt::format("{}%{}", i > 0 ? "," : "", i + 3);
+    registers += fmt::format("{}%{}", i > 0 ? "," : "", first + i);
     each += fmt::format("{}X({})", i > 0 ? "," : "", i);
   }
   kernel.define("SUM_REGISTERS", '"' + registers + '"').define("EACH_SUM(X)", each);
@@ -29,11 +31,12 @@ bool is_tma_readable(const Problem& problem, Slot slot) {
 }
 
 HopperKernel::HopperKernel(const HopperTile& tile, const Problem& problem, const DeviceInfo& device,
-                           Variant variant)
+                           Variant variant, const Problem* unsplit)
     : tile_(tile),
       problem_(problem),
       device_(device),
-      ring_{problem, device, tile.tile_m, tile.tile_n, tile.cluster_m, tile.cluster_n, tile.resident},
+      ring_{problem,        device,         tile.tile_m,   tile.tile_n,
+            tile.cluster_m, tile.cluster_n, tile.resident, unsplit},
       variant_(variant) {}
 
 bool HopperKernel::is_k_strided(bool columns) const {
@@ -113,7 +116,8 @@ bool HopperKernel::fits() const {
   }
   if (problem_.batch_invariant && (t.slices != 1 || t.cluster_k != 1 || t.stream_k != 0)) return false;
   const int column_step = problem_.type == Type::i8 && t.columns() > 32 ? 16 : 8;
-  const int registers = sum_registers() + (promotes() ? t.columns() / 2 : 0) + kHopperWorkingRegisters;
+  const int registers = sum_registers() + (promotes() ? t.columns() / 2 : 0) +
+                        (splits_x() ? kPartRegisters : 0) + kHopperWorkingRegisters;
   // The assembler wants room for one wgmma in the registers that a thread starts with.
   const bool assembles = t.warpgroups < 3 || t.columns() <= 192;
   return t.columns() % column_step == 0 && assembles && registers <= register_budget() && stages() >= 3 &&
@@ -145,6 +149,7 @@ Launch HopperKernel::launch(const Product& product) const {
   kernel.define("CONSUMER_REGISTERS", rebalances_registers() ? register_budget() : 0);
   kernel.define("PROMOTE", promotes())
       .define("SPLIT_OPERANDS", has_split_operands())
+      .define("SPLITS_X", splits_x())
       .define("MIRRORS", variant_ == Variant::mirrored)
       .define("STREAM_K", t.stream_k);
   kernel.define("OVERLAP", overlaps_epilogue(product.problem.out_type));
@@ -153,7 +158,7 @@ Launch HopperKernel::launch(const Product& product) const {
       .define("OUT_BOXES", out_boxes())
       .define("C_STAGES", c_stages())
       .define("C_BYTES", c_bytes());
-  define_sum_lists(kernel, t.columns() / 2);
+  define_sum_lists(kernel, splits_x() ? 6 : 3, t.columns() / 2);
 
   std::vector<Argument> arguments = product.arguments();
   arguments.emplace_back(std::max<Index>(1, t.band / (t.rows() * t.cluster_rows())));

@@ -47,8 +47,9 @@ class HopperKernel {
     mirrored         ///< The problem is a GEMMT, whose transpose is written too.
   };
 
+  /// `unsplit` is as in TmaRing.
   HopperKernel(const HopperTile& tile, const Problem& problem, const DeviceInfo& device,
-               Variant variant = Variant::plain);
+               Variant variant = Variant::plain, const Problem* unsplit = nullptr);
 
   bool fits() const;
   int stages() const { return ring_.stages(epilogue_bytes()); }
@@ -72,6 +73,7 @@ class HopperKernel {
   int staging_bytes() const;
   int epilogue_bytes() const;
   bool has_split_operands() const { return variant_ == Variant::split_operands; }
+  bool splits_x() const { return ring_.unsplit != nullptr; }
   bool promotes() const { return has_split_operands() || problem_.type == Type::e4m3; }
   bool rebalances_registers() const { return tile_.resident == 1 && tile_.warpgroups > 1; }
   int threads() const { return tile_.warpgroups * 128 + (rebalances_registers() ? 128 : 32); }
@@ -95,9 +97,9 @@ class HopperKernel {
 /// Tiles worth trying on a problem; some may not fit.
 std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& device);
 
-/// The parameter list of a Config that derives from HopperTile.
-template <class Config>
-constexpr auto hopper_parameters() {
+/// The parameter list of a Config that derives from HopperTile, with any of its own at the end.
+template <class Config, class... Own>
+constexpr auto hopper_parameters(Own... own) {
   return std::to_array<Parameter<Config>>({{"tile_m", &Config::tile_m},
                                            {"tile_n", &Config::tile_n},
                                            {"swap", &Config::swap},
@@ -110,7 +112,8 @@ constexpr auto hopper_parameters() {
                                            {"band", &Config::band},
                                            {"stream_k", &Config::stream_k},
                                            {"out_boxes", &Config::out_boxes},
-                                           {"c_pairs", &Config::c_pairs}});
+                                           {"c_pairs", &Config::c_pairs},
+                                           own...});
 }
 
 }  // namespace tw

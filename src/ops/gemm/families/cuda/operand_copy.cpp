@@ -60,7 +60,8 @@ Problem CopiedProduct::piece(Index m, Index n) const {
   if (a_ >= CopyKind::along_k) piece.trans_a = Trans::t;
   if (b_ >= CopyKind::along_k) piece.trans_b = Trans::n;
   for (const Slot slot : {Slot::a, Slot::b}) {
-    if (kind(slot) == CopyKind::none) continue;
+    // A B that the multiply splits has no copy, but is described like one.
+    if (kind(slot) == CopyKind::none && a_ != CopyKind::split) continue;
     // Columns that start on a cache line cost TMA fewer sectors. Packing pads to one tile at
     // most.
     const Extent extent = extent_of(piece, slot);

@@ -72,8 +72,9 @@ std::vector<Argument> TmaRing::arguments() const {
 }
 
 TensorMapArgument TmaRing::tensor_map(Slot slot) const {
-  TensorMapArgument map = tensor_map_of(problem, slot);
-  map.box = {tile_k(), box_lines(slot)};
+  TensorMapArgument map = tensor_map_of(is_unsplit(slot) ? *unsplit : problem, slot);
+  map.box = {line_bytes(slot) / size_of(map.type), box_lines(slot)};
+  if (is_unsplit(slot)) map.swizzle_bytes = 0;
   map.fetch_bytes = is_streamed(slot) && resident == 1 ? 256 : 128;
   return map;
 }
@@ -102,6 +103,7 @@ Index TmaRing::cache_policy(Slot slot) const {
 
 int TmaRing::box_lines(Slot slot) const {
   if (!is_k_contiguous(problem, slot)) return tile_k() / shares(slot);
+  if (is_unsplit(slot)) return extent(slot) / shares(slot);  // the kernel notes every line's exponents
   // Lines that are never filled feed only sums that are never stored.
   const Index present = std::min<Index>(extent(slot), slot == Slot::a ? problem.m : problem.n);
   return shares(slot) == 1 ? present : round_up(ceil_div(present, shares(slot)), 8);

@@ -22,10 +22,15 @@ struct TmaRing {
   int cluster_m = 1;  ///< Neighbouring tiles that share their loads.
   int cluster_n = 1;
   int resident = 1;  ///< Blocks on a multiprocessor.
+  /// Where B comes as f32, to be split by the kernel: the problem that holds it. `problem` is then on parts.
+  const Problem* unsplit = nullptr;
 
   int tile_k() const { return kLineBytes / size_of(problem.type); }
   /// With its two barriers.
-  int stage_bytes() const { return (staged_extent(Slot::a) + staged_extent(Slot::b)) * kLineBytes + 16; }
+  int stage_bytes() const {
+    return staged_extent(Slot::a) * kLineBytes + staged_extent(Slot::b) * line_bytes(Slot::b) + 16;
+  }
+  int line_bytes(Slot slot) const { return is_unsplit(slot) ? kLineBytes / 2 : kLineBytes; }
   /// As many as fit beside a block's other uses of shared memory.
   int stages(int other_bytes) const;
   /// Cluster-sized tiles, over the whole batch.
@@ -40,6 +45,7 @@ struct TmaRing {
  private:
   /// The columns and the rows of the rectangle into which the kernel folds GEMMT's tiles.
   std::pair<Index, Index> folded_triangle() const;
+  bool is_unsplit(Slot slot) const { return unsplit != nullptr && slot == Slot::b; }
   int extent(Slot slot) const { return slot == Slot::a ? tile_m : tile_n; }
   int shares(Slot slot) const { return slot == Slot::a ? cluster_n : cluster_m; }
   /// Rows of A or columns of B in a stage, where a strided K rounds them up to whole panels.

@@ -11,7 +11,8 @@ namespace {
 /// A small A times a very wide B, as in a narrow layer over many samples. m and k are compiled in.
 struct WideMmaConfig {
   int warps = 8;
-  int residents = 2;  ///< Blocks on a multiprocessor.
+  int residents = 2;   ///< Blocks on a multiprocessor.
+  int prefetches = 0;  ///< A warp's next strip of B comes as far as the cache while it multiplies.
 
   static constexpr std::string_view kName = "wide_mma";
   // Only Hopper has the f64 instruction of this shape.
@@ -21,7 +22,8 @@ struct WideMmaConfig {
                                   .needs = {Capability::wgmma}};
   static constexpr auto parameters() {
     using P = Parameter<WideMmaConfig>;
-    return std::array{P{"warps", &WideMmaConfig::warps}, P{"residents", &WideMmaConfig::residents}};
+    return std::array{P{"warps", &WideMmaConfig::warps}, P{"residents", &WideMmaConfig::residents},
+                      P{"prefetches", &WideMmaConfig::prefetches}};
   }
 
   static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
@@ -29,11 +31,11 @@ struct WideMmaConfig {
   }
 
   static std::vector<WideMmaConfig> space(const Problem& /*p*/, const Target& /*target*/) {
-    return {{8, 4}, {8, 3}, {8, 2}, {12, 1}, {8, 1}, {16, 2}, {16, 1}};
+    return {{8, 2}, {8, 3}, {8, 4}, {12, 1}, {8, 1}, {8, 2, 1}, {12, 1, 1}, {8, 1, 1}};
   }
 
   bool fits(const Problem& p, const Target& target) const {
-    return warps >= 1 && warps <= 32 && residents >= 1 && residents <= 8 &&
+    return prefetches <= 1 && warps >= 1 && warps <= 32 && residents >= 1 && residents <= 8 &&
            residents * (shared_bytes(p) + kKiB) <= target.device.unit_shared_bytes &&
            registers(p) <= std::min(255, 2048 / (warps * residents));
   }
@@ -56,8 +58,9 @@ struct WideMmaConfig {
     const Product product = whole_product(p);
     KernelSource kernel = product.kernel("cuda/wide_mma.cu", "wide_mma_gemm");
     kernel.define("M", p.m).define("K", p.k).define("WARPS", warps).define("RESIDENTS", residents);
-    kernel.define("IN_PAIRS", is_k_contiguous(p, Slot::b) && p.k % 2 == 0 &&
-                                  column_alignment(p, Slot::b) >= 2 * size_of(p.type));
+    const int aligned = std::min(column_alignment(p, Slot::b), alignment_of(p.k * size_of(p.type)));
+    kernel.define("WIDTH", is_k_contiguous(p, Slot::b) ? aligned / size_of(p.type) : 1)
+        .define("PREFETCHES", prefetches);
     const Index blocks = std::min(ceil_div(p.n, 16), Index{target.device.compute_units} * residents);
     return {{Launch{kernel, blocks, 32 * warps, product.arguments(), shared_bytes(p)}}};
   }

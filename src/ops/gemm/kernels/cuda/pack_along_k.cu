@@ -2,7 +2,8 @@
 // `extent` columns, one for each row of op(A) or column of op(B), and zeros from `depth` up to its `ld`.
 //
 // With SPLIT_OPERANDS, every 16 f32 values become a line of 64 bf16 ones: their high, middle and low parts,
-// and 16 zeros. See split.cuh.
+// and 16 zeros. See split.cuh. Their pairs lie in the order 0, 2, 4, 6, 1, 3, 5, 7, so that a lane's share of
+// a wgmma fragment is four neighbours along K.
 #include "cuda/split.cuh"
 #include "portable/types.h"
 
@@ -11,15 +12,6 @@ constexpr int LINES_AT_ONCE = THREADS / SIDE;
 
 #if SPLIT_OPERANDS
 typedef ushort Copied;
-
-// Takes the nearest bf16 away from each of two values, and returns the two side by side. What remains is
-// exact.
-FUNCTION uint take_parts(float& first, float& second) {
-  const ushort parts[] = {to_bf16(first), to_bf16(second)};
-  first -= from_bf16(parts[0]);
-  second -= from_bf16(parts[1]);
-  return parts[0] | (uint)parts[1] << 16;
-}
 
 // Neighbouring lanes pool their values, so that each stores whole words.
 FUNCTION void put(Copied* column, Index p, Index ld, float x) {
@@ -31,7 +23,7 @@ FUNCTION void put(Copied* column, Index p, Index ld, float x) {
   const uint low = take_parts(first, second);
   const Index line = p / 16 * 64;
   if (line >= ld) return;
-  uint* const words = (uint*)(column + line) + p % 16 / 2 + (is_odd ? 8 : 0);
+  uint* const words = (uint*)(column + line) + p % 16 / 4 + p % 4 / 2 * 4 + (is_odd ? 8 : 0);
   words[0] = is_odd ? middle : high;
   words[16] = is_odd ? 0 : low;
 }
@@ -68,8 +60,8 @@ KERNEL(THREADS) pack_along_k(Index extent, Index depth, MATRIX(source), MATRIX(c
     if (i < extent) put(matrix_at(Copied, copy, entry) + i * copy.ld, first_p + lane, copy.ld, values[j]);
   }
 #if SPLIT_OPERANDS
-  Exponents seen = {};
+  Extremes seen;
   UNROLL for (const float value : values) seen.include(value);
-  publish(seen, (Exponents*)exponents.base);
+  publish(seen.exponents(), (Exponents*)exponents.base);
 #endif
 }

@@ -15,7 +15,7 @@ constexpr int C_RUN = LINE_BYTES / sizeof(Out);
 constexpr Element TILE_IN_D = in_d(TILE_ROWS, TILE_COLUMNS);
 constexpr int C_PANELS = (TILE_IN_D.row + C_RUN - 1) / C_RUN;
 constexpr int C_PANEL_BYTES = TILE_IN_D.column * LINE_BYTES;
-constexpr int C_PANELS_IN_STAGE = STAGE_BYTES / C_PANEL_BYTES;
+constexpr int C_PANELS_IN_STAGE = C_STAGES > 0 ? STAGE_BYTES / C_PANEL_BYTES : 1;
 
 // The producer's side.
 struct FetcherOfC {

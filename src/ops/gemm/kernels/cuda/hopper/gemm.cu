@@ -63,6 +63,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
     if constexpr (CONSUMER_REGISTERS > 0) grow_registers<CONSUMER_REGISTERS>();
     Sums sums = {};
     Stage stage;
+    Extremes seen;
     TileWriter writer(m, n, d_map);
     uint item = scheduler.first();
     await_previous_kernel();
@@ -71,7 +72,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
       const Work work = next;
       Epilogue epilogue;
       Bias tile_bias;
-      multiply_tile(sums, stage, work.share.steps, warpgroup, scheduler.coord, writer, [&] {
+      multiply_tile(sums, stage, work.share.steps, warpgroup, scheduler.coord, writer, seen, [&] {
         epilogue = epilogue_of(work.output);
         tile_bias.load(epilogue.bias, work, m);
         item = scheduler.next(item);
@@ -84,6 +85,10 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS_PER_UNIT)
       const Value factor = apply_beta(sums, epilogue, work, stage, scheduler.coord, m, n);
       if (is_own) writer.take(sums, factor, work, epilogue, tile_bias);
     } while (CLUSTER_K == 1 && item < scheduler.count);  // a cluster that splits K has one tile
+#if SPLITS_X
+    const Exponents of_b = seen.exponents().of_warp();
+    if (elect_one()) of_b.add_to((Exponents*)exponents.base + 1);
+#endif
     writer.finish();
   }
 }

@@ -1,10 +1,9 @@
 // The consumers' side of the ring of stages.
+#include "cuda/hopper/row_block.cuh"
 #include "cuda/hopper/writer.cuh"
 
 // Starts the multiplies of one stage for one row block.
-FUNCTION void multiply_stage(BlockSums& sums, const Stage& stage, int block, bool accumulate) {
-  const ulong x = describe_tile(stage.x_tile() + block * BLOCK_BYTES, BLOCK_BYTES);
-  const ulong y = describe_tile(stage.y_tile(), BLOCK_BYTES);
+FUNCTION void multiply_stage(BlockSums& sums, RowBlock& x, const Stage& stage, bool accumulate) {
 #if SPLIT_OPERANDS
   // A line holds the high, middle and low parts of 16 values. The three least of the nine products are left
   // out, and the small ones go first.
@@ -12,9 +11,11 @@ FUNCTION void multiply_stage(BlockSums& sums, const Stage& stage, int block, boo
 #else
   constexpr int QUARTERS[][2] = {{0, 0}, {1, 1}, {2, 2}, {3, 3}};
 #endif
-  UNROLL for (int i = 0; i < sizeof QUARTERS / sizeof QUARTERS[0]; ++i) {
-    wgmma(sums, advance_tile(x, QUARTERS[i][0] * quarter_bytes(X_K_STRIDED)),
-          advance_tile(y, QUARTERS[i][1] * quarter_bytes(Y_K_STRIDED)), accumulate || i > 0);
+  constexpr int MULTIPLIES = sizeof QUARTERS / sizeof QUARTERS[0];
+  const ulong y = describe_tile(stage.y_tile(), BLOCK_BYTES);
+  UNROLL for (int i = 0; i < MULTIPLIES; ++i) {
+    wgmma(sums, x.quarter(QUARTERS[i][0]), advance_tile(y, QUARTERS[i][1] * quarter_bytes(Y_K_STRIDED)),
+          accumulate || i > 0);
   }
 }
 
@@ -24,7 +25,7 @@ FUNCTION void multiply_stage(BlockSums& sums, const Stage& stage, int block, boo
 // sums are added in ordinary f32, while another warpgroup keeps the tensor cores busy.
 template <class Meanwhile>
 FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const ClusterCoord& coord,
-                            TileWriter&, Meanwhile meanwhile) {
+                            TileWriter&, Extremes& seen, Meanwhile meanwhile) {
   meanwhile();
   BlockSums fresh = {};
   UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
@@ -33,9 +34,10 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, 
   _Pragma("unroll 1") for (int step = 0; step < steps; ++step, stage.advance()) {
     stage.full().wait(stage.parity);
     UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
+      RowBlock x(stage, warpgroup * ROW_BLOCKS + block, seen);
       pin(fresh);
       wgmma_begin();
-      multiply_stage(fresh, stage, warpgroup * ROW_BLOCKS + block, false);
+      multiply_stage(fresh, x, stage, false);
       wgmma_commit();
       wgmma_await<0>();
       pin(fresh);
@@ -51,14 +53,15 @@ FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, 
 // last one's, `meanwhile` runs.
 template <class Meanwhile>
 FUNCTION void multiply_tile(Sums& sums, Stage& stage, int steps, int warpgroup, const ClusterCoord& coord,
-                            TileWriter& writer, Meanwhile meanwhile) {
+                            TileWriter& writer, Extremes& seen, Meanwhile meanwhile) {
   Stage previous = stage;
   UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) pin(sums[block]);
   _Pragma("unroll 1") for (int step = 0; step < steps; ++step, stage.advance()) {
     stage.full().wait(stage.parity);
     wgmma_begin();
     UNROLL for (int block = 0; block < ROW_BLOCKS; ++block) {
-      multiply_stage(sums[block], stage, warpgroup * ROW_BLOCKS + block, step > 0);
+      RowBlock x(stage, warpgroup * ROW_BLOCKS + block, seen);
+      multiply_stage(sums[block], x, stage, step > 0);
     }
     wgmma_commit();
     wgmma_await<1>();

@@ -17,8 +17,8 @@ FUNCTION void produce(const Scheduler& scheduler, Work work, Operand x, Operand 
   UNROLL for (int i = 0; i < CLUSTER_ROWS; ++i) same_columns |=
       1 << (coord.split * MULTICAST_BLOCKS + coord.column * CLUSTER_ROWS + i);
 
-  const int stage_bytes =
-      (XTile::BOXES * CLUSTER_COLUMNS * x.lines + YTile::BOXES * CLUSTER_ROWS * y.lines) * LINE_BYTES;
+  const int stage_bytes = XTile::BOXES * CLUSTER_COLUMNS * x.lines * XTile::LINE +
+                          YTile::BOXES * CLUSTER_ROWS * y.lines * YTile::LINE;
   Stage stage;
   await_previous_kernel();
   extra.start();

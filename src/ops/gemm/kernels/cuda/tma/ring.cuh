@@ -39,20 +39,22 @@ struct Operand {
 
 // One operand's tile in a stage. With K contiguous it is a line for each row; with K strided it is panels of
 // TILE_K rows, with a line for each k.
-template <int EXTENT, bool K_STRIDED>
+// An f32 operand that is yet to be split (../split.cuh) has half lines of 16 values, which are not swizzled.
+template <int EXTENT, bool K_STRIDED, bool UNSPLIT = false>
 struct OperandTile {
+  static constexpr int LINE = UNSPLIT ? LINE_BYTES / 2 : LINE_BYTES;
   static constexpr int PANELS = (EXTENT + TILE_K - 1) / TILE_K;
   static constexpr int BOXES = K_STRIDED ? PANELS : 1;
   static constexpr int PANEL_BYTES = TILE_K * LINE_BYTES;
-  static constexpr int BYTES = K_STRIDED ? PANELS * PANEL_BYTES : EXTENT * LINE_BYTES;
+  static constexpr int BYTES = K_STRIDED ? PANELS * PANEL_BYTES : EXTENT * LINE;
 
   // This block fetches part `share` of SHARES for all the blocks in `ranks`.
   template <int SHARES>
   static FUNCTION void load(uint to, const Operand& from, int first, int k, int entry, int share,
                             ushort ranks, Barrier landed) {
     UNROLL for (int panel = 0; panel < BOXES; ++panel) {
-      const uint address = to + panel * PANEL_BYTES + share * from.lines * LINE_BYTES;
-      const int x = (K_STRIDED ? first + TILE_K * panel : k) * MAP_ELEMENTS;
+      const uint address = to + panel * PANEL_BYTES + share * from.lines * LINE;
+      const int x = (K_STRIDED ? first + TILE_K * panel : UNSPLIT ? k / 4 : k) * MAP_ELEMENTS;
       const int y = (K_STRIDED ? k : first) + share * from.lines;
       if constexpr (SHARES > 1) {
         multicast_box(address, from.map, x, y, entry * from.batched, landed, from.policy, ranks);
@@ -62,7 +64,10 @@ struct OperandTile {
     }
   }
 };
-typedef OperandTile<TILE_ROWS, X_K_STRIDED> XTile;
+#ifndef SPLITS_X
+#define SPLITS_X 0
+#endif
+typedef OperandTile<TILE_ROWS, X_K_STRIDED, SPLITS_X> XTile;
 typedef OperandTile<TILE_COLUMNS, Y_K_STRIDED> YTile;
 
 // Shared memory starts with the stages, a staging buffer for each warp's results, and two barriers for each
