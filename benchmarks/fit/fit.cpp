@@ -26,9 +26,10 @@ double estimate_of(const Sample& sample, const DeviceInfo& device) {
   return sample.candidate.family->estimate(sample.problem, target_on(device), sample.candidate.parameters);
 }
 
-/// `split_f32` runs the `hopper` kernel.
+/// `split_f32` and `hopper_gram` run the `hopper` kernel.
 bool has_constants(const Family& family) {
-  return family.name() == "split_f32" || std::ranges::any_of(kConstants, [&](const Constant& one) {
+  return family.name() == "split_f32" || family.name() == "hopper_gram" ||
+         std::ranges::any_of(kConstants, [&](const Constant& one) {
            return one.name.substr(0, one.name.find('.')) == family.name();
          });
 }

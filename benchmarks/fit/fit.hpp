@@ -5,7 +5,7 @@
 #include "plan/family.hpp"
 #include "problem/json.hpp"
 
-// Fits the constants of `ops/gemm/families/cuda/fitted.hpp` to measured times.
+// Fits the constants of `ops/gemm/families/fitted.hpp` to measured times.
 namespace tw::fit {
 
 struct Sample {

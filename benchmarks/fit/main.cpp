@@ -1,4 +1,4 @@
-// Fits the cost models of `hopper`, `mma` and `tma_mma` to reports of `bench --candidates N --json`, and
+// Fits the cost models of the GPU's GEMM families to reports of `bench --candidates N --json`, and
 // prints the constants that have changed. DEVICE is where they were measured: `cuda:0`, or without a GPU
 // `h100` or `h200`.
 //

@@ -26,6 +26,7 @@ typedef long Index;
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 #define sync_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)  // also orders global memory
 #define await_previous_kernel()
+#define fetch_ahead(address)
 
 #define MATRIX(x) \
   GLOBAL char *x##_base, Index x##_offset, GLOBAL const Index *x##_table, Index x##_ld, Index x##_stride
@@ -73,6 +74,9 @@ FUNCTION void await_previous_kernel() {
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
+
+// Starts to bring the line at this address as far as the L2 cache.
+FUNCTION void fetch_ahead(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 struct MatrixParameter {
   char* base;

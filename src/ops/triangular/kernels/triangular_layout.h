@@ -4,6 +4,9 @@
 #define TRIANGLE_PARAMETERS \
   SCALAR(alpha), MATRIX(a), MATRIX(b), Index order, Index count, Index batch, Index options
 
+// For `strips.cu`: the triangle's squares, and a scale and a reciprocal for each row.
+#define STRIPS_SHARED_BYTES(atoms) ((atoms) * ((atoms) + 1) * 256 + (atoms)*128)
+
 // The rest is for `triangle_pair.cl`.
 #define TRIANGLE_PAIR_PARAMETERS MATRIX(a), MATRIX(b), MATRIX(pivots), MATRIX(info), Index count, Index batch
 

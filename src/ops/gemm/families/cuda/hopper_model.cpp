@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/gemm/families/cuda/fitted.hpp"
 #include "ops/gemm/families/cuda/hopper_tile.hpp"
+#include "ops/gemm/families/fitted.hpp"
 #include "plan/roofline.hpp"
 
 // The Hopper kernel's time is the longest of three: one multiprocessor's path through its tiles, what the
@@ -31,8 +31,10 @@ double HopperKernel::estimate() const {
 
   const double multiplies = t.rows() / 64.0 * (has_split_operands() ? 6 : 4);
   const double arithmetic_cycles = t.columns() / 2.0;
-  const double operand_cycles = (splits_x() ? fit.splitting_cycles : 16) + t.columns() / 4.0;
-  const double tensor = multiplies * (std::max(arithmetic_cycles, operand_cycles + 4) + fit.issue_cycles) *
+  const double operand_cycles = 16 + t.columns() / 4.0;
+  const double tensor = multiplies *
+                        (std::max(arithmetic_cycles, operand_cycles + 4) + fit.issue_cycles +
+                         (splits_x() ? fit.splitting_cycles / (t.warpgroups * together) : 0)) *
                         (promotes() && t.warpgroups * together < 2 ? 1.6 : 1);
   // TMA fetches a strided K in whole panels of 64, wherever the tile starts.
   const auto lines_of = [&](Slot slot, int extent, double present) {
@@ -71,8 +73,9 @@ double HopperKernel::estimate() const {
                       reading_c;
 
   const double load = std::lerp(blocks / all_units, turns, fit.idle_power);
-  const double power =
-      load * steps * multiplies * (fit.tensor_power * arithmetic_cycles + fit.shared_power * operand_cycles);
+  const double power = load * steps * multiplies *
+                       (fit.tensor_power * arithmetic_cycles + fit.shared_power * operand_cycles +
+                        (splits_x() ? fit.splitting_power : 0));
   const double compute_us = smooth_maximum<16>({path, power}) / (device_.clock_ghz * 1e3);
 
   const double wave_size = std::min(blocks, units * t.resident);

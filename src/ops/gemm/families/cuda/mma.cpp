@@ -2,8 +2,8 @@
 #include <bit>
 #include <cmath>
 
-#include "ops/gemm/families/cuda/fitted.hpp"
 #include "ops/gemm/families/cuda/stream_k.hpp"
+#include "ops/gemm/families/fitted.hpp"
 #include "ops/gemm/families/product.hpp"
 #include "ops/gemm/families/sum_order.hpp"
 #include "plan/roofline.hpp"
@@ -50,7 +50,8 @@ struct MmaConfig {
          {128, 64, 4, 2},  {64, 128, 2, 4},  {64, 64, 2, 2},   {64, 64, 2, 4},   {128, 32, 4, 1},
          {32, 128, 1, 4},  {64, 32, 2, 2},   {32, 64, 2, 2},   {32, 32, 2, 2},   {128, 16, 4, 1},
          {16, 128, 1, 4},  {64, 16, 4, 1},   {32, 16, 2, 1},   {16, 32, 1, 2},   {16, 16, 1, 1},
-         {64, 8, 4, 1},    {64, 8, 2, 1},    {128, 8, 4, 1}});
+         {64, 8, 4, 1},    {64, 8, 2, 1},    {128, 8, 4, 1},   {64, 48, 2, 2},   {48, 64, 1, 4},
+         {96, 64, 2, 2},   {64, 96, 2, 2}});
     std::vector<MmaConfig> configs;
     for (const auto& [tile_m, tile_n, warps_m, warps_n] : kTiles) {
       if ((tile_m > 16 && tile_m >= 2 * p.m && tile_m > tile_n) ||
@@ -76,10 +77,15 @@ struct MmaConfig {
     const auto is_power = [](int value, int least, int most) {
       return value >= least && value <= most && std::has_single_bit(static_cast<unsigned>(value));
     };
+    // GEMMT's order of tiles and the 16-bit fragments need powers of two.
+    const auto is_side = [&](int side, int least) {
+      return is_power(side, least, 256) ||
+             (p.op == Op::gemm && is_blas_type(p.type) && side % 3 == 0 && is_power(side / 3, least, 32));
+    };
     if (!is_power(warps_m, 1, 8) || !is_power(warps_n, 1, 8) || threads() > 512 ||
-        !is_power(f64_depth, 4, 8) || !is_power(tile_m, 16 * warps_m, 256) ||
-        !is_power(tile_n, 8 * warps_n, 256) || !is_power(tile_k, 2 * atom_k(p), 256) || stages < 2 ||
-        stages > 8 || slices < 1 || stream_k < 0 || stream_k > 1) {
+        !is_power(f64_depth, 4, 8) || !is_side(tile_m, 16 * warps_m) || !is_side(tile_n, 8 * warps_n) ||
+        !is_power(tile_k, 2 * atom_k(p), 256) || stages < 2 || stages > 8 || slices < 1 || stream_k < 0 ||
+        stream_k > 1) {
       return false;
     }
     if (p.batch_invariant && !keeps_sum_order(p)) return false;
@@ -134,7 +140,8 @@ struct MmaConfig {
                          rows * columns * size_of(p.out_type) / fit.write_rate) /
                         std::pow(together, fit.end_overlap);
     const double compute_us =
-        (per_unit * (steps * step + ends) + stream_k * together * ends) / (device.clock_ghz * 1e3);
+        (per_unit * overlapped_us(steps * step + ends, fit.block_cycles) + stream_k * together * ends) /
+        (device.clock_ghz * 1e3);
 
     const double in_flight = std::min(blocks / device.compute_units, together) * ahead * fetched;
     const double stream_us = memory_us(device, bytes_of(p)) * fit.stream_cost *

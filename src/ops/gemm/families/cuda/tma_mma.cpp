@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/gemm/families/cuda/fitted.hpp"
 #include "ops/gemm/families/cuda/stream_k.hpp"
 #include "ops/gemm/families/cuda/tma_ring.hpp"
+#include "ops/gemm/families/fitted.hpp"
 #include "plan/roofline.hpp"
 
 namespace tw {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ops/gemm/families/fitted.hpp"
 #include "ops/gemm/families/product.hpp"
 #include "ops/gemm/kernels/wide_layout.h"
 #include "plan/parameters.hpp"
@@ -45,13 +46,17 @@ struct WideMmaConfig {
     const double strips = std::ceil(p.n / 16.0 / device.compute_units);  // of one multiprocessor
     const double atoms = ceil_div(p.m, 8);
     const double steps = ceil_div(p.k, 8);
-    const double cycles = 8 * atoms * steps + (p.type == Type::f32 ? 4 * (atoms + steps) : 0) + 20;
-    const double alone_cycles = 1500 + 4 * cycles;
+    const WideMmaConstants& fit = fitted.wide_mma;
+    const double widening = p.type == Type::f32 ? fit.widening_cycles * (atoms + steps) : 0;
+    const double cycles = fit.multiply_cycles * atoms * steps + widening + fit.strip_cycles;
+    const double alone_cycles = (prefetches != 0 ? fit.cache_cycles : fit.memory_cycles) + 4 * cycles;
     const double busy_cycles =
         overlapped_us(strips * cycles, std::ceil(strips / (warps * residents)) * alone_cycles);
-    const double staging_us = 0.5 + WIDE_A_BYTES(p.m, p.k) * residents / 50e3;
+    const double staging_us = fit.start_us + WIDE_A_BYTES(p.m, p.k) * residents / fit.staging_rate;
+    const double stream_us =
+        memory_us(device, bytes_of(p)) * (prefetches != 0 ? fit.prefetched_stream_cost : fit.stream_cost);
     return launch_us(device) + staging_us +
-           smooth_maximum<8>({busy_cycles / (device.clock_ghz * 1e3), memory_us(device, 1.05 * bytes_of(p))});
+           smooth_maximum<8>({busy_cycles / (device.clock_ghz * 1e3), stream_us});
   }
 
   Plan plan(const Problem& p, const Target& target) const {

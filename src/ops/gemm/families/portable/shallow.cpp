@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ops/gemm/families/fitted.hpp"
 #include "ops/gemm/families/product.hpp"
 #include "plan/roofline.hpp"
 
@@ -48,10 +49,12 @@ struct ShallowConfig {
     const double products = 1.0 * kLanes * (thread_m + 0.5) * (depth(p) + 6) *
                             (columns + (p.trans_a == Trans::n ? 24 : 16.0 * size_of(p.type)));
     const double resident = 64.0 * kKiB / (registers(p) * kThreads);
-    constexpr double kStartUs = 1.2;
+    const ShallowConstants& fit = fitted.shallow;
+    const double life_us = fit.start_us + columns * fit.column_us;
     return launch_us(device) +
-           smooth_maximum<4>({1.5 * turns * products / scalar_rate(device, p.type),
-                              std::ceil(turns / resident) * kStartUs, 1.1 * memory_us(device, bytes_of(p))});
+           smooth_maximum<4>({fit.product_cost * turns * products / scalar_rate(device, p.type),
+                              std::ceil(turns / resident) * life_us,
+                              fit.stream_cost * memory_us(device, bytes_of(p))});
   }
 
   Plan plan(const Problem& p, const Target& /*target*/) const {

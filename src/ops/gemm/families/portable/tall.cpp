@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ops/gemm/families/fitted.hpp"
 #include "ops/gemm/families/product.hpp"
 #include "plan/roofline.hpp"
 
@@ -61,16 +62,18 @@ struct TallConfig {
 
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
+    const TallConstants& fit = fitted.tall;
     const SplitK split(p, slices, kTileK);
     const double per_unit = tiles(p) * split.slices() / device.compute_units;
     const double products = 1.0 * threads * (thread_m + 0.5) * (tile_n(p) + 2) * (split.slice_k() + 8);
     const double resident_threads = std::min({per_unit * threads, 64.0 * kKiB / registers(p), 2048.0});
     const double in_flight =
-        resident_threads * thread_m * std::min<Index>(ahead, p.k) * size_of(p.type) / (64.0 * kKiB);
+        resident_threads * thread_m * std::min<Index>(ahead, p.k) * size_of(p.type) / fit.bytes_in_flight;
     const double stream_us = memory_us(device, bytes_of(p)) / std::sqrt(std::min(1.0, in_flight));
     return launch_us(device) +
-           overlapped_us(1.5 * std::ceil(per_unit) * products / scalar_rate(device, p.type),
-                         stream_us * (1.05 + registers(p) / 500.0)) +
+           overlapped_us(
+               fit.product_cost * std::ceil(per_unit) * products / scalar_rate(device, p.type),
+               stream_us * (fit.stream_cost + registers(p) * fit.register_cost + threads * fit.thread_cost)) +
            split.estimate(device);
   }
 

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <set>
 
+#include "ops/gemm/families/fitted.hpp"
 #include "ops/gemm/families/portable/bank_padding.hpp"
 #include "ops/gemm/families/product.hpp"
 #include "plan/roofline.hpp"
@@ -63,6 +64,7 @@ struct TinyConfig {
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
     const double blocks = ceil_div(ceil_div(p.batch, group(p)), device.compute_units);
+    const TinyConstants& fit = fitted.tiny;
     const double cycle_us = 1e-3 / device.clock_ghz;
     const double arithmetic_us =
         1.0 * block_threads(p) * thread_m * thread_n * p.k / scalar_rate(device, p.type);
@@ -72,14 +74,20 @@ struct TinyConfig {
     const double shared_us = (block_threads(p) / 32.0 * warp_cycles + operand_bytes(p) / 128.0) * cycle_us;
     const double gathered = (is_dense(p, Slot::a) ? 0 : p.m * p.k) + (is_dense(p, Slot::b) ? 0 : p.n * p.k);
     const double moving_us =
-        group(p) * (gathered + p.m * p.n * (is_dense(p, Slot::d) ? 1 : 1.5)) * 0.2 * cycle_us;
+        group(p) * (gathered + p.m * p.n * (is_dense(p, Slot::d) ? 1 : 1.5)) * fit.moving_cycles * cycle_us;
     const double resident =
         std::min(device.unit_shared_bytes / (shared_bytes(p) + kKiB), Index{1536} / block_threads(p));
     const double warps = std::max(resident, 1.0) * block_threads(p) / 32;
-    const double in_flight = std::max(resident, 1.0) * operand_bytes(p) / (64.0 * kKiB);
-    const double stream_us = memory_us(device, bytes_of(p)) * 1.05 / std::sqrt(std::min(1.0, in_flight));
+    const double in_flight = std::max(resident, 1.0) * operand_bytes(p) / fit.bytes_in_flight;
+    const double stream_us = memory_us(device, bytes_of(p)) *
+                             (fit.stream_cost + block_threads(p) * fit.thread_cost) *
+                             smooth_maximum<4>({1, 1 / std::sqrt(in_flight)});
+    const double work_us = (fit.arithmetic_cost * arithmetic_us + fit.shared_cost * shared_us + moving_us) *
+                           (1 + fit.stalled_warps / warps);
+    const double life_us = fit.start_us + thread_m * thread_n * (fit.result_us + p.k * fit.product_us);
     return launch_us(device) +
-           overlapped_us(blocks * ((arithmetic_us / 2 + shared_us + moving_us) * (1 + 8 / warps)), stream_us);
+           smooth_maximum<4>(
+               {blocks * work_us, std::ceil(blocks / std::max(resident, 1.0)) * life_us, stream_us});
   }
 
   Plan plan(const Problem& p, const Target& /*target*/) const {

@@ -5,7 +5,6 @@
 // A stays in shared memory. Each warp takes strips of 16 columns of B straight into its registers, and never
 // waits for another warp. It works out the transpose, B' A', so that M is padded to 8 and not to 16.
 #include "cuda/ptx/mma_f64.cuh"
-#include "cuda/ptx/prefetch.cuh"
 #include "cuda/ptx/shared.cuh"
 #include "cuda/warp.cuh"
 #include "portable/gemm.h"
@@ -62,7 +61,7 @@ template <int LENGTH>
 FUNCTION void prefetch_runs(const In* first, Index ld, int lines) {
   constexpr int APART = 64 / sizeof(In), PARTS = (LENGTH + APART - 1) / APART;
   _Pragma("unroll 1") for (uint i = lane_index(); i < PARTS * lines; i += 32)
-      prefetch(first + i / PARTS * ld + i % PARTS * APART);
+      fetch_ahead(first + i / PARTS * ld + i % PARTS * APART);
 }
 
 FUNCTION void stage_a(Fragments& fragments, const In* a, Index lda) {

@@ -57,6 +57,10 @@ KERNEL(THREADS) shallow_gemm(GEMM_PARAMETERS) {
         p < k ? a_value(all_a[a_index(row, p, ld_of(a))]) : ZERO;
     if (HAS_BIAS) rows.bias[i] = from_out(epilogue.bias[row]);
   }
+  if (!is_zero(epilogue.beta)) {
+    for (int j = thread_index() / LANES; j < columns; j += GROUPS) FOR_OWN_ROWS(i)
+    fetch_ahead(epilogue.c + min(rows.first + i * LANES, m - 1) + (first_column + j) * epilogue.ldc);
+  }
   UNROLL for (int first = 0; first < TILE_N * DEPTH; first += THREADS) {
     const int i = first + thread_index(), j = TRANS_B ? i % TILE_N : i / DEPTH,
               p = TRANS_B ? i / TILE_N : i % DEPTH;

@@ -62,6 +62,11 @@ KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
   uint4 a_chunks[MOST_ROUNDS], b_chunks[MOST_ROUNDS];
   if (A_DENSE) read_chunks(a_chunks, matrix_at(const In, a, first), M * K, count);
   if (B_DENSE) read_chunks(b_chunks, matrix_at(const In, b, first), N * K, count);
+  if (D_DENSE && !is_zero(scalar_of(beta))) {
+    const int apart = 64 / sizeof(Out);
+    for (int i = thread_index() * apart; i < count * M * N; i += THREADS * apart)
+      fetch_ahead(matrix_at(const Out, c, first) + i);
+  }
   if (!A_DENSE) GATHER(a_tiles, a, A)
   if (!B_DENSE) GATHER(b_tiles, b, B)
   if (A_DENSE) KEEP_CHUNKS(a_tiles, a_chunks, a, A)
@@ -97,11 +102,25 @@ KERNEL(THREADS) tiny_gemm(GEMM_PARAMETERS) {
   sync_block();
 
   Epilogue epilogue = epilogue_of(first);
+#if D_DENSE  // the group's results are the columns of one wide matrix
+  if (!is_zero(epilogue.beta)) {
+    // C may be D, so a load never moves past a store. All of a thread's loads come first.
+    Out old[THREAD_M * THREAD_N];
+    UNROLL for (int j = 0; j < THREAD_M * THREAD_N; ++j) old[j] =
+        epilogue.c[min(thread_index() + j * THREADS, count * M * N - 1)];
+    UNROLL for (int j = 0; j < THREAD_M * THREAD_N; ++j) {
+      const uint i = thread_index() + j * THREADS;
+      if (i < count * M * N)
+        epilogue.d[i] = to_out(result_given_c(&epilogue, results[PLACE(D, i)], old[j], i % M));
+    }
+    return;
+  }
+#endif
 #pragma unroll 4
   for (uint i = thread_index(); i < count * M * N; i += THREADS) {
-#if D_DENSE  // the group's results are the columns of one wide matrix
-    epilogue.ldc = epilogue.ldd = M;
-    store_result(&epilogue, results[PLACE(D, i)], i % M, i / M);
+#if D_DENSE
+    epilogue.d[i] =
+        to_out(biased_and_activated(&epilogue, times_alpha(&epilogue, results[PLACE(D, i)]), i % M));
 #else
     epilogue.c = matrix_at(const Out, c, first + i / (M * N));
     epilogue.d = matrix_at(Out, d, first + i / (M * N));

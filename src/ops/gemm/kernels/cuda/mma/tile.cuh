@@ -25,15 +25,16 @@ struct SharedTile {
   static FUNCTION void fetch(In* tile, const In* corner, Index ld, int extent, int depth) {
     constexpr int WIDTH = ALIGNMENT / sizeof(In);
     constexpr int CHUNKS = RUN / WIDTH;
-    constexpr int ACROSS = CHUNKS < THREADS ? CHUNKS : THREADS;  // threads on one line
+    constexpr int EVEN = CHUNKS & -CHUNKS;                   // the largest power of two that divides it
+    constexpr int ACROSS = EVEN < THREADS ? EVEN : THREADS;  // threads on one line
     constexpr int DOWN = THREADS / ACROSS;
     const int first_line = threadIdx.x / ACROSS, first_position = threadIdx.x % ACROSS * WIDTH;
     const int run_left = (K_CONTIGUOUS ? depth : extent) - first_position;
     const int lines_left = (K_CONTIGUOUS ? extent : depth) - first_line;
     const In* from = corner + first_line * ld + first_position;
     const uint to = shared_address(tile + first_line * PITCH + first_position);
-    if (DOWN > LINES && first_line >= LINES) return;
     UNROLL for (int line = 0; line < LINES; line += DOWN, from += DOWN * ld) {
+      if (line + DOWN > LINES && line + first_line >= LINES) return;
       UNROLL for (int position = 0; position < RUN; position += ACROSS * WIDTH) {
         const uint address = to + (line * PITCH + position) * sizeof(In);
         if constexpr (WHOLE) {

@@ -1,5 +1,4 @@
 // One warp's copy of a small matrix in shared memory. It moves in 16-byte chunks however it is aligned.
-#include "cuda/ptx/prefetch.cuh"
 #include "cuda/ptx/shared.cuh"
 #include "cuda/warp.cuh"
 #include "tiny_mma_layout.h"
@@ -31,7 +30,7 @@ class Staged {
   FUNCTION void start_prefetch() const {
     UNROLL for (int first = 0; first < COUNT; first += 32 * 4 * CHUNK) {
       const int index = first + lane_index() * 4 * CHUNK;
-      if (index < COUNT) prefetch(original_ + (BY_COLUMN ? index % ROWS + index / ROWS * ld_ : index));
+      if (index < COUNT) fetch_ahead(original_ + (BY_COLUMN ? index % ROWS + index / ROWS * ld_ : index));
     }
   }
 

@@ -1,4 +1,3 @@
-#include "cuda/ptx/prefetch.cuh"
 #include "cuda/tma/scheduler.cuh"
 #include "portable/gemm.h"
 
@@ -11,6 +10,6 @@ FUNCTION void prefetch_c(const Epilogue& epilogue, const Work& work, int m, int 
     const int row = (SWAP ? work.column : work.row) + i % RUNS * RUN;
     const int column = (SWAP ? work.row : work.column) + i / RUNS;
     if (row < m && column < n && is_tile_kept(row, column, RUN, 1))
-      prefetch(epilogue.c + row + column * epilogue.ldc);
+      fetch_ahead(epilogue.c + row + column * epilogue.ldc);
   }
 }

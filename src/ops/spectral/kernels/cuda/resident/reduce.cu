@@ -6,7 +6,6 @@
 // A step passes once over the rest of the matrix. It applies the update that the step before left pending,
 // and multiplies by the new reflector. The teams then exchange the next column and that product through
 // `mail`, and each works out the next reflector for itself, in its registers.
-#include "cuda/ptx/prefetch.cuh"
 #include "cuda/resident/teams.cuh"
 #include "portable/spectral/householder.h"
 
@@ -129,7 +128,7 @@ class Reduction {
   FUNCTION void prefetch_group(int first, int top) const {
     const int slot = first + Team::member() % COLUMNS,
               row = top + Team::member() / COLUMNS * (128 / (int)sizeof(Value));
-    if (column_in(slot) < a_.columns && row < a_.rows) prefetch(distant_column(slot) + row);
+    if (column_in(slot) < a_.columns && row < a_.rows) fetch_ahead(distant_column(slot) + row);
   }
 
   // To global memory, where the columns up to j hold their reflectors.
