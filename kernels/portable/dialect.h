@@ -26,7 +26,7 @@ typedef long Index;
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE)
 #define sync_global() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)  // also orders global memory
 #define await_previous_kernel()
-#define fetch_ahead(address)
+#define fetch_ahead(address) ((void)0)
 
 #define MATRIX(x) \
   GLOBAL char *x##_base, Index x##_offset, GLOBAL const Index *x##_table, Index x##_ld, Index x##_stride

@@ -39,7 +39,7 @@ bool is_always_ours(const Prospect& prospect) {
 Prospect host_prospect(const HostResult& result) {
   const dropin::HostTime& host = result.host;
   Prospect prospect{host.problem, std::string(name(result.api)), host.calls};
-  if (host.us > 0) prospect.before_us = host.us;
+  if (host.us > 0) prospect.before_us = result.alone_us.value_or(host.us);
   prospect.is_on_host = host.threads > 0;
   if (result.error) prospect.outcome = Outcome::failed;
   if (!result.us) return prospect;
@@ -68,6 +68,13 @@ Prospect device_prospect(const TuneResult& result) {
     if (shape.group == name(api)) prospect.store_device = dropin::rivalry(api, winner.device);
   }
   return prospect;
+}
+
+/// Whether PyTorch seems to make this call of cuSOLVER or cuBLAS for one of its own, which `run` takes whole.
+bool is_inside(const Problem& inner, const HostResult& outer) {
+  const Problem& whole = outer.host.problem;
+  return outer.alone_us && outer.is_taken() && dropin::is_lapack(inner.op) && inner.type == whole.type &&
+         (inner.m == whole.m || (inner.m == whole.n && inner.n == whole.m));
 }
 
 Index count_of(const Forecast& forecast, Outcome outcome) {
@@ -178,7 +185,9 @@ std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
   std::vector<Prospect> prospects;
   std::ranges::transform(host_results, std::back_inserter(prospects), host_prospect);
   for (const TuneResult& result : results) {
-    if (!is_piece_of_call(result.shape)) prospects.push_back(device_prospect(result));
+    const auto holds_it = [&](const HostResult& outer) { return is_inside(result.shape.problem, outer); };
+    if (!is_piece_of_call(result.shape) && std::ranges::none_of(host_results, holds_it))
+      prospects.push_back(device_prospect(result));
   }
   std::ranges::stable_sort(prospects, std::greater{},
                            [](const Prospect& one) { return std::pair(one.saved_us(), one.spent_us()); });

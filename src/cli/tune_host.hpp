@@ -17,6 +17,7 @@ struct HostResult {
   double start_us = 0;               ///< Each call's share of starting the helper.
   std::optional<std::string> error;  ///< With neither this nor `us`, the time ran out.
   dropin::Api api = dropin::Api::blas;
+  std::optional<double> alone_us;  ///< PyTorch's on a GPU, with no drop-in behind it.
 
   bool is_taken() const;
 };

@@ -69,6 +69,7 @@ class TorchRace {
     double start_us = 0;
     const std::size_t answered =
         for_each_answer(Round::confirm, faster, kConfirmSeconds, [&](const Json& answer, HostResult& result) {
+          if (result.host.threads == 0) result.alone_us = answer.at("pytorch_us");
           if (result.us < result.host.us)
             start_us += std::max(answer.at("first_us").get<double>() - result.us.value_or(0), 0.0);
         });

@@ -19,7 +19,9 @@ TEST(GramPlans, TheCostModelHalvesOnlyProductsThatRepayIt) {
     const auto family = [&](const char* key) {
       return selector.select(gram_of(key), kDefaultScratchLimit).candidate.family->name();
     };
-    EXPECT_EQ(family("type=bf16 trans_b=T m=6000 n=6000 k=6000"), "gram") << device.name;
+    EXPECT_EQ(family("type=bf16 trans_b=T m=6000 n=6000 k=6000"),
+              device.can(Capability::wgmma) ? "hopper_gram" : "gram")
+        << device.name;
     EXPECT_EQ(family("type=f64 trans_a=T m=3000 n=3000 k=3000 beta=1"), "gram") << device.name;
     EXPECT_NE(family("trans_b=T m=20 n=20 k=3"), "gram") << device.name;
   }

@@ -19,7 +19,7 @@ bool is_level3(const Family& family) {
 }
 
 Sweep sweep_of(const Family* family, int kinds) {
-  return {.family = family, .kinds = kinds, .gram = family->name() == "gram"};
+  return {.family = family, .kinds = kinds, .gram = family->name().ends_with("gram")};
 }
 
 class Families : public testing::TestWithParam<std::tuple<std::size_t, std::string>> {};

@@ -42,6 +42,7 @@ std::optional<Problem> draw_small_problem(const Domain& domain, std::mt19937& ra
   if (operation.has(Field::uplo)) p.uplo = pick({Uplo::lower, Uplo::upper});
   if (operation.has(Field::math)) p.math = pick({Math::full, Math::full, Math::split});
   if (operation.has(Field::epilogue)) p.bias = pick({false, false, true});
+  p.reads_c = operation.beta != ScalarKind::absent && pick({false, true});
   if (operation.has(Field::gram) && random() % 8 == 0) {
     p.gram = true;
     p.m = p.n;

@@ -34,16 +34,14 @@ struct StripsConfig {
 
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
-    constexpr double kLoadCycles = 3500;
-    constexpr double kSubstitutionCycles = 420;  // of an atom, mostly spent waiting
+    // Fitted to an H200. One block mostly waits; several on a multiprocessor are bound by their loads.
     const double squares = atoms(p) * (atoms(p) + 1) / 2.0;
+    const double alone_us = 0.5 + atoms(p) * (0.5 + 0.09 * strips);
+    const double busy_us = 0.033 * squares + 0.1 * atoms(p) * strips;
     const double blocks = ceil_div(panels(p) * p.batch, device.compute_units);
-    const double resident = std::max<Index>(2048 / (8 * atoms(p) + 64) / warps(p), 1);
-    const double alone = kLoadCycles + atoms(p) * kSubstitutionCycles + squares * (32 + 80.0 / warps(p));
-    const double busy = squares * 16 + strips * (atoms(p) * 50 + squares * 8);
-    const double cycles = overlapped_us(std::ceil(blocks / resident) * alone, blocks * busy);
-    return launch_us(device) +
-           overlapped_us(cycles / (device.clock_ghz * 1e3), memory_us(device, bytes_of(p)));
+    const double resident = std::max<Index>(32 / atoms(p) / ceil_div(warps(p), 4), 1);
+    return launch_us(device) + std::max({std::ceil(blocks / resident) * alone_us, blocks * busy_us,
+                                         1.3 * memory_us(device, bytes_of(p))});
   }
 
   Plan plan(const Problem& p, const Target& /*target*/) const {

@@ -48,10 +48,16 @@ double HopperKernel::estimate() const {
   const double b_lines = lines_of(Slot::b, t.tile_n, columns_of_b) * b_share;
   const double landed = kLineBytes * (a_lines + b_lines);
   const double fetched = kLineBytes * (a_lines / t.cluster_n + b_lines / t.cluster_m);
+  const auto past_edge = [](Index size, int tile, int cluster) {
+    return size > tile ? std::min<Index>(round_up(size, Index{tile} * cluster) - size, tile) : 0;
+  };
+  const double filled =
+      kLineBytes * fit.edge_cost / turns *
+      (past_edge(problem_.m, t.tile_m, t.cluster_m) + past_edge(problem_.n, t.tile_n, t.cluster_n));
   const double scatter = t.stream_k != 0 && stream.waves() < 2 ? fit.scatter_cost : 1;
   const double crowd = turns + (turns == 1 && t.resident > 1 && 2 * blocks > all_units ? fit.crowding : 0);
   const double step =
-      smooth_maximum<8>({tensor * crowd, landed / fit.ingest_rate * crowd,
+      smooth_maximum<8>({tensor * crowd, (landed + filled) / fit.ingest_rate * crowd,
                          (2 * blocks > all_units ? landed / fit.pair_rate * turns : 0),
                          scatter * fetched * std::min(1.0, blocks / all_units) / fit.cache_rate * turns,
                          fit.latency_cycles / (stages() - 1) * std::ceil(turns / t.resident)});
@@ -87,9 +93,11 @@ double HopperKernel::estimate() const {
   const double pairs = all_units / 2;
   const double half_pairs = wave_size > pairs ? std::ceil(wave_size / pairs) * pairs / wave_size - 1 : 0;
   const double reread = fetched * blocks * steps / operand_bytes;
+  const double room = units * t.resident / blocks;
+  const bool straddles = t.cluster() > 2 && room > 1.2 && room < 2;
   const double stream_us = memory_us(device_, bytes_of(splits_x() ? *ring_.unsplit : problem_)) *
                            fit.stream_cost * smooth_maximum<4>({1, fit.bytes_in_flight / in_flight}) *
-                           (1 + fit.last_wave_cost * idle_in_last_wave +
+                           (1 + (straddles ? fit.straddle_cost : 0) + fit.last_wave_cost * idle_in_last_wave +
                             fit.pair_cost * half_pairs * std::pow(reread, fit.pair_reuse));
 
   const double exchange_us =

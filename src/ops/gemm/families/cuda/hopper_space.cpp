@@ -7,15 +7,16 @@ namespace tw {
 namespace {
 
 /// Widths that cut `size` into equal tiles, so that little of the last one is wasted. They come from a fixed
-/// list, which bounds the kernels that a program with ever-changing sizes compiles. A triangle has no size to
-/// cut evenly.
-std::set<int> hopper_widths(Index size, bool is_triangle) {
-  constexpr std::array kWidths = {8,   16,  32,  40,  48,  56,  64,  80,  88,  96,  104, 112, 120, 128,
-                                  136, 144, 152, 160, 168, 176, 184, 192, 200, 208, 224, 240, 256};
+/// list, which bounds the kernels that a program with ever-changing sizes compiles. Batch-invariant calls are
+/// never forwarded, so their list is shorter. A triangle has no size to cut evenly.
+std::set<int> hopper_widths(Index size, const Problem& problem) {
+  std::set<int> listed = {8,   16,  32,  48,  64,  80,  96,  112, 128, 136,
+                          144, 152, 160, 168, 176, 192, 208, 224, 240, 256};
+  if (!problem.batch_invariant) listed.insert({40, 56, 88, 104, 120, 184, 200});
   std::set<int> widths;
-  for (const int width : kWidths) {
-    const int even = *std::ranges::lower_bound(kWidths, ceil_div(size, ceil_div(size, width)));
-    if (width >= 32 || width >= size) widths.insert(is_triangle && width < size ? width : even);
+  for (const int width : listed) {
+    const int even = *listed.lower_bound(static_cast<int>(ceil_div(size, ceil_div(size, width))));
+    if (width >= 32 || width >= size) widths.insert(problem.op == Op::gemmt && width < size ? width : even);
   }
   return widths;
 }
@@ -29,6 +30,24 @@ HopperTile with_out_boxes(HopperTile tile, const Problem& problem, const DeviceI
   return HopperKernel(doubled, problem, device).stages() == HopperKernel(tile, problem, device).stages()
              ? doubled
              : tile;
+}
+
+/// A small result with a long K reads each operand many times over, unless large clusters share the loads.
+void add_large_clusters(std::vector<HopperTile>& tiles, HopperTile tile, const Problem& problem,
+                        const DeviceInfo& device) {
+  if (tile.resident > 1) return;
+  for (const auto& [cluster_m, cluster_n] : {std::pair{2, 2}, {4, 1}, {1, 4}, {4, 2}, {2, 4}}) {
+    if (ceil_div(problem.m, tile.tile_m) % cluster_m != 0 ||
+        ceil_div(problem.n, tile.tile_n) % cluster_n != 0)
+      continue;
+    tile.cluster_m = cluster_m;
+    tile.cluster_n = cluster_n;
+    const TmaRing ring{problem, device, tile.tile_m, tile.tile_n, cluster_m, cluster_n};
+    const auto wanted =
+        static_cast<Index>(kUsableByLargeClusters * device.compute_units / tile.cluster() / ring.tiles());
+    tile.slices = SplitK(problem, std::min(wanted, problem.k / ring.tile_k() / 8), ring.tile_k()).slices();
+    if (tile.slices > 1) tiles.push_back(tile);
+  }
 }
 
 /// Adds the ways to spread one tile shape over the chip.
@@ -85,7 +104,7 @@ std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& d
       {{128, 2, 1}, {256, 2, 1}, {192, 3, 1}, {64, 1, 1}, {64, 1, 2}, {64, 1, 3}, {128, 1, 2}, {128, 2, 2}});
   std::vector<HopperTile> tiles;
   for (const int swap : {1, 0}) {
-    const std::set<int> widths = hopper_widths(swap != 0 ? problem.m : problem.n, problem.op == Op::gemmt);
+    const std::set<int> widths = hopper_widths(swap != 0 ? problem.m : problem.n, problem);
     for (const auto& [rows, warpgroups, resident] : kRows) {
       if (rows - 64 >= (swap != 0 ? problem.n : problem.m)) continue;
       for (const int width : widths) {
@@ -95,7 +114,9 @@ std::vector<HopperTile> hopper_tiles(const Problem& problem, const DeviceInfo& d
                               .warpgroups = warpgroups,
                               .resident = resident,
                               .c_pairs = problem.reads_c ? 1 : 0};
-        if (HopperKernel(tile, problem, device).fits()) add_spreads(tiles, tile, problem, device);
+        if (!HopperKernel(tile, problem, device).fits()) continue;
+        add_spreads(tiles, tile, problem, device);
+        add_large_clusters(tiles, tile, problem, device);
       }
     }
   }

@@ -43,13 +43,13 @@ struct ShallowConfig {
 
   double estimate(const Problem& p, const Target& target) const {
     const DeviceInfo& device = target.device;
+    const ShallowConstants& fit = fitted.shallow;
     const double turns = std::ceil(tiles(p) / device.compute_units);
     const double columns = std::min<Index>(tile_n, p.n);
     // Loading a row of A costs as much as a few columns do, and more across A's own columns.
     const double products = 1.0 * kLanes * (thread_m + 0.5) * (depth(p) + 6) *
-                            (columns + (p.trans_a == Trans::n ? 24 : 16.0 * size_of(p.type)));
+                            (columns + (p.trans_a == Trans::n ? 24 : fit.gather_columns * size_of(p.type)));
     const double resident = 64.0 * kKiB / (registers(p) * kThreads);
-    const ShallowConstants& fit = fitted.shallow;
     const double life_us = fit.start_us + columns * fit.column_us;
     return launch_us(device) +
            smooth_maximum<4>({fit.product_cost * turns * products / scalar_rate(device, p.type),

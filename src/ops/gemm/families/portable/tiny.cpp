@@ -72,11 +72,15 @@ struct TinyConfig {
         p.k * (thread_m * padding(p, Slot::a).cycles + thread_n * padding(p, Slot::b).cycles) +
         thread_m * thread_n * padding(p, Slot::d).cycles;
     const double shared_us = (block_threads(p) / 32.0 * warp_cycles + operand_bytes(p) / 128.0) * cycle_us;
-    const double gathered = (is_dense(p, Slot::a) ? 0 : p.m * p.k) + (is_dense(p, Slot::b) ? 0 : p.n * p.k);
+    const double gathered =
+        (moves_in_chunks(p, Slot::a) ? 0 : p.m * p.k) + (moves_in_chunks(p, Slot::b) ? 0 : p.n * p.k);
+    const double written = p.m * p.n * (is_dense(p, Slot::d) ? 1 : 1.5);
     const double moving_us =
-        group(p) * (gathered + p.m * p.n * (is_dense(p, Slot::d) ? 1 : 1.5)) * fit.moving_cycles * cycle_us;
-    const double resident =
-        std::min(device.unit_shared_bytes / (shared_bytes(p) + kKiB), Index{1536} / block_threads(p));
+        group(p) * (gathered * fit.gather_cycles + written * fit.moving_cycles) * cycle_us;
+    const Index sum_bytes = Index{thread_m + 1} * (thread_n + 1) * size_of(accumulator_of(p.type));
+    const Index registers = 28 + std::max(sum_bytes, operand_bytes(p) / block_threads(p)) / 4;
+    const double resident = std::min({device.unit_shared_bytes / (shared_bytes(p) + kKiB),
+                                      64 * kKiB / registers / block_threads(p), Index{32}});
     const double warps = std::max(resident, 1.0) * block_threads(p) / 32;
     const double in_flight = std::max(resident, 1.0) * operand_bytes(p) / fit.bytes_in_flight;
     const double stream_us = memory_us(device, bytes_of(p)) *

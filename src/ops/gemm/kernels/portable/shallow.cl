@@ -6,6 +6,8 @@
 #define GROUPS (THREADS / LANES)
 #define TILE_M (LANES * THREAD_M)
 #define AT_ONCE 2  // columns, so that their loads of C are in flight together
+#define AHEAD \
+  16  // columns of C that are on their way to the cache. All blocks' whole tiles would not fit it.
 #define FOR_OWN_ROWS(i) UNROLL for (int i = 0; i < THREAD_M; ++i)
 
 typedef struct {
@@ -15,6 +17,10 @@ typedef struct {
   int left;  // from `first` to the last row
 } Rows;
 
+FUNCTION void fetch_c(const Epilogue* e, const Rows* rows, Index column) {
+  FOR_OWN_ROWS(i) if (i * LANES < rows->left) fetch_ahead(e->c + rows->first + i * LANES + column * e->ldc);
+}
+
 FUNCTION void write_columns(const Epilogue* e, const Rows* rows, LOCAL const Value (*b_tile)[DEPTH],
                             Index first_column, int columns, bool reads_c) {
   for (int j = thread_index() / LANES * AT_ONCE; j < columns; j += GROUPS * AT_ONCE) {
@@ -22,6 +28,7 @@ FUNCTION void write_columns(const Epilogue* e, const Rows* rows, LOCAL const Val
     UNROLL for (int q = 0; q < AT_ONCE && reads_c; ++q) {
       GLOBAL const Out* c = e->c + rows->first + (first_column + min(j + q, columns - 1)) * e->ldc;
       FOR_OWN_ROWS(i) old[q][i] = i * LANES < rows->left ? from_out(c[i * LANES]) : ZERO;
+      if (j + q + AHEAD < columns) fetch_c(e, rows, first_column + j + q + AHEAD);
     }
     UNROLL for (int q = 0; q < AT_ONCE; ++q) {
       GLOBAL Out* d = e->d + rows->first + (first_column + j + q) * e->ldd;
@@ -57,10 +64,8 @@ KERNEL(THREADS) shallow_gemm(GEMM_PARAMETERS) {
         p < k ? a_value(all_a[a_index(row, p, ld_of(a))]) : ZERO;
     if (HAS_BIAS) rows.bias[i] = from_out(epilogue.bias[row]);
   }
-  if (!is_zero(epilogue.beta)) {
-    for (int j = thread_index() / LANES; j < columns; j += GROUPS) FOR_OWN_ROWS(i)
-    fetch_ahead(epilogue.c + min(rows.first + i * LANES, m - 1) + (first_column + j) * epilogue.ldc);
-  }
+  for (int j = thread_index() / LANES; j < min(columns, AHEAD) && !is_zero(epilogue.beta); j += GROUPS)
+    fetch_c(&epilogue, &rows, first_column + j);
   UNROLL for (int first = 0; first < TILE_N * DEPTH; first += THREADS) {
     const int i = first + thread_index(), j = TRANS_B ? i % TILE_N : i / DEPTH,
               p = TRANS_B ? i / TILE_N : i % DEPTH;

@@ -22,21 +22,24 @@ FUNCTION void write_results(const Epilogue& epilogue, int row, int column, int m
   Value bias[DOWN];
   UNROLL for (int i = 0; i < DOWN * HAS_BIAS; ++i) bias[i] = from_out(epilogue.bias[min(row_of(i), m - 1)]);
 
-  // C may be D, so a load never moves past a store: each strip of 8 columns is read whole, then written.
-  const auto write_strip = [&](int j, bool is_plain) {
-    Out old[2][DOWN] = {};
-    UNROLL for (int e = 0; e < 2 && !is_plain; ++e) {
+  // C may be D, so a load never moves past a store. Each strip of 8 columns is read before the last is
+  // written.
+  Out olds[2][2][DOWN] = {};
+  const auto read_strip = [&](int j) {
+    UNROLL for (int e = 0; e < 2; ++e) {
       const Out* c = computed_once(epilogue.c + first_row + column_of(j, e) * epilogue.ldc);
-      UNROLL for (int i = 0; i < DOWN; ++i) {
-        if (reads_c && is_written(i, column_of(j, e))) old[e][i] = c[i * ROW_STEP];
-      }
+      UNROLL for (int i = 0; i < DOWN; ++i) olds[j % 2][e][i] =
+          reads_c && is_written(i, column_of(j, e)) ? c[i * ROW_STEP] : Out{};
     }
+  };
+  const auto write_strip = [&](int j, bool is_plain) {
+    if (!is_plain && j + 1 < ACROSS) read_strip(j + 1);
     UNROLL for (int e = 0; e < 2; ++e) {
       Out* d = computed_once(epilogue.d + first_row + column_of(j, e) * epilogue.ldd);
       UNROLL for (int i = 0; i < DOWN; ++i) {
         Value result = sum_at(i, j, e);
         if (!is_plain)
-          result = add(times_alpha(&epilogue, result), scaled(epilogue.beta, from_out(old[e][i])));
+          result = add(times_alpha(&epilogue, result), scaled(epilogue.beta, from_out(olds[j % 2][e][i])));
         result = activate(HAS_BIAS ? add(result, bias[i]) : result);
         if (is_written(i, column_of(j, e))) d[i * ROW_STEP] = to_out(result);
       }
@@ -46,6 +49,7 @@ FUNCTION void write_results(const Epilogue& epilogue, int row, int column, int m
   if (!reads_c && is_zero(add(epilogue.alpha, negate(ONE)))) {
     UNROLL for (int j = 0; j < ACROSS; ++j) write_strip(j, true);
   } else {
+    read_strip(0);
     UNROLL for (int j = 0; j < ACROSS; ++j) write_strip(j, false);
   }
 }
