@@ -88,6 +88,23 @@ TEST(Planning, EachKindOfShapeGetsItsFamily) {
   EXPECT_EQ(chosen_family("type=bf16 m=33 n=47 k=47 batch=9000"), "tiny_mma");
 }
 
+TEST(Planning, TmaNeverFetchesACThatLiesBehindATable) {
+  Selector selector = described_selector();
+  const auto maps_c = [&](const std::string& layout) {
+    const Problem problem = from_key("m=264 n=284 k=400 batch=2 beta=1 " + layout);
+    const Candidate candidate = Candidate::parse("split_f32:tile_m=80,tile_n=128,c_pairs=1");
+    for (const Launch& launch : selector.schedule(problem, candidate, kDefaultScratchLimit).launches) {
+      for (const Argument& argument : launch.arguments) {
+        const auto* const map = std::get_if<TensorMapArgument>(&argument);
+        if (map != nullptr && map->view.slot == Slot::c) return true;
+      }
+    }
+    return false;
+  };
+  EXPECT_TRUE(maps_c(""));
+  EXPECT_FALSE(maps_c("indirect=1"));
+}
+
 TEST(Planning, ShortSumsAndPedanticMathAreNotSplit) {
   Selector selector = described_selector();
   const auto splits = [&](const std::string& key) {

@@ -73,6 +73,10 @@ class Tuning(Case):
             [(row["op"], row["batch"], row["calls"]) for row in rows], [("geqrf", 200, 3), ("gesv", 200, 3)]
         )
         self.assertTrue(all(row["before_us"] > 0 and row["us"] > 0 for row in rows), rows)
+        # PyTorch calls cuSOLVER's orgqr for each matrix, but not where the plug-in takes the whole call.
+        if {row["op"]: row["outcome"] for row in rows}["geqrf"] == "taken":
+            listed = [(row["library"], row["op"]) for row in report["verdict"]["problems"]]
+            self.assertNotIn(("cuSOLVER", "orgqr"), listed)
 
         self.claim(0.5)
         _, summary = self.command("run", PROGRAM, 200)

@@ -75,6 +75,7 @@ void draw_sizes(Problem& p, Outline outline, bool is_cpu, Random& random) {
   const double most_flops = is_cpu ? 3e7 : operation_of(p.op).has(Field::k) ? 2.4e9 : 6e8;
   const Index most_order = is_cpu ? 700 : 2400;
   if (p.gram) p.n = std::min(p.n, most_order);
+  if (p.gram && p.out_type == Type::f16) p.k = std::min<Index>(p.k, 4096);  // else its diagonal overflows
   for (;;) {
     if (p.gram) p.m = p.n;
     const Problem whole = normalized(p);

@@ -52,9 +52,8 @@ int HopperKernel::out_boxes() const {
 
 int HopperKernel::c_stages() const {
   const Problem& p = problem_;
-  const bool is_shared = p.batch > 1 && p.c.stride == 0;
-  if (tile_.c_pairs == 0 || tile_.slices > 1 || !p.reads_c || is_shared || !is_tma_aligned(p, Slot::c))
-    return 0;
+  const bool is_one_tensor = !p.indirect && (p.batch == 1 || p.c.stride != 0) && is_tma_aligned(p, Slot::c);
+  if (tile_.c_pairs == 0 || tile_.slices > 1 || !p.reads_c || !is_one_tensor) return 0;
   const Index panels = ceil_div(tile_.tile_m * size_of(p.out_type), kLineBytes);
   const auto needed = static_cast<int>(ceil_div(panels, ring_.stage_bytes() / (tile_.tile_n * kLineBytes)));
   return needed <= stages() ? needed : 0;
