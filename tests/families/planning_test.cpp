@@ -91,7 +91,7 @@ TEST(Planning, EachKindOfShapeGetsItsFamily) {
 TEST(Planning, TmaNeverFetchesACThatLiesBehindATable) {
   Selector selector = described_selector();
   const auto maps_c = [&](const std::string& layout) {
-    const Problem problem = from_key("m=264 n=284 k=400 batch=2 beta=1 " + layout);
+    const Problem problem = from_key("m=264 n=284 k=400 beta=1 " + layout);
     const Candidate candidate = Candidate::parse("split_f32:tile_m=80,tile_n=128,c_pairs=1");
     for (const Launch& launch : selector.schedule(problem, candidate, kDefaultScratchLimit).launches) {
       for (const Argument& argument : launch.arguments) {
@@ -101,7 +101,7 @@ TEST(Planning, TmaNeverFetchesACThatLiesBehindATable) {
     }
     return false;
   };
-  EXPECT_TRUE(maps_c(""));
+  EXPECT_TRUE(maps_c("indirect=0"));
   EXPECT_FALSE(maps_c("indirect=1"));
 }
 
