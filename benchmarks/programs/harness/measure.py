@@ -20,6 +20,8 @@ SAMPLE_MS = 200
 MOST_PROFILED_STEPS = 5
 LISTED_PROBLEMS = 10
 GRACE_SECONDS = 5
+# A BLAS's threads spin for a while after a call, and would take cores from the other process.
+SETTLE_SECONDS = 0.2
 
 Record = dict[str, Any]
 
@@ -133,7 +135,10 @@ async def time_sides(plain: Side, run: Side, method: Method, record: Record) -> 
         warm_ms = await side.ask("wall_ms", 1)
     steps = math.ceil(SAMPLE_MS / warm_ms)
     for turn in range(method.turns):
-        ms = {side.name: await side.ask("wall_ms", steps) for side in ((run, plain) if turn % 2 else (plain, run))}
+        ms = {}
+        for side in (run, plain) if turn % 2 else (plain, run):
+            await asyncio.sleep(SETTLE_SECONDS)
+            ms[side.name] = await side.ask("wall_ms", steps)
         add_samples(record, "wall", [[ms[plain.name], ms[run.name]]])
 
     # Last, since a process stays slower once it has been profiled.

@@ -127,6 +127,15 @@ class _Race:
             self.hook.overload(*self.args, **self.kwargs)
         return (self.now_us() - start) / calls
 
+    def launch_us(self) -> float:
+        """How long a call keeps the host, which need not wait for the GPU."""
+        times = []
+        for _ in range(_LEAST_ROUNDS):
+            start = self.now_us()
+            self.hook.overload(*self.args, **self.kwargs)
+            times.append(time.perf_counter() * 1e6 - start)
+        return min(times)
+
     def medians_us(self, *sides: Callable[[int], float]) -> list[float]:
         """The sides take turns."""
         times = [[side(1)] for side in sides]
@@ -143,6 +152,9 @@ class _Race:
     def time_both(self) -> dict[str, Any]:
         _check(self.kind, self.ours(self.results), self.results())
         us, pytorch_us = self.medians_us(lambda calls: self.ours(self.time_us, calls), self.time_us)
+        if self.device.type == "cuda" and us < pytorch_us < _CLEAR_RATIO * us:
+            # A program that the host bounds pays for our Python, and gains nothing from a faster kernel.
+            us += max(self.ours(self.launch_us) - self.launch_us(), 0)
         route = next(route for route in self.hook.routes.values() if isinstance(route, ServedRoute))
         return {"us": us, "pytorch_us": pytorch_us, "device": route.device.decode()}
 
