@@ -14,6 +14,15 @@ namespace {
 
 Trans adjoint_for(Op op) { return op == Op::hemm || op == Op::herk || op == Op::her2k ? Trans::c : Trans::t; }
 
+/// Makes each piece's problem agree with its beta, which is known once the tile is complete.
+Tile tile_of(Block output, std::vector<Piece> pieces) {
+  for (Piece& piece : pieces) {
+    piece.problem.reads_c = piece.beta != 0.0;
+    piece.problem = normalized(piece.problem);
+  }
+  return {output, std::move(pieces)};
+}
+
 }  // namespace
 
 Problem densely_laid_out(Problem problem) {
@@ -75,9 +84,9 @@ std::vector<Tile> Tiling::strip(Index index) const {
   const Index j = (index / rows_ + i) % columns_;
   if (operation.has(Field::k) && operation.has(Field::uplo) && (problem_.uplo == Uplo::lower ? i < j : i > j))
     return {};
-  Tile tile{block(Slot::c, i, j), operation.has(Field::k) ? product_pieces(i, j) : symmetric_pieces(i, j)};
-  tile.pieces.front().beta = beta_;
-  return {tile};
+  std::vector<Piece> pieces = operation.has(Field::k) ? product_pieces(i, j) : symmetric_pieces(i, j);
+  pieces.front().beta = beta_;
+  return {tile_of(block(Slot::c, i, j), std::move(pieces))};
 }
 
 Tiling::Factor Tiling::factor(Slot matrix, Trans trans, Index i, Index j) const {
@@ -89,7 +98,6 @@ Piece Tiling::own_piece(Index i, Index j, Index depth, Block a, Block b) const {
   piece.m = length(problem_.m, i);
   piece.n = length(problem_.n, j);
   piece.k = depth;
-  piece.reads_c = false;  // one kernel serves a tile's first piece and its later ones
   return {densely_laid_out(piece), a, b, alpha_, 1};
 }
 
@@ -118,7 +126,6 @@ std::vector<Piece> Tiling::product_pieces(Index i, Index j) const {
       const Factor right = factor(p.gram ? Slot::a : Slot::b, p.trans_b, step, j);
       Problem& piece = pieces.emplace_back(gemm_piece(i, j, depth, rows_of(Slot::a), right, alpha_)).problem;
       piece.gram = p.gram && i == j;
-      piece.reads_c = piece.gram && (p.reads_c || step > 0);  // its plan depends on that
     } else if (i == j) {
       pieces.push_back(own_piece(i, j, depth, rows_of(Slot::a).block, rows_of(Slot::b).block));
     } else if (!operation_of(p.op).has(Slot::b)) {
@@ -178,7 +185,7 @@ std::vector<Tile> Tiling::triangular_strip(Index index) const {
     Piece diagonal = own_piece(i, j, 0, block(Slot::a, own, own), {});
     if (solves && !pieces.empty()) pieces.front().beta = std::exchange(diagonal.alpha, 1);
     pieces.insert(solves ? pieces.end() : pieces.begin(), diagonal);
-    tiles.push_back({block(Slot::b, i, j), std::move(pieces)});
+    tiles.push_back(tile_of(block(Slot::b, i, j), std::move(pieces)));
   }
   if (!solves) std::ranges::reverse(tiles);
   return tiles;
@@ -186,7 +193,8 @@ std::vector<Tile> Tiling::triangular_strip(Index index) const {
 
 std::unordered_map<Problem, Index, ProblemHash> device_problems(const Problem& problem,
                                                                 const DeviceInfo& device) {
-  const Tiling tiling(problem, 1, 0, staging_for(problem, device, staging_memory(device)).edge);
+  const Tiling tiling(problem, 1, problem.reads_c ? 1 : 0,
+                      staging_for(problem, device, staging_memory(device)).edge);
   std::unordered_map<Problem, Index, ProblemHash> counts;
   for (Index strip = 0; strip < tiling.strip_count(); ++strip) {
     for (const Tile& tile : tiling.strip(strip)) {

@@ -137,8 +137,10 @@ std::string TorchRoute::run(std::size_t step, const Operands& operands, void* st
   const ProfiledCall profiled(steps_.at(step), /*on_host=*/is_on_host());
   if (step == 0) receipts.clear();
   if (is_on_host()) return run_on_host(steps_[step], operands);
-  prepared_[step]->executable->run(operands.on_device(),
-                                   {.stream = stream, .workspace_bytes = scratch_bytes_});
+  Arguments arguments = operands.on_device();
+  // PyTorch gives a batch to cuSOLVER's batched Cholesky, for which a pivot of NaN is no failure.
+  arguments.reports_nan = steps_[step].batch == 1;
+  prepared_[step]->executable->run(arguments, {.stream = stream, .workspace_bytes = scratch_bytes_});
   return info_of(gpu_).kind();
 }
 

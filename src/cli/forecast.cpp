@@ -71,7 +71,9 @@ Prospect device_prospect(const TuneResult& result) {
 }
 
 /// Whether PyTorch seems to make this call of cuSOLVER or cuBLAS for one of its own, which `run` takes whole.
-bool is_inside(const Problem& inner, const HostResult& outer) {
+bool is_inside(const Shape& shape, const HostResult& outer) {
+  if (shape.group != name(dropin::Api::cusolver) && shape.group != name(dropin::Api::cublas)) return false;
+  const Problem& inner = shape.problem;
   const Problem& whole = outer.host.problem;
   return outer.alone_us && outer.is_taken() && dropin::is_lapack(inner.op) && inner.type == whole.type &&
          (inner.m == whole.m || (inner.m == whole.n && inner.n == whole.m));
@@ -88,7 +90,7 @@ double counted_twice_us(const std::vector<Prospect>& prospects, bool on_host) {
   for (const Prospect& one : prospects) {
     if (one.is_on_host != on_host) continue;
     if (one.library == name(dropin::Api::pytorch)) {
-      outer_us += one.spent_us();
+      if (on_host || one.outcome != Outcome::taken) outer_us += one.spent_us();  // see is_inside
     } else if (dropin::is_lapack(one.problem.op)) {
       inner_us += one.spent_us();
     }
@@ -185,7 +187,7 @@ std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
   std::vector<Prospect> prospects;
   std::ranges::transform(host_results, std::back_inserter(prospects), host_prospect);
   for (const TuneResult& result : results) {
-    const auto holds_it = [&](const HostResult& outer) { return is_inside(result.shape.problem, outer); };
+    const auto holds_it = [&](const HostResult& outer) { return is_inside(result.shape, outer); };
     if (!is_piece_of_call(result.shape) && std::ranges::none_of(host_results, holds_it))
       prospects.push_back(device_prospect(result));
   }

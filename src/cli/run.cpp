@@ -32,7 +32,7 @@ std::vector<std::string> tuned_devices(const std::vector<WinnerRecord>& winners)
 }
 
 /// The hidden command. It writes the path of the NVRTC that the store's CUDA kernels now belong to.
-int refresh_command(const std::string& nvrtc_file, const Common& common) {
+int refresh_command(const std::string& nvrtc_file, StaleWinners stale, const Common& common) {
   for (const std::string& id : common.devices) resolve_device(id);
   const Store store(store_path(common.store));
   const TunerOptions options{.devices = tuned_devices(store.winners()), .store = store.path()};
@@ -42,7 +42,7 @@ int refresh_command(const std::string& nvrtc_file, const Common& common) {
   TuneProgress progress(common.verbose);
   Tuner tuner(options, progress, Interruption::flag());
   const Interruption interruption;
-  const RefreshResult result = tuner.refresh();
+  const RefreshResult result = tuner.refresh(stale);
   if (result.renewed + result.dropped > 0) {
     warn(fmt::format("rebuilt and checked {}; {} failed and will not be used",
                      counted(result.renewed + result.dropped, "stale kernel"), result.dropped));
@@ -188,10 +188,15 @@ void add_run(Command& root) {
       });
 
   auto nvrtc_file = std::make_shared<std::string>();
+  auto skips_stale = std::make_shared<bool>();
   root.subcommand("refresh", "What `run` does before it starts the program")
       .hidden()
       .option("file", "FILE", *nvrtc_file, "Receives the path of NVRTC")
-      .action([nvrtc_file](const Common& common) { return refresh_command(*nvrtc_file, common); });
+      .flag("--skip-stale", *skips_stale, "Only look at the winners")
+      .action([nvrtc_file, skips_stale](const Common& common) {
+        return refresh_command(*nvrtc_file, *skips_stale ? StaleWinners::skipped : StaleWinners::renewed,
+                               common);
+      });
 }
 
 }  // namespace tw::cli

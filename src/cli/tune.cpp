@@ -163,10 +163,12 @@ Rival rival_in(const Recording& work) {
       };
 }
 
-/// `run` checks the store's kernels before it starts a program.
+/// `run` looks at the store's winners before it starts a program. Renewing stale ones is not counted, as only
+/// the first run after an upgrade does that.
 double start_of_run_us(const std::string& store) {
   const PrivateFolder folder;
-  return run_to_end({.command = {"/proc/self/exe", "refresh", folder.path() / "nvrtc", "--store", store},
+  return run_to_end({.command = {"/proc/self/exe", "refresh", folder.path() / "nvrtc", "--store", store,
+                                 "--skip-stale"},
                      .output = STDERR_FILENO,
                      .role = "the check of the store's kernels"})
       .us;

@@ -91,6 +91,10 @@ void TuneProgress::won(const Problem& problem, const WinnerRecord& winner) {
                     format_time(winner.us)));
 }
 
+void TuneProgress::renewing(Index stale_winners) {
+  print(fmt::format("tilewright: rebuilding and checking {} first", counted(stale_winners, "stale winner")));
+}
+
 void TuneProgress::refused(const Problem& problem, const std::string& cause) {
   print(fmt::format("{}: {}", describe(problem), cause));
 }

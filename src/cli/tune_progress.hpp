@@ -19,6 +19,7 @@ class TuneProgress final : public TunerObserver {
   void measured(const Problem& problem, const Measurement& measurement) override;
   void won(const Problem& problem, const WinnerRecord& winner) override;
   void refused(const Problem& problem, const std::string& cause) override;
+  void renewing(Index stale_winners) override;
 
  private:
   void print(const std::string& line);

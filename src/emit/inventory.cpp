@@ -83,6 +83,13 @@ class Stocktaker {
     for (const Launch& launch : selector.schedule(problem, candidate, ScratchCap().of(problem)).launches)
       add_kernel(launch.kernel);
     library_.forget();
+
+    // A shapes file seldom gives beta, and some plans are only for a beta of 0.
+    Problem with_c = problem;
+    with_c.reads_c = true;
+    with_c = normalized(with_c);
+    if (with_c.reads_c != problem.reads_c && !selector.estimate(with_c, candidate, ScratchCap().of(with_c)))
+      add_choice(selector, with_c);
   }
 
   KernelSet own_kernels(const Problem& problem, const Candidate& candidate, Index scratch_limit) {

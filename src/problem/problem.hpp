@@ -63,7 +63,7 @@ struct Problem {
   bool bias = false;
   Activation activation = Activation::none;
   Math math = Math::full;
-  bool reads_c = false;      ///< Beta may not be 0. Most kernels serve both cases, but not equally fast.
+  bool reads_c = false;      ///< Beta may not be 0. False is a promise that it is, and some plans rely on it.
   bool wide_pivots = false;  ///< Pivots have 64 bits, not 32.
   Index kl = 0;              ///< A general band's diagonals below the main one,
   Index ku = 0;              ///< and above it.

@@ -43,6 +43,11 @@ void Handle::log(const Problem& problem, const Prepared& prepared, bool compiled
 }
 
 Receipt Handle::enqueue(const Problem& problem, const Arguments& arguments, const Submission& submission) {
+  if (!problem.reads_c && !arguments.beta.is_zero() && operation_of(problem.op).beta != ScalarKind::absent) {
+    Problem with_c = problem;  // a plan for a beta of 0 would give a wrong result
+    with_c.reads_c = true;
+    return enqueue(with_c, arguments, submission);
+  }
   Receipt receipt;
   if (arguments.alpha.is_zero()) {
     Call scaling{problem, arguments};

@@ -40,7 +40,7 @@ std::vector<TuneResult> Campaign::run() {
   for (const Task& task : agenda.tasks) {
     if (const auto winner = session.store.winner(rig_.kind(), task.problem)) winners.push_back(*winner);
   }
-  refresh_winners(rig_, winners);
+  refresh_winners(rig_, winners, StaleWinners::renewed);
 
   std::vector<TuneResult> results;
   for (Shape& shape : shapes_) {

@@ -7,7 +7,7 @@ namespace {
 
 class Refresher {
  public:
-  explicit Refresher(Rig& rig) : rig_(rig), store_(rig.session().store) {}
+  Refresher(Rig& rig, StaleWinners stale) : rig_(rig), store_(rig.session().store), stale_(stale) {}
 
   RefreshResult run(const std::vector<WinnerRecord>& winners) {
     std::vector<WinnerRecord> sound;
@@ -15,6 +15,7 @@ class Refresher {
     const Index dropped_before = result_.dropped;
     for (const WinnerRecord& winner : winners) inspect(winner, sound, stale);
     const Index current = std::ssize(sound);
+    if (!stale.empty()) rig_.session().observer.renewing(std::ssize(stale));
     for (const Stale& one : stale) renew(one, sound);
     if (dropped_before == 0) result_.current = current;
     // Dropping a child's winner changes its parents' kernels, so the rest get another look.
@@ -61,6 +62,10 @@ class Refresher {
       sound.push_back(winner);
       return;
     }
+    if (stale_ == StaleWinners::skipped) {
+      ++result_.skipped;
+      return;
+    }
     stale.push_back({*problem, winner, rig_.enter(std::move(planned), winner.us)});
   }
 
@@ -95,14 +100,15 @@ class Refresher {
 
   Rig& rig_;
   const Store& store_;
+  StaleWinners stale_;
   std::map<std::string, bool> stored_;
   RefreshResult result_;
 };
 
 }  // namespace
 
-RefreshResult refresh_winners(Rig& rig, const std::vector<WinnerRecord>& winners) {
-  return Refresher(rig).run(winners);
+RefreshResult refresh_winners(Rig& rig, const std::vector<WinnerRecord>& winners, StaleWinners stale) {
+  return Refresher(rig, stale).run(winners);
 }
 
 }  // namespace tw

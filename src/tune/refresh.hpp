@@ -5,6 +5,6 @@
 namespace tw {
 
 /// Tuner::refresh, for some winners of the rig's kind of device.
-RefreshResult refresh_winners(Rig& rig, const std::vector<WinnerRecord>& winners);
+RefreshResult refresh_winners(Rig& rig, const std::vector<WinnerRecord>& winners, StaleWinners stale);
 
 }  // namespace tw

@@ -69,7 +69,7 @@ std::vector<TuneResult> Tuner::tune(const std::vector<Shape>& shapes) {
   return results;
 }
 
-RefreshResult Tuner::refresh() {
+RefreshResult Tuner::refresh(StaleWinners stale) {
   Session& session = *session_;
   const Budget budget(session.start_s, session.options.budget_s.value_or(kNoBudgetSeconds),
                       session.interrupted);
@@ -79,7 +79,7 @@ RefreshResult Tuner::refresh() {
     std::erase_if(winners, [&](const WinnerRecord& winner) { return winner.device != kind[0].info.kind(); });
     if (winners.empty()) continue;
     Rig rig(session, kind[0], budget);
-    const RefreshResult part = refresh_winners(rig, winners);
+    const RefreshResult part = refresh_winners(rig, winners, stale);
     total = {total.current + part.current, total.renewed + part.renewed, total.dropped + part.dropped,
              total.skipped + part.skipped};
   }

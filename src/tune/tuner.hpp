@@ -34,7 +34,10 @@ class TunerObserver {
   virtual void measured(const Problem& /*problem*/, const Measurement& /*measurement*/) {}
   virtual void won(const Problem& /*problem*/, const WinnerRecord& /*winner*/) {}
   virtual void refused(const Problem& /*problem*/, const std::string& /*cause*/) {}
+  virtual void renewing(Index /*stale_winners*/) {}
 };
+
+enum class StaleWinners : std::uint8_t { renewed, skipped };
 
 struct TuneResult {
   Shape shape;
@@ -73,7 +76,7 @@ class Tuner {
   std::vector<TuneResult> tune(const std::vector<Shape>& shapes);
   /// Rebuilds and rechecks the devices' winners whose kernel source, compiler or driver has changed, or whose
   /// binaries are missing. Where there are none, it makes no context for running and writes nothing.
-  RefreshResult refresh();
+  RefreshResult refresh(StaleWinners stale = StaleWinners::renewed);
 
   /// The first device's.
   std::string device_name() const;

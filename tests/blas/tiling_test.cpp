@@ -122,6 +122,12 @@ TEST_P(TilesOnTheHost, AddUpToTheWholeCall) {
   constexpr Index kEdge = 5;
   expect_agreement(GetParam(), kEdge, 200, [](const HostCall& call) {
     const Tiling tiling(call.problem, call.alpha, call.beta, kEdge);
+    for (Index strip = 0; strip < tiling.strip_count(); ++strip) {
+      for (const Tile& tile : tiling.strip(strip)) {
+        for (const Piece& piece : tile.pieces)
+          EXPECT_EQ(piece.problem.reads_c, has_argument(piece.problem.op, Argument::c) && piece.beta != 0.0);
+      }
+    }
     kSystemBlas.finish(call, tiling, std::vector<Index>(tiling.strip_count()));
   });
 }
@@ -159,9 +165,10 @@ TEST(Tiling, TellsTheTunerWhatAGpuWillSee) {
   const Problem call =
       normalized({.type = Type::f64, .m = 8192, .n = 8192, .k = 8192 + 100, .a = {.ld = 9000}});
   const auto problems = device_problems(call, described_device("sm_90a"));
-  EXPECT_EQ(problems.size(), 2);
-  EXPECT_EQ(problems.at(from_key("type=f64 m=2048 n=2048 k=2048")), 64);
-  EXPECT_EQ(problems.at(from_key("type=f64 m=2048 n=2048 k=100")), 16);
+  EXPECT_EQ(problems.size(), 3);
+  EXPECT_EQ(problems.at(from_key("type=f64 m=2048 n=2048 k=2048")), 16);
+  EXPECT_EQ(problems.at(from_key("type=f64 m=2048 n=2048 k=2048 beta=1")), 48);
+  EXPECT_EQ(problems.at(from_key("type=f64 m=2048 n=2048 k=100 beta=1")), 16);
 }
 
 }  // namespace

@@ -104,11 +104,21 @@ TEST(Inventory, ThoroughServesGramAndBatchInvariantShapes) {
   const Problem invariant = from_key("type=bf16 trans_a=T m=4096 n=8 k=4096 batch_invariant=1");
   Selector library = library_of(
       take_inventory(device, std::make_shared<Catalog>(), {gram, invariant}, {.transposes = {"TN"}}), device);
-  EXPECT_EQ(library.select(gram, kDefaultScratchLimit).candidate.family->name(), "gram");
+  EXPECT_EQ(library.select(gram, kDefaultScratchLimit).candidate.family->name(), "hopper_gram");
   for (const char* key : {"m=77 n=77 k=999 gram=1", "m=4096 n=3001 k=4096 batch_invariant=1",
                           "m=50 n=3 k=333 batch_invariant=1", "m=50 n=3 k=3 batch_invariant=1"})
     EXPECT_TRUE(library.try_select(from_key(std::string("type=bf16 trans_a=T ") + key), kDefaultScratchLimit))
         << key;
+}
+
+TEST(Inventory, ServesAShapeAsWellWithAnotherBeta) {
+  const DeviceInfo device = described_device("sm_90a");
+  const Problem shape = from_key("type=f32 m=2048 n=2048 k=2048");
+  const Problem with_c = from_key("type=f32 m=2048 n=2048 k=2048 beta=1");
+  const auto catalog = std::make_shared<Catalog>();
+  Selector library = library_of(take_inventory(device, catalog, {shape}, {}), device);
+  EXPECT_EQ(library.select(with_c, kDefaultScratchLimit).candidate.family,
+            Selector(device, catalog).select(with_c, kDefaultScratchLimit).candidate.family);
 }
 
 TEST(Inventory, HoldsTheWinnersAndNothingOutOfScope) {

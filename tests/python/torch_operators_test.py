@@ -181,6 +181,15 @@ class OpInfo(Case):
                                 found, outcome(lambda op=op, args=args, kwargs=kwargs: op(*args, **kwargs))
                             )
 
+    def test_a_pivot_of_nan_gets_pytorchs_own_info(self) -> None:
+        for device in DEVICES:
+            a = torch.eye(5, device=device).repeat(3, 1, 1)
+            a[1, 3, 3] = torch.nan
+            for matrices in (a, a[1]):
+                with pytorch_alone():
+                    expected = torch.linalg.cholesky_ex(matrices).info.tolist()
+                self.assertEqual(torch.linalg.cholesky_ex(matrices).info.tolist(), expected)
+
     def test_a_negative_pivot_is_reported_though_a_nan_follows(self) -> None:
         for device in DEVICES:
             a = torch.eye(5, device=device).repeat(3, 1, 1)

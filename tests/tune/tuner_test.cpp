@@ -150,6 +150,8 @@ TEST_P(SlowTuner, StaleWinnersAreRebuiltAndRechecked) {
   tune("fs");
   const Records before = store_.records();
   source_ = "2";
+  EXPECT_EQ(run_program(command("fs", {"refresh", shapes_ + ".nvrtc", "--skip-stale"})).status, 0);
+  EXPECT_EQ(store_.winners(), before.winners);
   EXPECT_EQ(run_json("fs", {"store", "refresh"})["renewed"], 1);
   EXPECT_NE(store_.winners()[0].fingerprint, before.winners[0].fingerprint);
   EXPECT_EQ(store_.measurements(), before.measurements);

@@ -168,13 +168,7 @@ class Cholesky(Operator):
     def compute(self, run: Run, a: Tensor, *others: Tensor) -> tuple[Results, Tensor]:
         factor, info = self.copy(a), self.info(a)
         (Tensor.tril_ if self.is_upper else Tensor.triu_)(factor.mT)
-        is_gpu_batch = a.is_cuda and math.prod(self.batch) > 1
-        line_sums = factor.sum(-2 if self.is_upper else -1) if is_gpu_batch else None
         run(0, a=factor, info=info)
-        if line_sums is not None:
-            # PyTorch gives such a batch to cuSOLVER's batched routine, for which a pivot of NaN is no failure.
-            failed_line = (info.long() - 1).clamp_(min=0).unsqueeze(-1)
-            info.masked_fill_(line_sums.gather(-1, failed_line).squeeze(-1).isnan(), 0)
         return (factor, info), info
 
 

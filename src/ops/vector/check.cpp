@@ -216,8 +216,10 @@ std::unique_ptr<check::Check> make_check(check::Kernels& kernels, check::Operand
 /// The host takes seconds for each of these, and an iterative solver has dozens.
 bool is_large_plain_gemv(const Problem& p) {
   constexpr double kLeastElements = 1 << 20;
-  return p.op == Op::gemv && 1.0 * p.m * p.n * p.batch >= kLeastElements && p.x.inc > 0 && p.y.inc > 0 &&
-         !p.conjugated && p.trans_a != Trans::c && !p.indirect;
+  constexpr Index kLeastEdge = 32;  // under it, the device's reference takes more memory than A
+  return p.op == Op::gemv && 1.0 * p.m * p.n * p.batch >= kLeastElements &&
+         (p.trans_a == Trans::n ? p.n : p.m) >= kLeastEdge && p.x.inc > 0 && p.y.inc > 0 && !p.conjugated &&
+         p.trans_a != Trans::c && !p.indirect;
 }
 
 }  // namespace

@@ -9,8 +9,10 @@ struct HopperGramConfig : HopperTile {
   int upper = 0;  ///< Which triangle. They need different numbers of tiles, unless those are square.
 
   static constexpr std::string_view kName = "hopper_gram";
-  static constexpr Domain kDomain{
-      .operations = {Op::gemm}, .types = {Type::f16, Type::bf16}, .needs = {Capability::wgmma}};
+  static constexpr Domain kDomain{.operations = {Op::gemm},
+                                  .types = {Type::f16, Type::bf16},
+                                  .features = {},
+                                  .needs = {Capability::wgmma}};
   static constexpr auto parameters() {
     return hopper_parameters<HopperGramConfig>(
         Parameter<HopperGramConfig>{"upper", &HopperGramConfig::upper});

@@ -45,7 +45,9 @@ void add_large_clusters(std::vector<HopperTile>& tiles, HopperTile tile, const P
     const TmaRing ring{problem, device, tile.tile_m, tile.tile_n, cluster_m, cluster_n};
     const auto wanted =
         static_cast<Index>(kUsableByLargeClusters * device.compute_units / tile.cluster() / ring.tiles());
-    tile.slices = SplitK(problem, std::min(wanted, problem.k / ring.tile_k() / 8), ring.tile_k()).slices();
+    constexpr Index kLeastSteps = 8;  // a shorter slice is over before its ring is full
+    const Index slices = std::min(wanted, problem.k / ring.tile_k() / kLeastSteps);
+    tile.slices = SplitK(problem, slices, ring.tile_k()).slices();
     if (tile.slices > 1) tiles.push_back(tile);
   }
 }

@@ -28,7 +28,8 @@ struct WideMmaConfig {
   }
 
   static bool serves(const Problem& p, const DeviceInfo& /*device*/) {
-    return p.batch == 1 && p.m <= 64 && p.k > 0 && p.k * size_of(p.type) <= 512 && p.n >= 2 * p.m;
+    constexpr Index kLeastColumns = 2048;  // each m and k is a kernel of its own, which only so many repay
+    return p.batch == 1 && p.m <= 64 && p.k > 0 && p.k * size_of(p.type) <= 512 && p.n >= kLeastColumns;
   }
 
   static std::vector<WideMmaConfig> space(const Problem& /*p*/, const Target& /*target*/) {

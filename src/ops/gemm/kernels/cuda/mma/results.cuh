@@ -22,8 +22,8 @@ FUNCTION void write_results(const Epilogue& epilogue, int row, int column, int m
   Value bias[DOWN];
   UNROLL for (int i = 0; i < DOWN * HAS_BIAS; ++i) bias[i] = from_out(epilogue.bias[min(row_of(i), m - 1)]);
 
-  // C may be D, so a load never moves past a store. Each strip of 8 columns is read before the last is
-  // written.
+  // C may be D, so a load never moves past a store. Each strip of 8 columns is read before the one to
+  // its left is written.
   Out olds[2][2][DOWN] = {};
   const auto read_strip = [&](int j) {
     UNROLL for (int e = 0; e < 2; ++e) {
