@@ -106,7 +106,8 @@ TEST(GramPlans, AHostCallHasGramProductsOnItsDiagonal) {
   const auto pieces =
       dropin::device_problems(gram_of("type=f64 trans_b=T m=8192 n=8192 k=6144"), described_device("sm_90a"));
   const std::string tile = "type=f64 trans_b=T m=2048 n=2048 k=2048";
-  EXPECT_EQ(pieces.at(from_key(tile)), 12 * 3);
+  EXPECT_EQ(pieces.at(from_key(tile)), 12);
+  EXPECT_EQ(pieces.at(from_key(tile + " beta=1")), 12 * 2);
   EXPECT_EQ(pieces.at(gram_of(tile)), 4);
   EXPECT_EQ(pieces.at(gram_of(tile + " beta=1")), 4 * 2);
 }

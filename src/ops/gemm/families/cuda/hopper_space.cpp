@@ -10,9 +10,8 @@ namespace {
 /// list, which bounds the kernels that a program with ever-changing sizes compiles. Batch-invariant calls are
 /// never forwarded, so their list is shorter. A triangle has no size to cut evenly.
 std::set<int> hopper_widths(Index size, const Problem& problem) {
-  std::set<int> listed = {8,   16,  32,  48,  64,  80,  96,  112, 128, 136,
-                          144, 152, 160, 168, 176, 192, 208, 224, 240, 256};
-  if (!problem.batch_invariant) listed.insert({40, 56, 88, 104, 120, 184, 200});
+  std::set<int> listed = {8, 16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256};
+  if (!problem.batch_invariant) listed.insert({40, 56, 88, 104, 120, 136, 152, 168, 184, 200});
   std::set<int> widths;
   for (const int width : listed) {
     const int even = *listed.lower_bound(static_cast<int>(ceil_div(size, ceil_div(size, width))));

@@ -53,7 +53,8 @@ struct WideMmaConfig {
     const double alone_cycles = (prefetches != 0 ? fit.cache_cycles : fit.memory_cycles) + 4 * cycles;
     const double busy_cycles =
         overlapped_us(strips * cycles, std::ceil(strips / (warps * residents)) * alone_cycles);
-    const double staging_us = fit.start_us + WIDE_A_BYTES(p.m, p.k) * residents / fit.staging_rate;
+    const Index staged_bytes = WIDE_A_BYTES(p.m, p.k) * residents;
+    const double staging_us = fit.start_us + staged_bytes / fit.staging_rate;
     const double stream_us =
         memory_us(device, bytes_of(p)) * (prefetches != 0 ? fit.prefetched_stream_cost : fit.stream_cost);
     return launch_us(device) + staging_us +
