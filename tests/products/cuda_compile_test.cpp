@@ -29,6 +29,8 @@ TEST(ProductsOnHopper, ThoroughGramAndBatchInvariantPlansCompile) {
     const Candidate candidate = selector.select(problem, kDefaultScratchLimit).candidate;
     kernels.merge(kernels_of(selector.schedule(problem, candidate, kDefaultScratchLimit)));
   }
+  const Problem mirrored = from_key("type=bf16 trans_b=T m=4096 n=4096 k=4096 gram=1");
+  kernels.merge(kernels_of(selector.schedule(mirrored, Candidate::parse("gram"), kDefaultScratchLimit)));
   for (const char* entry : {"both_triangles", "mirror_16_bit"})
     EXPECT_EQ(std::ranges::count(kernels, entry, &KernelSource::entry), 1) << entry;
   for (const KernelSource& kernel : kernels)
