@@ -216,17 +216,21 @@ std::unique_ptr<check::Check> make_check(check::Kernels& kernels, check::Operand
 /// The host takes seconds for each of these, and an iterative solver has dozens.
 bool is_large_plain_gemv(const Problem& p) {
   constexpr double kLeastElements = 1 << 20;
-  constexpr Index kLeastEdge = 32;  // under it, the device's reference takes more memory than A
-  return p.op == Op::gemv && 1.0 * p.m * p.n * p.batch >= kLeastElements &&
-         (p.trans_a == Trans::n ? p.n : p.m) >= kLeastEdge && p.x.inc > 0 && p.y.inc > 0 && !p.conjugated &&
-         p.trans_a != Trans::c && !p.indirect;
+  return p.op == Op::gemv && 1.0 * p.m * p.n * p.batch >= kLeastElements && p.x.inc > 0 && p.y.inc > 0 &&
+         !p.conjugated && p.trans_a != Trans::c && !p.indirect;
+}
+
+/// The device's reference pads y to eight rows of the widest type, and keeps two such buffers.
+bool has_room_for_reference(const DeviceInfo& device, const Problem& p) {
+  const double results = 1.0 * (p.trans_a == Trans::n ? p.m : p.n) * p.batch;
+  return results * 2 * 8 * size_of(Type::c64) <= device.max_allocation_bytes;
 }
 
 }  // namespace
 
 check::Method check_method(const DeviceInfo& device, const Problem& p) {
   // Vectors lie as rows, so y is x times the transpose of op(A).
-  if (is_large_plain_gemv(p)) {
+  if (is_large_plain_gemv(p) && has_room_for_reference(device, p)) {
     return check::product_method(
         device, p, {check::Rule::product, {Slot::x}, {Slot::a, p.trans_a == Trans::n ? Trans::t : Trans::n}});
   }
