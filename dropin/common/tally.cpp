@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <climits>
+#include <map>
 
 #include "common/shared_memory.hpp"
 
@@ -14,12 +15,19 @@ std::size_t cause_id(Api api, Verdict verdict, std::string_view cause) {
   return (std::hash<std::string_view>{}(cause) + group * 2) | 1;
 }
 
+std::optional<Uplo> triangle_of(Index form) {
+  return form == 0 ? std::nullopt : std::optional(form == 1 ? Uplo::lower : Uplo::upper);
+}
+
 }  // namespace
 
 /// All zeros is an empty table. An entry is written before a bucket names it, and after that only its atomics
 /// change, so a process may die at any point.
 struct Tally::Table {
   static constexpr std::size_t kBuckets = 2 * kMostProblems;
+  static constexpr Index kMostLinks = Index{1} << 18;
+  static constexpr Index kCounters = Index{1} << 15;
+  static constexpr Index kUnreadCounters = Triangles::kPairs;  ///< The first.
 
   struct Entry {
     Problem problem;
@@ -34,6 +42,13 @@ struct Tally::Table {
     std::atomic<std::size_t> id;  ///< From `cause_id`, or 0 for a free place.
     std::atomic<Index> calls;
     char text[160];
+  };
+
+  /// What a GPU counter is about.
+  struct Link {
+    std::atomic<std::uint32_t> entry;  ///< Its number, which is written last.
+    std::uint32_t counter;
+    bool is_of_triangles;
   };
 
   struct Library {
@@ -52,6 +67,10 @@ struct Tally::Table {
   Cause causes[48];
   std::atomic<std::uint32_t> buckets[kBuckets];  ///< An entry's number, from 1.
   Entry entries[kMostProblems];
+  std::atomic<Index> claimed_links;
+  Link links[kMostLinks];
+  std::atomic<Index> claimed_counters;
+  alignas(4096) Index counters[kCounters];
 
   /// Null once the table is full.
   Entry* find_or_add(Api api, DeviceTag device, const Problem& problem) {
@@ -71,6 +90,15 @@ struct Tally::Table {
       Entry& entry = entries[number - 1];
       if (entry.problem == problem && entry.device == device && entry.api == api) return &entry;
     }
+  }
+
+  void link(const Entry* entry, Index counter, bool is_of_triangles) {
+    if (entry == nullptr || counter < kUnreadCounters) return;
+    const Index place = claimed_links++;
+    if (place >= kMostLinks) return;
+    links[place].counter = counter;
+    links[place].is_of_triangles = is_of_triangles;
+    links[place].entry = entry - entries + 1;
   }
 };
 static_assert(std::atomic<Index>::is_always_lock_free);
@@ -149,6 +177,21 @@ void Tally::set_graph_scratch(Api api, DeviceTag device, const Problem& problem,
     entry->graph_scratch = bytes;
 }
 
+std::span<Index> Tally::gpu_counters() const { return table_->counters; }
+
+Index Tally::new_gpu_counters(Index count) const {
+  const Index first = Table::kUnreadCounters + table_->claimed_counters.fetch_add(count);
+  return first + count <= Table::kCounters ? first : 0;
+}
+
+void Tally::add_replays(Api api, DeviceTag device, const Problem& problem, Index counter) const {
+  table_->link(table_->find_or_add(api, device, problem), counter, /*is_of_triangles=*/false);
+}
+
+void Tally::add_triangles(Api api, DeviceTag device, const Problem& problem, Index first) const {
+  table_->link(table_->find_or_add(api, device, problem), first, /*is_of_triangles=*/true);
+}
+
 void Tally::count_saving(double us) const {
   if (table_) table_->saved_ns += static_cast<Index>(us * 1e3);
 }
@@ -194,10 +237,28 @@ std::vector<TalliedProblem> Tally::problems() const {
   std::vector<TalliedProblem> found;
   for (Index i = 0; i < std::min(table_->claimed.load(), kMostProblems); ++i) {
     const Table::Entry& entry = table_->entries[i];
-    // An entry with no calls lost a race to an equal one.
-    if (const Index calls = entry.calls)
-      found.push_back({entry.problem, entry.device, entry.api, calls, entry.device_us, entry.graph_scratch});
+    found.push_back(
+        {entry.problem, entry.device, entry.api, entry.calls, entry.device_us, entry.graph_scratch});
   }
+  std::map<std::pair<std::size_t, Index>, Index> calls_by_pair;
+  for (const Table::Link& link :
+       std::span(table_->links).first(std::min(table_->claimed_links.load(), Table::kMostLinks))) {
+    if (link.entry == 0 || link.entry > found.size()) continue;
+    TalliedProblem& tallied = found[link.entry - 1];
+    const Index* const counts = &table_->counters[link.counter];
+    if (link.is_of_triangles) {
+      for (Index pair = 1; pair < Triangles::kPairs; ++pair) {
+        const Index calls = calls_by_pair[{link.entry, pair}] += counts[pair];
+        if (calls > tallied.triangles.calls)
+          tallied.triangles = {triangle_of(pair / 3), triangle_of(pair % 3), calls};
+      }
+    } else if (*counts > 0) {
+      tallied.replays += *counts;
+      tallied.calls += *counts - 1;  // it was counted once as it was captured
+    }
+  }
+  // An entry with no calls lost a race to an equal one.
+  std::erase_if(found, [](const TalliedProblem& tallied) { return tallied.calls == 0; });
   return found;
 }
 

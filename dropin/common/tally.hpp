@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,13 +42,25 @@ using DeviceTag = std::uint64_t;
 /// A CUDA GPU for cuBLAS and cuSOLVER calls, and the default device for host calls.
 constexpr DeviceTag kUsualDevice = 0;
 
+/// The calls of a product in which A or B was a triangle, and zeros elsewhere.
+struct Triangles {
+  /// An operand is full, lower or upper, in that order. A's form counts three times B's in a pair's number.
+  static constexpr Index kPairs = 9;
+
+  std::optional<Uplo> a;
+  std::optional<Uplo> b;
+  Index calls = 0;
+};
+
 struct TalliedProblem {
   Problem problem;
   DeviceTag device = kUsualDevice;
   Api api = Api::blas;
-  Index calls = 0;
+  Index calls = 0;          ///< With the replays of graphs, as far as those were seen.
   double device_us = 0;     ///< What one of the program's own calls took on its GPU, or 0 if none was timed.
   Index graph_scratch = 0;  ///< The bytes that its last call in a graph could have, or 0 if none was in one.
+  Index replays = 0;        ///< The calls that were seen to run in graphs.
+  Triangles triangles;      ///< The commonest pair.
 };
 
 struct TalliedCalls {
@@ -75,6 +89,16 @@ class Tally {
   void count_problem(Api api, DeviceTag device, const Problem& problem) const;
   void set_device_time(Api api, DeviceTag device, const Problem& problem, double us) const;
   void set_graph_scratch(Api api, DeviceTag device, const Problem& problem, Index bytes) const;
+
+  /// Whole pages that only kernels write, so that they can be pinned. There must be a tally.
+  std::span<Index> gpu_counters() const;
+  /// The first of so many in a row. Once they run out, these are counters that nobody reads.
+  Index new_gpu_counters(Index count) const;
+  /// The counter will hold how often one call that is captured has run.
+  void add_replays(Api api, DeviceTag device, const Problem& problem, Index counter) const;
+  /// From `first` on, there will be the calls with each pair of Triangles.
+  void add_triangles(Api api, DeviceTag device, const Problem& problem, Index first) const;
+
   void count_saving(double us) const;
   /// For a recording that can do without most tiny calls, though it has every call forwarded.
   void allow_shortcuts() const;

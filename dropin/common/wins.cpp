@@ -57,11 +57,21 @@ std::string rivalry(Api api, const std::string& device_kind) {
   return fmt::format("{}/{}", name(api), device_kind);
 }
 
+std::string on_triangles(const std::string& device_kind) { return "triangles/" + device_kind; }
+
+bool is_win_on_triangles(const Winner& on_full, const Winner& on_triangles) {
+  return on_full.candidate == on_triangles.candidate &&
+         on_full.us <= on_full.vendor_us.value_or(0) * kNoiseRatio &&
+         is_measured_win(on_full.problem, on_triangles);
+}
+
 Wins::Wins(const std::string& device, const std::vector<WinnerRecord>& records) {
   for (const WinnerRecord& record : records) {
-    if (record.device != device) continue;
+    const bool is_own = record.device == device;
+    if (!is_own && record.device != on_triangles(device)) continue;
     if (const std::optional<Problem> problem = record.parsed_problem())
-      by_kind_[kind_of(*problem)].push_back({*problem, record.candidate, record.us, record.vendor_us});
+      (is_own ? by_kind_[kind_of(*problem)] : on_triangles_)
+          .push_back({*problem, record.candidate, record.us, record.vendor_us});
   }
 }
 
@@ -78,6 +88,7 @@ Judgement Wins::judge_by_kind(const Problem& problem) const {
   const std::vector<Winner>& winners = same_kind->second;
   const auto wins = [&](const Winner& winner) { return is_measured_win(problem, winner); };
   if (const auto own = std::ranges::find(winners, problem, &Winner::problem); own != winners.end()) {
+    if (const Winner* const win = win_on_triangles(*own)) return {Verdict::taken, win};
     if (wins(*own)) return {Verdict::taken, &*own};
     return {own->vendor_us ? Verdict::vendor_faster : Verdict::not_tuned};
   }
@@ -85,12 +96,18 @@ Judgement Wins::judge_by_kind(const Problem& problem) const {
   return neighbour != winners.end() ? Judgement{Verdict::taken, &*neighbour} : Judgement{};
 }
 
+const Winner* Wins::win_on_triangles(const Winner& winner) const {
+  const auto found = std::ranges::find(on_triangles_, winner.problem, &Winner::problem);
+  return found != on_triangles_.end() && is_win_on_triangles(winner, *found) ? &*found : nullptr;
+}
+
 bool Wins::speaks_for(const Winner& kernel, const Problem& problem) const {
   if (problem.gram && !kernel.problem.gram) return speaks_for(kernel, without_gram(problem));
   const auto same_kind = by_kind_.find(kind_of(problem));
   return same_kind != by_kind_.end() && std::ranges::any_of(same_kind->second, [&](const Winner& winner) {
            return winner.problem == kernel.problem && winner.candidate == kernel.candidate &&
-                  is_measured_win(problem, winner);
+                  (is_measured_win(problem, winner) ||
+                   (problem == winner.problem && win_on_triangles(winner) != nullptr));
          });
 }
 

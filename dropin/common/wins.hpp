@@ -20,6 +20,12 @@ std::vector<WinnerRecord> stored_winners(const std::string& prefix);
 /// vendor's library, which is another one.
 std::string rivalry(Api api, const std::string& device_kind);
 
+/// The WinnerRecord::device of a product's times on the Triangles that a program gives it.
+std::string on_triangles(const std::string& device_kind);
+/// Whether a winner's times on triangles earn it the calls. It must not lose on full matrices beyond noise,
+/// since another run may have those.
+bool is_win_on_triangles(const Winner& on_full, const Winner& on_triangles);
+
 struct Judgement {
   Verdict verdict = Verdict::not_tuned;
   const Winner* winner = nullptr;  ///< The one that speaks for a call that is taken.
@@ -40,8 +46,11 @@ class Wins {
 
  private:
   Judgement judge_by_kind(const Problem& problem) const;
+  /// Its times on triangles, if they are a win.
+  const Winner* win_on_triangles(const Winner& winner) const;
 
   std::map<std::string, std::vector<Winner>> by_kind_;  ///< By `kind_of`.
+  std::vector<Winner> on_triangles_;
 };
 
 }  // namespace tw::dropin

@@ -3,6 +3,7 @@
 #include "blas/core/host_times.hpp"
 #include "common/dropin.hpp"
 #include "common/guest.hpp"
+#include "cublas/call_watch.hpp"
 #include "cublas/core/graph_allowance.hpp"
 #include "cublas/host_results.hpp"
 #include "device/backends.hpp"
@@ -19,15 +20,22 @@ using dropin::Route;
 using dropin::Router;
 using dropin::Verdict;
 
+std::shared_ptr<dropin::Wins> wins_on(const std::string& kind) {
+  std::vector<WinnerRecord> records = dropin::stored_winners(kind);
+  if (!records.empty())
+    std::ranges::move(dropin::stored_winners(dropin::on_triangles(kind)), std::back_inserter(records));
+  return std::make_shared<dropin::Wins>(kind, records);
+}
+
 struct Context {
   explicit Context(const std::shared_ptr<Device>& device)
       : tag(dropin::tag_of(device->info())),
-        router(device, dropin::forwarding() == Forwarding::automatic
-                           ? std::make_shared<dropin::Wins>(device->info().kind())
-                           : nullptr) {}
+        router(device,
+               dropin::forwarding() == Forwarding::automatic ? wins_on(device->info().kind()) : nullptr) {}
 
   dropin::DeviceTag tag;
   Router router;
+  CallWatch call_watch{router.handle(), tag};
   GraphAllowance graph_allowance;
   HostResults host_results;
   std::once_flag has_copies;
@@ -185,6 +193,24 @@ double overhead_us(const DeviceInfo& device, const Translation& translation) {
   return translation.device_info != nullptr ? launch_us(device) : 0;
 }
 
+/// Tells `tune` of a call that is about to be forwarded.
+void record(Context& context, unsigned long long context_id, Api api, const Call& call,
+            const Placement& placement, std::optional<CallClock>& clock) {
+  const Problem& problem = call.problem;
+  const std::optional<unsigned long long> capture = capture_of(placement.stream);
+  // Also for a chosen algorithm: under `run`, a program that times a few may choose ours.
+  if (capture && !problem.batch_invariant) {
+    const auto room = static_cast<Index>(aligned_part(placement.workspace).bytes);
+    dropin::note_graph_scratch(api, problem, context.tag, std::max(room, GraphAllowance::kBytes));
+  }
+  // `tune` must promise nothing for a call that `run` has to forward, and the sketch does not show that.
+  if (!placement.refusal.empty()) return;
+  dropin::note_problem(api, problem, context.tag);
+  context.call_watch.watch(api, call, placement.stream, capture);
+  if (!capture && CallClock::is_wanted_for(problem))
+    clock.emplace(api, problem, context.tag, context_id, placement.stream);
+}
+
 Attempt route_and_run(Api api, const Sketch& sketch, const Translation& translation, const Place& place,
                       std::optional<CallClock>& clock) {
   const Problem& problem = translation.call.problem;
@@ -216,18 +242,8 @@ Attempt route_and_run(Api api, const Sketch& sketch, const Translation& translat
   const bool is_told_to = dropin::forwarding() == Forwarding::always;
   if (is_told_to && context != nullptr && dropin::records_host_times()) {
     const Placement placement = placed();
-    const bool is_captured = capture_of(placement.stream).has_value();
-    // Also for a chosen algorithm: under `run`, a program that times them may choose ours.
-    if (is_captured && !problem.batch_invariant) {
-      const auto room = static_cast<Index>(aligned_part(placement.workspace).bytes);
-      dropin::note_graph_scratch(api, problem, *tag, std::max(room, GraphAllowance::kBytes));
-    }
-    // `tune` must promise nothing for a call that `run` has to forward, and the sketch does not show that.
-    if (!placement.refusal.empty()) return forwarded(Verdict::unsupported, placement.refusal);
-    dropin::note_problem(api, problem, *tag);
-    if (!is_captured && CallClock::is_wanted_for(problem))
-      clock.emplace(api, problem, *tag, id, placement.stream);
-    return forwarded(Verdict::told_to, "");
+    record(*context, id, api, translation.call, placement, clock);
+    return forwarded(placement.refusal.empty() ? Verdict::told_to : Verdict::unsupported, placement.refusal);
   }
   dropin::note_problem(api, problem, *tag);
   if (is_told_to) return forwarded_for_good(Verdict::told_to);

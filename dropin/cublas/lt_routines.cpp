@@ -47,8 +47,8 @@ TW_EXPORT cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
   if (status != CUBLAS_STATUS_SUCCESS || readers.layout == nullptr) return status;
   if (!allows_splitting(preference, target)) {
     for (int i = 0; i < *count; ++i) lt_algorithms().note_chosen(results[i].algo);
-  } else if (*count > 0) {
-    lt_algorithms().note_suggested(results[0].algo, LtAlgorithms::sizes_of(a, d, readers));
+  } else {
+    lt_algorithms().note_suggested({results, results + *count}, LtAlgorithms::sizes_of(a, d, readers));
   }
   return status;
 }
@@ -84,7 +84,7 @@ TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulD
   };
   const auto place = [&](const Problem& problem) {
     if (algorithm != nullptr && !problem.batch_invariant &&
-        lt_algorithms().is_chosen(*algorithm, LtAlgorithms::sizes_of(a_layout, d_layout, readers)))
+        !lt_algorithms().leaves_choice(*algorithm, LtAlgorithms::sizes_of(a_layout, d_layout, readers)))
       return Placement{.stream = stream, .refusal = kChosenAlgorithm};
     return Placement{stream, {workspace, workspace_bytes}, objection_to(matmul, readers, problem)};
   };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "blas/core/lapack_reading.hpp"
 #include "cli/interception.hpp"
@@ -89,6 +90,22 @@ Prospect device_prospect(const TuneResult& result, const DeviceTimes& times) {
   return prospect;
 }
 
+void count_triangles(const WinnerRecord& winner, const std::vector<TriangleResult>& triangles,
+                     Prospect& prospect) {
+  const auto own = std::ranges::find_if(triangles, [&](const TriangleResult& one) {
+    return one.rematch.problem == winner.problem && one.rematch.device == dropin::on_triangles(winner.device);
+  });
+  if (own == triangles.end() || !winner.vendor_us) return;
+  const WinnerRecord& rematch = own->rematch;
+  if (dropin::is_win_on_triangles({prospect.problem, winner.candidate, winner.us, winner.vendor_us},
+                                  {prospect.problem, rematch.candidate, rematch.us, rematch.vendor_us}))
+    prospect.outcome = Outcome::taken;
+  prospect.calls_on_triangles = std::min(own->calls, prospect.calls);
+  const double share = static_cast<double>(prospect.calls_on_triangles) / static_cast<double>(prospect.calls);
+  prospect.before_us = std::lerp(*winner.vendor_us, rematch.vendor_us.value_or(0), share);
+  prospect.after_us = std::lerp(winner.us, rematch.us, share);
+}
+
 /// Whether PyTorch seems to make this call of cuSOLVER or cuBLAS for one of its own, which `run` takes whole.
 bool is_inside(const Shape& shape, const HostResult& outer) {
   if (shape.group != name(dropin::Api::cusolver) && shape.group != name(dropin::Api::cublas)) return false;
@@ -125,8 +142,8 @@ std::string prospects_table(const std::vector<Prospect>& prospects) {
   if (prospects.empty()) return "";
   Table table({"problem", "library", "calls", "its time", "speed-up", "saved", "under run"});
   for (const Prospect& one : std::span(prospects).first(std::min(prospects.size(), kShownProspects))) {
-    table.add({describe(one.problem), one.library, std::to_string(one.calls),
-               one.before_us ? format_duration(one.spent_us()) : "-",
+    table.add({describe(one.problem) + (one.calls_on_triangles > 0 ? ", on triangles" : ""), one.library,
+               std::to_string(one.calls), one.before_us ? format_duration(one.spent_us()) : "-",
                one.before_us && one.after_us ? fmt::format("{:.2f}x", *one.before_us / *one.after_us) : "-",
                one.saved_us() > 0 ? format_duration(one.saved_us()) : "-", std::string(fate_of(one))});
   }
@@ -177,9 +194,10 @@ std::vector<std::string> caveats_of(const Forecast& forecast) {
         "Calls of one problem all count as the fastest of them, so their time is a lower bound.");
   if (has_times(false)) {
     caveats.emplace_back(
-        "Calls on a device are asynchronous, so the program gains only while it waits for the device. "
-        "A call in a graph counts once, however often that is replayed.");
+        "Calls on a device are asynchronous, so the program gains only while it waits for the device.");
   }
+  if (run.has_unseen_replays)
+    caveats.emplace_back("Some graphs were not seen to run, so their calls count once.");
   if (!run.is_whole) caveats.emplace_back("The stretch includes the program's start; the rest may differ.");
   if (run.small_calls > 0 && !forecast.prospects.empty())
     caveats.push_back(fmt::format("Not counted: {}{} too small to repay a transfer.",
@@ -217,13 +235,15 @@ void drop_wins_refuted_by(const DeviceTimes& times, std::vector<TuneResult>& res
 }
 
 std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
-                                   const std::vector<HostResult>& host_results, const DeviceTimes& times) {
+                                   const std::vector<HostResult>& host_results, const DeviceTimes& times,
+                                   const std::vector<TriangleResult>& triangles) {
   std::vector<Prospect> prospects;
   std::ranges::transform(host_results, std::back_inserter(prospects), host_prospect);
   for (const TuneResult& result : results) {
     const auto holds_it = [&](const HostResult& outer) { return is_inside(result.shape, outer); };
-    if (!is_piece_of_call(result.shape) && std::ranges::none_of(host_results, holds_it))
-      prospects.push_back(device_prospect(result, times));
+    if (is_piece_of_call(result.shape) || std::ranges::any_of(host_results, holds_it)) continue;
+    Prospect& prospect = prospects.emplace_back(device_prospect(result, times));
+    if (result.winner && !is_always_ours(prospect)) count_triangles(*result.winner, triangles, prospect);
   }
   std::ranges::stable_sort(prospects, std::greater{},
                            [](const Prospect& one) { return std::pair(one.saved_us(), one.spent_us()); });
@@ -286,6 +306,7 @@ Json forecast_json(const Forecast& forecast) {
     Json row = to_json(one.problem);
     row.update({{"library", one.library},
                 {"calls", one.calls},
+                {"calls_on_triangles", one.calls_on_triangles},
                 {"before_us", or_null(one.before_us)},
                 {"us", or_null(one.after_us)},
                 {"start_share_us", one.start_share_us},

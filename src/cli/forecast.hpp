@@ -2,6 +2,7 @@
 
 #include "cli/recording.hpp"
 #include "cli/tune_host.hpp"
+#include "cli/tune_triangles.hpp"
 
 // The verdict of `tune -- PROGRAM`: what `run` should do for the program's time, or why it can do nothing.
 namespace tw::cli {
@@ -19,6 +20,7 @@ struct Prospect {
   Outcome outcome = Outcome::unmeasured;
   std::string store_device;  ///< The WinnerRecord::device of the win that `run` goes by, if it goes by one.
   bool is_on_host = false;
+  Index calls_on_triangles = 0;  ///< Where there are any, the times are means over all calls.
 
   double spent_us() const { return before_us.value_or(0) * static_cast<double>(calls); }
   double saved_us() const;
@@ -34,7 +36,8 @@ void drop_wins_refuted_by(const DeviceTimes& times, std::vector<TuneResult>& res
 
 /// Those that save the most come first, then those that take the most time.
 std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
-                                   const std::vector<HostResult>& host_results, const DeviceTimes& times);
+                                   const std::vector<HostResult>& host_results, const DeviceTimes& times,
+                                   const std::vector<TriangleResult>& triangles);
 
 struct Forecast {
   RecordedRun run;

@@ -8,6 +8,7 @@ void add_explain(Command& root);
 void add_bench(Command& root);
 void add_tune(Command& root);
 void add_race(Command& root);
+void add_race_triangles(Command& root);
 void add_run(Command& root);
 void add_store(Command& root);
 void add_build(Command& root);
@@ -36,6 +37,7 @@ int main(int argc, char** argv) {
     add_manual(root);
     add_worker(root);
     add_race(root);
+    add_race_triangles(root);
     add_profile(root);
   });
 }

@@ -182,6 +182,7 @@ RecordedRun recorded_run(const std::vector<dropin::TalliedProblem>& problems, co
   run.has_more_small_calls = tally.has_shortcuts();
   for (const dropin::TalliedProblem& tallied : problems) {
     run.calls += tallied.calls;
+    run.has_unseen_replays |= tallied.graph_scratch > 0 && tallied.replays == 0;
     if (tallied.api == dropin::Api::blas && !is_large_host_call(tallied)) run.small_calls += tallied.calls;
   }
   return run;
@@ -190,6 +191,11 @@ RecordedRun recorded_run(const std::vector<dropin::TalliedProblem>& problems, co
 DeviceTimes device_times(std::vector<dropin::TalliedProblem> problems) {
   constexpr double kLeastUs = 25;  // the clock itself takes about 3
   std::erase_if(problems, [](const dropin::TalliedProblem& tallied) { return tallied.device_us < kLeastUs; });
+  return problems;
+}
+
+std::vector<dropin::TalliedProblem> with_triangles(std::vector<dropin::TalliedProblem> problems) {
+  std::erase_if(problems, [](const dropin::TalliedProblem& tallied) { return tallied.triangles.calls == 0; });
   return problems;
 }
 
@@ -286,7 +292,8 @@ Recording record_program(const RecordingOptions& options, const Common& common,
           opencl_libraries(interception.tally()),
           recorded_run(problems, interception.tally(), ending),
           torch_calls,
-          device_times(problems)};
+          device_times(problems),
+          with_triangles(problems)};
 }
 
 }  // namespace tw::cli

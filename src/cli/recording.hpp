@@ -39,6 +39,7 @@ struct RecordedRun {
   Index calls = 0;
   Index small_calls = 0;              ///< On host memory, and too small to repay a transfer.
   bool has_more_small_calls = false;  ///< Some may have gone uncounted.
+  bool has_unseen_replays = false;    ///< Some call was captured into a graph, and never seen to run.
 };
 
 struct Recording {
@@ -49,6 +50,7 @@ struct Recording {
   RecordedRun run;
   std::vector<TorchCalls> torch_calls;  ///< The costliest.
   DeviceTimes device_times;
+  std::vector<dropin::TalliedProblem> with_triangles;  ///< Products whose operands were seen to be such.
 };
 
 /// Runs the program with its calls forwarded, and says what it saw.

@@ -196,8 +196,8 @@ int tune_and_report(const Recording& work, const TuneFlags& flags, const Common&
   if (!common.program.empty()) kernels.rival_us = rival_in(work);
   TunerOptions host = flags.tuner;
   host.devices = common.devices;
-  if (kernels.budget_s &&
-      !(work.host_times.empty() && work.opencl_libraries.empty() && work.torch_calls.empty())) {
+  if (kernels.budget_s && !(work.host_times.empty() && work.opencl_libraries.empty() &&
+                            work.torch_calls.empty() && work.with_triangles.empty())) {
     *kernels.budget_s *= 1 - kRaceShare;
     *host.budget_s *= kRaceShare;
   }
@@ -206,6 +206,7 @@ int tune_and_report(const Recording& work, const TuneFlags& flags, const Common&
   std::vector<HostResult> host_results = measure_host_calls(work.host_times, host);
   std::ranges::move(measure_torch_calls(work.torch_calls, host), std::back_inserter(host_results));
   race_opencl_libraries(work.opencl_libraries, results, host);
+  const std::vector<TriangleResult> triangles = race_on_triangles(work.with_triangles, host);
 
   drop_wins_refuted_by(work.device_times, results, kernels.store);
   if (!common.program.empty()) hide_vendor_of_pieces(results);
@@ -229,8 +230,9 @@ int tune_and_report(const Recording& work, const TuneFlags& flags, const Common&
   if (!common.program.empty()) {
     json["host_calls"] = host_json(host_results);
     text = common.verbose ? text + '\n' : "";
-    status = std::max(status, give_verdict({work.run, prospects_of(results, host_results, work.device_times)},
-                                           flags, common, json, text));
+    status = std::max(
+        status, give_verdict({work.run, prospects_of(results, host_results, work.device_times, triangles)},
+                             flags, common, json, text));
   }
   report(text, json, flags.json_path);
   Interruption::pass_on();

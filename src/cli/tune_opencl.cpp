@@ -5,6 +5,7 @@
 
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
+#include "cli/rematch.hpp"
 #include "cli/tune_progress.hpp"
 #include "common/wins.hpp"
 #include "device/shared_library.hpp"
@@ -23,7 +24,7 @@ struct RaceOptions {
   std::vector<std::string> problems;
 };
 
-/// The hidden command. It is a process of its own, since the library may crash or hang.
+/// The hidden command.
 int race_command(const RaceOptions& options, const Common& common) {
   const Api api = options.api == name(Api::clblas) ? Api::clblas : Api::clblast;
   // Once the program's copy is loaded, it is the one that the peer finds by its soname.
@@ -34,31 +35,11 @@ int race_command(const RaceOptions& options, const Common& common) {
   const std::unique_ptr<Peer> peer = open_peer(options.api, handle.device());
   for (const std::string& key : options.problems) {
     const Problem problem = from_key(key);
-    std::optional<WinnerRecord> winner = store.winner(kind, problem);
     Trial trial(handle, problem);
-    const std::optional<Contestant> theirs = peer->best(problem, trial);
-    if (!winner || !theirs) continue;
-    const std::array both = {
-        contestant_of(handle.load(handle.schedule(problem, Candidate::parse(winner->candidate)))), *theirs};
-    const std::vector<Timing> times = trial.time(both, {.samples = 5});
-    store.set_winner({.device = dropin::rivalry(api, kind),
-                      .problem = winner->problem,
-                      .candidate = winner->candidate,
-                      .fingerprint = winner->fingerprint,
-                      .us = times[0].us,
-                      .vendor_us = times[1].us,
-                      .measured_at = current_timestamp()});
+    if (const std::optional<Contestant> theirs = peer->best(problem, trial))
+      hold_rematch(handle, trial, problem, *theirs, store, dropin::rivalry(api, kind));
   }
   return kDone;
-}
-
-/// The stored race of this very winner.
-std::optional<WinnerRecord> race_of(const Store& store, Api api, const Problem& problem,
-                                    const WinnerRecord& winner) {
-  std::optional<WinnerRecord> race = store.winner(dropin::rivalry(api, winner.device), problem);
-  return race && race->candidate == winner.candidate && race->fingerprint == winner.fingerprint
-             ? race
-             : std::nullopt;
 }
 
 void race_on(const DeviceEntry& device, Api api, const std::string& library, std::vector<TuneResult>& results,
@@ -66,7 +47,7 @@ void race_on(const DeviceEntry& device, Api api, const std::string& library, std
   const auto for_each_winner = [&](const auto& visit) {
     for (TuneResult& result : results) {
       if (result.winner && result.winner->device == device.info.kind() && result.shape.group == name(api))
-        visit(*result.winner, race_of(store, api, result.shape.problem, *result.winner));
+        visit(*result.winner, rematch_of(*result.winner, store, dropin::rivalry(api, result.winner->device)));
     }
   };
   std::vector<std::string> open;

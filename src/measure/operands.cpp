@@ -92,8 +92,9 @@ Matrix Operands::matrix(Slot slot) const {
   return matrix;
 }
 
-void Operands::fill(Slot slot, const Data& data, std::uint8_t filler) {
+void Operands::fill(Slot slot, const Data& data, std::uint8_t filler, std::optional<Uplo> triangle) {
   Matrix target = matrix(slot);
+  if (triangle) target.form = triangle == Uplo::lower ? kLower : kUpper;
   if (target.stride == 0) target.batch = 1;
   kernels_.stream().fill(region(slot), filler, placements_.at(slot).region_bytes);
   kernels_.run(Step::fill, target.elements(), Inputs(target.elements(), target, data));

@@ -30,8 +30,8 @@ class Operands {
   Address region(Slot slot, Index copy = 0) const;
   /// The first copy. The entries of an indirect batch lie in reverse order.
   Matrix matrix(Slot slot) const;
-  /// Writes `data` to the first copy, and `filler` to the rest of its region.
-  void fill(Slot slot, const Data& data, std::uint8_t filler);
+  /// Writes `data` to the first copy, or to one triangle of it, and `filler` to the rest of its region.
+  void fill(Slot slot, const Data& data, std::uint8_t filler, std::optional<Uplo> triangle = {});
   /// Makes the other copies equal to the first.
   void replicate();
   /// Makes the first `copies` copies of each operand that is both read and written equal to its last.

@@ -154,6 +154,14 @@ std::vector<Timing> Trial::time(std::span<const Contestant> contestants, Effort 
                           state.operands.copies(), effort);
 }
 
+void Trial::keep_triangle(Slot slot, Uplo triangle) {
+  if (!state_->operands.has(slot)) return;  // B is A
+  state_->prepare_timing(/*on_host=*/false);
+  state_->operands.fill(slot, {check::Data::uniform, static_cast<Index>(slot)}, 0, triangle);
+  state_->operands.replicate();
+  state_->host_is_ready = false;
+}
+
 bool Trial::supports(const Contestant& contestant) {
   state_->prepare_timing(contestant.on_host);
   try {

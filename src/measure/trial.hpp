@@ -47,6 +47,8 @@ class Trial {
   /// Interleaves the contestants, on random data rotated past the last-level cache, with alpha 1, and
   /// beta 0 unless the problem reads C.
   std::vector<Timing> time(std::span<const Contestant> contestants, Effort effort = {});
+  /// Until the next check, timing has zeros outside this triangle of an operand.
+  void keep_triangle(Slot slot, Uplo triangle);
   /// Runs a contestant once. False if it throws TW_UNSUPPORTED, as peers do for a case that they lack.
   bool supports(const Contestant& contestant);
 

@@ -1,4 +1,5 @@
 // The preloaded library, between a mock cuBLAS and a mock driver.
+#include "blas/core/host_times.hpp"
 #include "common/tally.hpp"
 #include "on_mocks.hpp"
 
@@ -127,6 +128,46 @@ TEST_F(CublasDropIn, SeesAGramProductAndTakesItOnTheOrdinaryProductsWin) {
 
   store_winner(ordinary, stock(ordinary), 10, 30);
   EXPECT_EQ(run({"workspace", "gram", "65536"}), "launch on (nil)\n") << last_;
+}
+
+/// The mock computes nothing, so the tests write what the GPU would count.
+class CublasRecording : public CublasDropIn {
+ protected:
+  dropin::Tally tally_ = dropin::Tally::create();
+  dropin::HostTimes times_;
+  Variables variables_ = {{dropin::kTallyVariable, tally_.id()},
+                          {dropin::kHostTimesVariable, times_.address()},
+                          {"TILEWRIGHT_FORWARD", "always"}};
+};
+
+TEST_F(CublasRecording, CountsACapturedCallAsOftenAsItsGraphRuns) {
+  EXPECT_EQ(run({"stream", "65536"}, variables_), kForwardedCall);
+  variables_["MOCK_CAPTURING"] = "1";
+  EXPECT_EQ(run({"stream", "65536"}, variables_), std::string("launch on 0x50\n") + kForwardedCall);
+  run({"65536"}, variables_);
+  EXPECT_EQ(tally_.problems().at(0).calls, 3);
+  std::ranges::fill(tally_.gpu_counters(), 50);
+  EXPECT_EQ(tally_.problems().at(0).calls, 101);
+  EXPECT_EQ(tally_.problems().at(0).replays, 100);
+}
+
+TEST_F(CublasRecording, GoesOnWhereTheGpuCannotReachTheTally) {
+  variables_.insert({{"MOCK_CAPTURING", "1"}, {"MOCK_CANNOT_MAP", "1"}});
+  EXPECT_EQ(run({"65536", "65536"}, variables_), kForwardedCall);
+  EXPECT_EQ(errors_, "");
+  EXPECT_EQ(tally_.problems().at(0).calls, 2);
+}
+
+TEST_F(CublasRecording, KeepsTheCommonestTrianglesOfALargeProduct) {
+  EXPECT_TRUE(run({"alpha=0", "large"}, variables_).starts_with("cuBLAS"));
+  for (int process = 0; process < 2; ++process) EXPECT_TRUE(run({"large"}, variables_).starts_with("launch"));
+  EXPECT_EQ(tally_.problems().at(0).triangles.calls, 0);
+
+  const auto counters = tally_.gpu_counters().subspan(tally_.new_gpu_counters(1) - 18);
+  std::ranges::copy(std::array{90, 7, 0, 0, 0, 0, 4, 0, 0, 90, 0, 0, 0, 0, 0, 5, 0, 0}, counters.begin());
+  const dropin::Triangles triangles = tally_.problems().at(0).triangles;
+  EXPECT_EQ(std::tuple(triangles.a, triangles.b, triangles.calls),
+            std::tuple(Uplo::upper, std::optional<Uplo>(), 9));
 }
 
 }  // namespace

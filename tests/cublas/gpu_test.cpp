@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "blas/core/host_times.hpp"
+#include "common/tally.hpp"
 #include "problem/columns.hpp"
 #include "problem/json.hpp"
 #include "shapes/shapes.hpp"
@@ -87,6 +89,22 @@ TEST_P(RealCublas, CallsInAGreenContextAreForwarded) {
     EXPECT_THAT(run.taken, SizeIs(1));
     EXPECT_THAT(run.forwarded, AllOf(SizeIs(2), Each(HasSubstr("green context"))));
   }
+}
+
+TEST_P(RealCublas, ARecordingSeesReplaysAndTriangles) {
+  const auto tally = dropin::Tally::create();
+  const dropin::HostTimes times;
+  const Outcome outcome =
+      run_program({subject_, "triangles"}, {{"LD_PRELOAD", build_folder() / "lib/libtilewright_cublas.so"},
+                                            {"TILEWRIGHT_STORE", store_.path()},
+                                            {"TILEWRIGHT_FORWARD", "always"},
+                                            {dropin::kTallyVariable, tally.id()},
+                                            {dropin::kHostTimesVariable, times.address()}});
+  EXPECT_EQ(outcome.out, "2999") << outcome.err;
+  const dropin::TalliedProblem seen = tally.problems().at(0);
+  EXPECT_EQ(std::tuple(seen.calls, seen.replays, seen.triangles.calls), std::tuple(8, 6, 6));
+  EXPECT_EQ(seen.triangles.a, Uplo::upper);
+  EXPECT_EQ(seen.triangles.b, std::nullopt);
 }
 
 TW_ON_DEVICES(RealCublas, "cuda");

@@ -303,14 +303,28 @@ TEST_F(CublasLtTranslation, RefusesEachRareOption) {
 
 TEST(CublasLtAlgorithms, OnlyAnUnexaminedSuggestionForTheseSizesLeavesTheChoiceToUs) {
   LtAlgorithms algorithms;
-  const cublasLtMatmulAlgo_t one{{1}};
+  const std::array<cublasLtMatmulHeuristicResult_t, 1> one = {{{{{1}}}}};
   algorithms.note_suggested(one, {64, 8, 8, 512});
-  EXPECT_FALSE(algorithms.is_chosen(one, {64, 8, 8, 512}));
-  EXPECT_TRUE(algorithms.is_chosen(one, {64, 8, 8, 8}));
-  EXPECT_TRUE(algorithms.is_chosen({{2}}, {64, 8, 8, 512}));
-  algorithms.note_chosen(one);
+  EXPECT_TRUE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}));
+  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 8}));
+  EXPECT_FALSE(algorithms.leaves_choice({{2}}, {64, 8, 8, 512}));
+  algorithms.note_chosen(one[0].algo);
   algorithms.note_suggested(one, {64, 8, 8, 512});
-  EXPECT_TRUE(algorithms.is_chosen(one, {64, 8, 8, 512}));
+  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}));
+}
+
+TEST(CublasLtAlgorithms, ALaterSuggestionIsAChoiceUntilTheProgramHasTriedThemAll) {
+  LtAlgorithms algorithms;
+  const LtAlgorithms::Sizes sizes = {64, 8, 8, 512};
+  std::array<cublasLtMatmulHeuristicResult_t, 3> three{};
+  for (std::size_t i = 0; i < three.size(); ++i) three[i].algo = {{i}};
+  algorithms.note_suggested(three, sizes);
+  EXPECT_FALSE(algorithms.leaves_choice(three[1].algo, sizes));
+  EXPECT_TRUE(algorithms.leaves_choice(three[0].algo, sizes));
+  algorithms.note_suggested(std::span(three).first(2), sizes);
+  EXPECT_FALSE(algorithms.leaves_choice(three[1].algo, sizes));
+  EXPECT_TRUE(algorithms.leaves_choice(three[2].algo, sizes));
+  EXPECT_TRUE(algorithms.leaves_choice(three[1].algo, sizes));
 }
 
 TEST(CublasRouting, ANeighbourNeedsAWiderMarginAndTheSameAlignment) {

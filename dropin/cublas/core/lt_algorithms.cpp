@@ -1,5 +1,7 @@
 #include "cublas/core/lt_algorithms.hpp"
 
+#include <algorithm>
+
 namespace tw::cublas {
 namespace {
 
@@ -26,10 +28,17 @@ LtAlgorithms::Sizes LtAlgorithms::sizes_of(cublasLtMatrixLayout_t a, cublasLtMat
           read(d, CUBLASLT_MATRIX_LAYOUT_ROWS), read(d, CUBLASLT_MATRIX_LAYOUT_COLS)};
 }
 
-void LtAlgorithms::note_suggested(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes) {
+void LtAlgorithms::note_suggested(std::span<const cublasLtMatmulHeuristicResult_t> suggestions,
+                                  const Sizes& sizes) {
+  std::vector<std::size_t> list;
+  for (const auto& suggestion : suggestions) list.push_back(hash_of_algorithm(suggestion.algo, sizes));
   const std::lock_guard lock(mutex_);
   if (suggested_.size() >= kMostSuggestions) suggested_.clear();
-  suggested_.insert(hash_of_algorithm(algorithm, sizes));
+  for (const std::size_t key : list) {
+    Suggestion& suggestion = suggested_[key];
+    suggestion.is_favourite |= key == list.front();
+    if (list.size() > suggestion.list.size()) suggestion.list = list;
+  }
 }
 
 void LtAlgorithms::note_chosen(const cublasLtMatmulAlgo_t& algorithm) {
@@ -37,10 +46,14 @@ void LtAlgorithms::note_chosen(const cublasLtMatmulAlgo_t& algorithm) {
   chosen_.insert(hash_of_algorithm(algorithm));
 }
 
-bool LtAlgorithms::is_chosen(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes) const {
+bool LtAlgorithms::leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes) {
   const std::lock_guard lock(mutex_);
-  return chosen_.contains(hash_of_algorithm(algorithm)) ||
-         !suggested_.contains(hash_of_algorithm(algorithm, sizes));
+  const auto found = suggested_.find(hash_of_algorithm(algorithm, sizes));
+  if (found == suggested_.end() || chosen_.contains(hash_of_algorithm(algorithm))) return false;
+  Suggestion& own = found->second;
+  own.is_tried = true;
+  return own.is_favourite ||
+         std::ranges::all_of(own.list, [&](std::size_t key) { return suggested_.at(key).is_tried; });
 }
 
 }  // namespace tw::cublas

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <mutex>
+#include <span>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "cublas/core/lt_translation.hpp"
@@ -17,18 +19,24 @@ class LtAlgorithms {
   using Sizes = std::array<Index, 4>;
   static Sizes sizes_of(cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t d, const LtReaders& readers);
 
-  /// It is cuBLASLt's favourite for these sizes, with splitting allowed. A program that times several
-  /// suggestions thus times our kernel against the others.
-  void note_suggested(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes);
+  /// What cuBLASLt has suggested for these sizes with splitting allowed, its favourite first.
+  void note_suggested(std::span<const cublasLtMatmulHeuristicResult_t> suggestions, const Sizes& sizes);
   /// The program has forbidden splitting, or has looked at or set how this algorithm splits.
   void note_chosen(const cublasLtMatmulAlgo_t& algorithm);
-  /// So is one that was never suggested for these sizes.
-  bool is_chosen(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes) const;
+  /// Notes a call, and says whether any kernel will do for it. That holds for the favourite. It holds for
+  /// the other suggestions once the program has tried them all, since it then only wants the fastest.
+  bool leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes);
 
  private:
-  mutable std::mutex mutex_;
-  std::unordered_set<std::size_t> suggested_;  ///< Hashes of an algorithm with its sizes.
-  std::unordered_set<std::size_t> chosen_;     ///< Hashes of an algorithm.
+  struct Suggestion {
+    bool is_favourite = false;
+    bool is_tried = false;
+    std::vector<std::size_t> list;  ///< The keys of the longest list that it was in.
+  };
+
+  std::mutex mutex_;
+  std::unordered_map<std::size_t, Suggestion> suggested_;  ///< By the hash of an algorithm with its sizes.
+  std::unordered_set<std::size_t> chosen_;                 ///< Hashes of an algorithm.
 };
 
 }  // namespace tw::cublas

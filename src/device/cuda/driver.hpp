@@ -40,6 +40,7 @@ struct Driver {
   TW_IMPORT(cuMemAlloc);
   TW_IMPORT(cuMemFree);
   TW_IMPORT(cuMemHostRegister);
+  TW_IMPORT(cuMemHostGetDevicePointer);
   TW_IMPORT(cuMemHostUnregister);
   TW_IMPORT(cuMemPoolCreate);
   TW_IMPORT(cuMemPoolDestroy);

@@ -34,6 +34,10 @@ extern "C" void follow(std::span<char*> words) {
       alpha = std::stof(word.substr(word.find('=') + 1));
     } else if (word == "accumulate" || word == "overwrite") {
       beta = word == "accumulate" ? 1 : 0;
+    } else if (word == "large") {
+      const auto a = address<float*>(0x10000000);
+      cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 4096, 4096, 4096, &alpha, a, 4096, a, 4096, &beta,
+                  address<float*>(0x30000000), 4096);
     } else if (word == "square" || word == "gram") {
       n = 16;
       if (word == "gram") b = 0x1000000;

@@ -51,6 +51,11 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t /*bytes*/) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* memory, unsigned /*flags*/) {
+  *address = reinterpret_cast<CUdeviceptr>(memory);
+  return std::getenv("MOCK_CANNOT_MAP") != nullptr ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
+}
+
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes, CUstream stream) {
   std::printf("set %zu bytes at %#llx to %d on %p\n", bytes, address, value, static_cast<void*>(stream));
   return CUDA_SUCCESS;

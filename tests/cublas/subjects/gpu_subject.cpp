@@ -106,6 +106,36 @@ void capture_graphs(const Ones& ones, bool has_workspace) {
   std::printf("%ld wrong, %ld MiB", wrong, held);
 }
 
+/// An upper triangle times a full matrix: two full products first, and then two in a graph that runs thrice.
+void replay_triangles() {
+  constexpr int kOrder = 3000;
+  std::vector<float> values(std::size_t{kOrder} * kOrder, -0.0F);
+  for (std::size_t j = 0; j < kOrder; ++j) std::fill_n(&values[j * kOrder], j + 1, 1);
+  const auto* const upper = static_cast<float*>(upload(values));
+  std::ranges::fill(values, 1);
+  const auto* const full = static_cast<float*>(upload(values));
+  auto* const c = static_cast<float*>(upload(values));
+
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreate(&stream));
+  cublasHandle_t handle = handle_on(stream);
+  const auto multiply_twice = [&](const float* a) {
+    for (int i = 0; i < 2; ++i) {
+      check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, kOrder, kOrder, kOrder, &kAlpha, a, kOrder, full,
+                        kOrder, &kBeta, c, kOrder));
+    }
+  };
+  multiply_twice(full);
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  multiply_twice(upper);
+  check(cudaStreamEndCapture(stream, &graph));
+  check(cudaGraphInstantiate(&executable, graph, 0));
+  for (int i = 0; i < 3; ++i) check(cudaGraphLaunch(executable, stream));
+  std::printf("%g", take_result(c, values.size())[1]);
+}
+
 void use_a_green_context() {
   const Ones ones{256, 256, 256};
   ones.multiply(handle_on(nullptr));
@@ -210,6 +240,7 @@ int main(int argc, char** argv) {
   const std::string_view scenario = argc > 1 ? argv[1] : "";
   if (scenario == "large_graphs") capture_graphs({8192, 512, 4095}, /*has_workspace=*/true);
   if (scenario == "small_graphs") capture_graphs({128, 64, 4095}, /*has_workspace=*/false);
+  if (scenario == "triangles") replay_triangles();
   if (scenario == "green") use_a_green_context();
   if (scenario == "unsplit") forbid_splitting();
 }

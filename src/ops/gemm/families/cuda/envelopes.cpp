@@ -15,7 +15,7 @@ bool is_worth_envelopes(const Problem& problem) {
 }
 
 bool EnvelopeSearch::fits() const {
-  constexpr Index kLargestSize = 1 << 22;  // so that 32 bits count the elements of a panel
+  constexpr Index kLargestSize = 1 << 22;  // so that the kernels can count in 32 bits
   return problem.batch == 1 && std::max({problem.m, problem.n, problem.k}) <= kLargestSize;
 }
 
@@ -31,8 +31,8 @@ void EnvelopeSearch::add_to(Plan& plan) const {
                       problem.m, problem.n, problem.k, matrix_argument(problem, Slot::a),
                       matrix_argument(problem, Slot::b), tile_m, tile_n, found)};
   };
-  plan.steps.insert(plan.steps.begin(), {launch("find_envelopes", 2 * panels(), 1024),
-                                         launch("vet_envelopes", ENVELOPE_PARTS * panels(), 512)});
+  plan.steps.insert(plan.steps.begin(), {launch("bound_envelopes", 2 * panels(), 1024),
+                                         launch("find_envelopes", ENVELOPE_PARTS * panels(), 256)});
 }
 
 }  // namespace tw
