@@ -12,6 +12,12 @@ namespace {
 /// On a GPU, so many searches compile ahead of the one that is measuring.
 constexpr std::size_t kMostActive = 6;
 
+/// For a first result: compiling a few candidates, the vendor's own search, and a final.
+double seconds_to_keep_for(const Task& task) {
+  constexpr double kSearchSeconds = 3;
+  return task.is_shape ? kSearchSeconds + least_final_seconds(task.problem) : 0;
+}
+
 }  // namespace
 
 Campaign::Campaign(Rig& rig, std::vector<Shape> shapes) : rig_(rig), shapes_(std::move(shapes)) {}
@@ -80,17 +86,23 @@ Index Campaign::quota_of(const Task& task) const {
 std::vector<const Task*> Campaign::run_pass(const std::vector<const Task*>& pending, bool is_first) {
   Session& session = rig_.session();
   double open_shares = 0;
-  for (const Task* task : pending) open_shares += task->share;
+  double shapes_s = 0;  // for those that have not started
+  for (const Task* task : pending) {
+    open_shares += task->share;
+    shapes_s += seconds_to_keep_for(*task);
+  }
 
   std::vector<const Task*> unfinished;
   auto next = pending.begin();
   while (true) {
     for (; next != pending.end() && can_start(**next) && !rig_.budget().is_spent(reserve_seconds()); ++next) {
       const Task& task = **next;
+      shapes_s -= seconds_to_keep_for(task);
       const bool has_quota = is_first || !session.is_open_ended();
       const double allowance_s = rig_.budget().seconds_left() * task.share / open_shares;
       // Children come first, so their overruns would leave the shapes with no result at all.
-      if (!task.is_shape && allowance_s < 2 * least_final_seconds(task.problem)) {
+      if (!task.is_shape && (allowance_s < 2 * least_final_seconds(task.problem) ||
+                             (is_first && rig_.budget().is_spent(allowance_s + shapes_s)))) {
         if (is_first) {
           session.skipped += quota_of(task);
           unfinished.push_back(&task);

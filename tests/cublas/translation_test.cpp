@@ -313,18 +313,18 @@ TEST(CublasLtAlgorithms, OnlyAnUnexaminedSuggestionForTheseSizesLeavesTheChoiceT
   EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}));
 }
 
-TEST(CublasLtAlgorithms, ALaterSuggestionIsAChoiceUntilTheProgramHasTriedThemAll) {
+TEST(CublasLtAlgorithms, ALaterSuggestionIsAChoiceUntilTheProgramHasTriedAnother) {
   LtAlgorithms algorithms;
   const LtAlgorithms::Sizes sizes = {64, 8, 8, 512};
-  std::array<cublasLtMatmulHeuristicResult_t, 3> three{};
-  for (std::size_t i = 0; i < three.size(); ++i) three[i].algo = {{i}};
-  algorithms.note_suggested(three, sizes);
-  EXPECT_FALSE(algorithms.leaves_choice(three[1].algo, sizes));
-  EXPECT_TRUE(algorithms.leaves_choice(three[0].algo, sizes));
-  algorithms.note_suggested(std::span(three).first(2), sizes);
-  EXPECT_FALSE(algorithms.leaves_choice(three[1].algo, sizes));
-  EXPECT_TRUE(algorithms.leaves_choice(three[2].algo, sizes));
-  EXPECT_TRUE(algorithms.leaves_choice(three[1].algo, sizes));
+  std::array<cublasLtMatmulHeuristicResult_t, 8> suggestions{};
+  for (std::size_t i = 0; i < suggestions.size(); ++i) suggestions[i].algo = {{i}};
+  algorithms.note_suggested(suggestions, sizes);
+  EXPECT_FALSE(algorithms.leaves_choice(suggestions[1].algo, sizes));
+  EXPECT_TRUE(algorithms.leaves_choice(suggestions[0].algo, sizes));
+  algorithms.note_suggested(std::span(suggestions).first(2), sizes);
+  EXPECT_FALSE(algorithms.leaves_choice(suggestions[1].algo, sizes));
+  EXPECT_TRUE(algorithms.leaves_choice(suggestions[2].algo, sizes));
+  EXPECT_TRUE(algorithms.leaves_choice(suggestions[1].algo, sizes));
 }
 
 TEST(CublasRouting, ANeighbourNeedsAWiderMarginAndTheSameAlignment) {

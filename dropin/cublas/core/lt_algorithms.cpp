@@ -1,7 +1,5 @@
 #include "cublas/core/lt_algorithms.hpp"
 
-#include <algorithm>
-
 namespace tw::cublas {
 namespace {
 
@@ -30,15 +28,13 @@ LtAlgorithms::Sizes LtAlgorithms::sizes_of(cublasLtMatrixLayout_t a, cublasLtMat
 
 void LtAlgorithms::note_suggested(std::span<const cublasLtMatmulHeuristicResult_t> suggestions,
                                   const Sizes& sizes) {
-  std::vector<std::size_t> list;
-  for (const auto& suggestion : suggestions) list.push_back(hash_of_algorithm(suggestion.algo, sizes));
   const std::lock_guard lock(mutex_);
-  if (suggested_.size() >= kMostSuggestions) suggested_.clear();
-  for (const std::size_t key : list) {
-    Suggestion& suggestion = suggested_[key];
-    suggestion.is_favourite |= key == list.front();
-    if (list.size() > suggestion.list.size()) suggestion.list = list;
+  if (is_favourite_.size() >= kMostSuggestions) {
+    is_favourite_.clear();
+    tried_.clear();
   }
+  for (const cublasLtMatmulHeuristicResult_t& suggestion : suggestions)
+    is_favourite_[hash_of_algorithm(suggestion.algo, sizes)] |= &suggestion == suggestions.data();
 }
 
 void LtAlgorithms::note_chosen(const cublasLtMatmulAlgo_t& algorithm) {
@@ -48,12 +44,12 @@ void LtAlgorithms::note_chosen(const cublasLtMatmulAlgo_t& algorithm) {
 
 bool LtAlgorithms::leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes) {
   const std::lock_guard lock(mutex_);
-  const auto found = suggested_.find(hash_of_algorithm(algorithm, sizes));
-  if (found == suggested_.end() || chosen_.contains(hash_of_algorithm(algorithm))) return false;
-  Suggestion& own = found->second;
-  own.is_tried = true;
-  return own.is_favourite ||
-         std::ranges::all_of(own.list, [&](std::size_t key) { return suggested_.at(key).is_tried; });
+  const auto found = is_favourite_.find(hash_of_algorithm(algorithm, sizes));
+  if (found == is_favourite_.end() || chosen_.contains(hash_of_algorithm(algorithm))) return false;
+  if (found->second) return true;
+  std::unordered_set<std::size_t>& tried = tried_[sizes];
+  tried.insert(found->first);
+  return tried.size() >= 2;
 }
 
 }  // namespace tw::cublas

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <span>
 #include <unordered_map>
@@ -24,19 +25,14 @@ class LtAlgorithms {
   /// The program has forbidden splitting, or has looked at or set how this algorithm splits.
   void note_chosen(const cublasLtMatmulAlgo_t& algorithm);
   /// Notes a call, and says whether any kernel will do for it. That holds for the favourite. It holds for
-  /// the other suggestions once the program has tried them all, since it then only wants the fastest.
+  /// the other suggestions once the program has tried two of them: it is then looking for the fastest.
   bool leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes);
 
  private:
-  struct Suggestion {
-    bool is_favourite = false;
-    bool is_tried = false;
-    std::vector<std::size_t> list;  ///< The keys of the longest list that it was in.
-  };
-
   std::mutex mutex_;
-  std::unordered_map<std::size_t, Suggestion> suggested_;  ///< By the hash of an algorithm with its sizes.
-  std::unordered_set<std::size_t> chosen_;                 ///< Hashes of an algorithm.
+  std::unordered_map<std::size_t, bool> is_favourite_;      ///< By the hash of a suggestion with its sizes.
+  std::map<Sizes, std::unordered_set<std::size_t>> tried_;  ///< Those hashes, without the favourites'.
+  std::unordered_set<std::size_t> chosen_;                  ///< Hashes of an algorithm.
 };
 
 }  // namespace tw::cublas
