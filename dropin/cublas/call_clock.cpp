@@ -58,7 +58,8 @@ struct CallClock::Samples {
 };
 
 bool CallClock::is_wanted_for(const Problem& problem) {
-  return dropin::is_lapack(problem.op) || problem.op == Op::trsm;
+  constexpr double kLeastFlops = 2e10;  // about 25 us on the fastest tensor cores
+  return dropin::time_depends_on_call(problem) || flops_of(problem) >= kLeastFlops;
 }
 
 CallClock::Samples* CallClock::claim_turn(dropin::Api api, const Problem& problem, dropin::DeviceTag device,

@@ -3,7 +3,8 @@
 #include "common/tally.hpp"
 
 // What a factorization or a solve takes depends on the routine that the program calls, and on its matrices.
-// The tuner knows neither, so `tune -- PROGRAM` times a few of the program's own calls.
+// What a large product takes depends on what is in the cache, and on the power that the GPU has left. The
+// tuner knows none of this, so `tune -- PROGRAM` times a few of the program's own calls.
 namespace tw::cublas {
 
 /// Times the forwarded call that is made in its scope, if it is that problem's turn. It never waits for the

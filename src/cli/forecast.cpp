@@ -78,7 +78,9 @@ Prospect device_prospect(const TuneResult& result, const DeviceTimes& times) {
   if (prospect.before_us)
     prospect.outcome =
         is_win(shape.problem, prospect.before_us, winner.us) ? Outcome::taken : Outcome::no_faster;
-  if (const auto own_us = own_time_us(shape.problem, winner, times); own_us && !is_ours) {
+  // A product's own time is left out, since ours would gain as much from the program's warm cache.
+  if (const auto own_us = own_time_us(shape.problem, winner, times);
+      own_us && !is_ours && dropin::time_depends_on_call(shape.problem)) {
     prospect.before_us = own_us;
     if (prospect.outcome == Outcome::no_faster && is_win(shape.problem, own_us, winner.us))
       prospect.outcome = Outcome::other_routine;
@@ -223,12 +225,12 @@ void drop_wins_refuted_by(const DeviceTimes& times, std::vector<TuneResult>& res
                           const std::string& store) {
   for (TuneResult& result : results) {
     const Problem& problem = result.shape.problem;
-    if (!result.winner) continue;
+    if (!result.winner || problem.batch_invariant) continue;
     WinnerRecord& winner = *result.winner;
     const std::optional<double> own_us = own_time_us(problem, winner, times);
     if (!own_us || !is_win(problem, winner.vendor_us, winner.us) || is_win(problem, own_us, winner.us))
       continue;
-    winner.vendor_us.reset();
+    winner.vendor_us = dropin::time_depends_on_call(problem) ? std::nullopt : own_us;
     Store(store).set_winner(winner);
     winner.vendor_us = own_us;  // for the report
   }

@@ -29,8 +29,9 @@ struct Prospect {
 /// Whether it is a tile of a call on host memory, or a step of one of PyTorch's. Those are judged whole.
 bool is_piece_of_call(const Shape& shape);
 
-/// A win over the vendor's library on the tuner's matrices may be none on the program's. The store then
-/// forgets the vendor's time, so `run` forwards those calls, and the next `tune` measures again.
+/// A win over the vendor's library on the tuner's matrices may be none in the program, and `run` must then
+/// forward those calls. The store keeps the program's time in place of the vendor's. Where other calls may
+/// take quite another time, it keeps none, so that the next `tune` measures again.
 void drop_wins_refuted_by(const DeviceTimes& times, std::vector<TuneResult>& results,
                           const std::string& store);
 

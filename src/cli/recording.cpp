@@ -190,7 +190,10 @@ RecordedRun recorded_run(const std::vector<dropin::TalliedProblem>& problems, co
 
 DeviceTimes device_times(std::vector<dropin::TalliedProblem> problems) {
   constexpr double kLeastUs = 25;  // the clock itself takes about 3
-  std::erase_if(problems, [](const dropin::TalliedProblem& tallied) { return tallied.device_us < kLeastUs; });
+  // A time on triangles says nothing about a win on full matrices.
+  std::erase_if(problems, [](const dropin::TalliedProblem& tallied) {
+    return tallied.device_us < kLeastUs || tallied.triangles.calls > 0;
+  });
   return problems;
 }
 

@@ -30,7 +30,7 @@ struct TuningJob {
 /// The files of the clBLAS and CLBlast that the program called.
 using OpenclLibraries = std::map<dropin::Api, std::string>;
 
-/// The factorizations and solves whose own calls were timed on a GPU.
+/// The problems whose own calls were timed on a GPU.
 using DeviceTimes = std::vector<dropin::TalliedProblem>;
 
 struct RecordedRun {

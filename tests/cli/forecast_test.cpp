@@ -45,6 +45,16 @@ TEST_F(Forecasting, DropsAWinThatTheProgramsOwnCallsBeat) {
   EXPECT_EQ(store_.winners_under(kDevice).at(0).vendor_us, std::nullopt);  // so the next `tune` measures it
 }
 
+TEST_F(Forecasting, AProductsOwnTimeCanOnlyDropItsWin) {
+  problem_ = from_key("type=f16 m=4000 n=4000 k=4000");
+  EXPECT_EQ(prospect(130, 115).saved_us(), 300);
+  EXPECT_EQ(prospect(130, 200).saved_us(), 300);
+  EXPECT_TRUE(is_taken());
+  EXPECT_EQ(prospect(130, 101).outcome, cli::Prospect::Outcome::no_faster);
+  EXPECT_FALSE(is_taken());
+  EXPECT_EQ(store_.winners_under(kDevice).at(0).vendor_us, 101);
+}
+
 TEST_F(Forecasting, PromisesNothingWhereOnlyTheProgramsRoutineIsSlower) {
   EXPECT_EQ(prospect(90, 700).outcome, cli::Prospect::Outcome::other_routine);
   EXPECT_FALSE(is_taken());

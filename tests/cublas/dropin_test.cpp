@@ -151,6 +151,12 @@ TEST_F(CublasRecording, CountsACapturedCallAsOftenAsItsGraphRuns) {
   EXPECT_EQ(tally_.problems().at(0).replays, 100);
 }
 
+TEST_F(CublasRecording, TimesOnlyLargeProducts) {
+  run({"65536", "65536", "65536", "large", "large", "large"}, variables_);
+  EXPECT_EQ(tally_.problems().at(0).device_us, 0);
+  EXPECT_EQ(tally_.problems().at(1).device_us, 1000);
+}
+
 TEST_F(CublasRecording, GoesOnWhereTheGpuCannotReachTheTally) {
   variables_.insert({{"MOCK_CAPTURING", "1"}, {"MOCK_CANNOT_MAP", "1"}});
   EXPECT_EQ(run({"65536", "65536"}, variables_), kForwardedCall);

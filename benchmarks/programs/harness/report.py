@@ -35,7 +35,7 @@ def mean_text(results: Any, names: Iterable[str], clock: str) -> str:
 
 def cells(record: Any) -> list[str]:
     if reason := trouble(record):
-        return [""] * 7 + [reason]
+        return [""] * 8 + [reason]
     wall, gpu = record["wall"], record.get("gpu")
     return [
         f"{wall['plain_ms']:.2f}",
@@ -43,18 +43,19 @@ def cells(record: Any) -> list[str]:
         f"{wall['least']:.2f} to {wall['most']:.2f}",
         f"{gpu['speedup']:.2f}x" if gpu else "",
         f"{record['predicted_saving_ms']:.2f}" if "predicted_saving_ms" in record else "",
-        f"{(gpu or wall)['saving_ms']:.2f}",
+        f"{wall['saving_ms']:.2f}",
+        f"{gpu['saving_ms']:.2f}" if gpu else "",
         str(record["run"]["taken"]),
         f"{max(record['differences']):.0e}",
     ]
 
 
 def table(results: Any) -> str:
-    titles = "program|step ms|wall time|by turn|GPU time|predicted saving ms|measured saving ms|calls taken|difference"
-    rows = [titles.split("|"), ["---", *["--:"] * 8]]
+    titles = "program|step ms|wall time|by turn|GPU time|predicted ms|saved ms|saved GPU ms|calls taken|difference"
+    rows = [titles.split("|"), ["---", *["--:"] * 9]]
     for group, programs in GROUPS.items():
         wall, gpu = (mean_text(results, programs, clock) for clock in CLOCKS)
-        rows.append([f"**{group}**", "", wall, "", gpu, "", "", "", ""])
+        rows.append([f"**{group}**", "", wall, "", gpu, *[""] * 5])
         rows += ([label, *cells(results["programs"].get(name))] for name, label in programs.items())
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

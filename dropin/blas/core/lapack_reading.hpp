@@ -8,6 +8,10 @@ namespace tw::dropin {
 
 /// Whether some routine of LAPACK has this operation.
 bool is_lapack(Op op);
+/// Whether a library's time depends much on the routine that is called, and on the matrices.
+inline bool time_depends_on_call(const Problem& problem) {
+  return is_lapack(problem.op) || problem.op == Op::trsm;
+}
 /// Without its type's letter: `orgqr` or `ungqr`.
 std::string_view lapack_name(LapackRoutine routine, Type type);
 
