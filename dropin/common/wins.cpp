@@ -57,20 +57,18 @@ std::string rivalry(Api api, const std::string& device_kind) {
   return fmt::format("{}/{}", name(api), device_kind);
 }
 
-std::string on_triangles(const std::string& device_kind) { return "triangles/" + device_kind; }
+std::string as_called(const std::string& device_kind) { return "as called/" + device_kind; }
 
-bool is_win_on_triangles(const Winner& on_full, const Winner& on_triangles) {
-  return on_full.candidate == on_triangles.candidate &&
-         on_full.us <= on_full.vendor_us.value_or(0) * kNoiseRatio &&
-         is_measured_win(on_full.problem, on_triangles);
+bool is_win_as_called(const Winner& tuned, const Winner& as_called) {
+  return tuned.us <= tuned.vendor_us.value_or(0) * kNoiseRatio && is_measured_win(tuned.problem, as_called);
 }
 
 Wins::Wins(const std::string& device, const std::vector<WinnerRecord>& records) {
   for (const WinnerRecord& record : records) {
     const bool is_own = record.device == device;
-    if (!is_own && record.device != on_triangles(device)) continue;
+    if (!is_own && record.device != as_called(device)) continue;
     if (const std::optional<Problem> problem = record.parsed_problem())
-      (is_own ? by_kind_[kind_of(*problem)] : on_triangles_)
+      (is_own ? by_kind_[kind_of(*problem)] : as_called_)
           .push_back({*problem, record.candidate, record.us, record.vendor_us});
   }
 }
@@ -86,19 +84,23 @@ Judgement Wins::judge_by_kind(const Problem& problem) const {
   const auto same_kind = empty() ? by_kind_.end() : by_kind_.find(kind_of(problem));
   if (same_kind == by_kind_.end()) return {};
   const std::vector<Winner>& winners = same_kind->second;
-  const auto wins = [&](const Winner& winner) { return is_measured_win(problem, winner); };
   if (const auto own = std::ranges::find(winners, problem, &Winner::problem); own != winners.end()) {
-    if (const Winner* const win = win_on_triangles(*own)) return {Verdict::taken, win};
-    if (wins(*own)) return {Verdict::taken, &*own};
+    if (const Winner* const win = win_of(*own, problem)) return {Verdict::taken, win};
     return {own->vendor_us ? Verdict::vendor_faster : Verdict::not_tuned};
   }
-  const auto neighbour = std::ranges::find_if(winners, wins);
-  return neighbour != winners.end() ? Judgement{Verdict::taken, &*neighbour} : Judgement{};
+  for (const Winner& neighbour : winners) {
+    if (const Winner* const win = win_of(neighbour, problem)) return {Verdict::taken, win};
+  }
+  return {};
 }
 
-const Winner* Wins::win_on_triangles(const Winner& winner) const {
-  const auto found = std::ranges::find(on_triangles_, winner.problem, &Winner::problem);
-  return found != on_triangles_.end() && is_win_on_triangles(winner, *found) ? &*found : nullptr;
+const Winner* Wins::win_of(const Winner& winner, const Problem& problem) const {
+  const auto called = std::ranges::find(as_called_, winner.problem, &Winner::problem);
+  if (called != as_called_.end() && called->candidate == winner.candidate) {
+    if (!is_win_as_called(winner, *called)) return nullptr;
+    if (problem == winner.problem) return &*called;
+  }
+  return is_measured_win(problem, winner) ? &winner : nullptr;
 }
 
 bool Wins::speaks_for(const Winner& kernel, const Problem& problem) const {
@@ -106,8 +108,7 @@ bool Wins::speaks_for(const Winner& kernel, const Problem& problem) const {
   const auto same_kind = by_kind_.find(kind_of(problem));
   return same_kind != by_kind_.end() && std::ranges::any_of(same_kind->second, [&](const Winner& winner) {
            return winner.problem == kernel.problem && winner.candidate == kernel.candidate &&
-                  (is_measured_win(problem, winner) ||
-                   (problem == winner.problem && win_on_triangles(winner) != nullptr));
+                  win_of(winner, problem) != nullptr;
          });
 }
 

@@ -20,11 +20,11 @@ std::vector<WinnerRecord> stored_winners(const std::string& prefix);
 /// vendor's library, which is another one.
 std::string rivalry(Api api, const std::string& device_kind);
 
-/// The WinnerRecord::device of a product's times on the Triangles that a program gives it.
-std::string on_triangles(const std::string& device_kind);
-/// Whether a winner's times on triangles earn it the calls. It must not lose on full matrices beyond noise,
-/// since another run may have those.
-bool is_win_on_triangles(const Winner& on_full, const Winner& on_triangles);
+/// The WinnerRecord::device of a winner's times as the last recorded program calls it, where those differ
+/// from the tuner's. They may grant a win, or take one away.
+std::string as_called(const std::string& device_kind);
+/// It must not lose beyond noise on the tuner's matrices either, since another run may have such.
+bool is_win_as_called(const Winner& tuned, const Winner& as_called);
 
 struct Judgement {
   Verdict verdict = Verdict::not_tuned;
@@ -46,11 +46,11 @@ class Wins {
 
  private:
   Judgement judge_by_kind(const Problem& problem) const;
-  /// Its times on triangles, if they are a win.
-  const Winner* win_on_triangles(const Winner& winner) const;
+  /// The times by which a winner earns the calls of `problem`, or null.
+  const Winner* win_of(const Winner& winner, const Problem& problem) const;
 
   std::map<std::string, std::vector<Winner>> by_kind_;  ///< By `kind_of`.
-  std::vector<Winner> on_triangles_;
+  std::vector<Winner> as_called_;
 };
 
 }  // namespace tw::dropin

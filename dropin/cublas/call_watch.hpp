@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <unordered_map>
 
@@ -21,18 +22,21 @@ class CallWatch {
   void watch(dropin::Api api, const Call& call, void* stream, std::optional<unsigned long long> capture);
 
  private:
-  Address address_of(Index counter);
-  void count_replays(dropin::Api api, const Problem& problem, void* stream, unsigned long long capture);
-  void count_triangles(dropin::Api api, const Call& call, void* stream);
+  /// These two enter a call in the tally, and return the counters that a kernel must write, if any.
+  std::optional<Address> note_capture(dropin::Api api, const Problem& problem, unsigned long long capture);
+  Address note_operands(dropin::Api api, const Problem& problem);
+  void map_counters();
+  void launch(const char* entry, int threads, std::vector<Argument> parameters, Arguments arguments,
+              Address counters, void* stream);
 
   Handle& handle_;
   dropin::DeviceTag device_;
-  std::mutex mutex_;
-  bool has_failed_ = false;
+  std::atomic<bool> has_failed_ = false;
+  std::mutex mutex_;  ///< Never held over a launch, since a full stream makes its thread wait.
   /// A mapping of its own, since a context that ends takes the GPU's view of its mapping with it.
   dropin::Tally tally_;
   std::shared_ptr<void> pinned_;
-  Address counters_;
+  Index* counters_ = nullptr;  ///< As the GPU sees them.
   std::unordered_map<unsigned long long, Index> counter_of_capture_;
   std::unordered_map<Problem, Index, ProblemHash> counters_of_problem_;
 };

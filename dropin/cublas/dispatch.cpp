@@ -23,7 +23,7 @@ using dropin::Verdict;
 std::shared_ptr<dropin::Wins> wins_on(const std::string& kind) {
   std::vector<WinnerRecord> records = dropin::stored_winners(kind);
   if (!records.empty())
-    std::ranges::move(dropin::stored_winners(dropin::on_triangles(kind)), std::back_inserter(records));
+    std::ranges::move(dropin::stored_winners(dropin::as_called(kind)), std::back_inserter(records));
   return std::make_shared<dropin::Wins>(kind, records);
 }
 

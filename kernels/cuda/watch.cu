@@ -18,7 +18,9 @@ FUNCTION Form form_of(const uint* matrix, Index rows, Index columns, Index ld, i
   for (int i = 0; i < words; ++i) bits |= matrix[(row + column * ld) * words + i] << 1;
   const bool has_lower = __syncthreads_or(bits != 0 && row > column);
   const bool has_upper = __syncthreads_or(bits != 0 && row < column);
-  return has_lower == has_upper ? FULL : has_lower ? LOWER : UPPER;
+  // A very oblong matrix has next to nothing on one side of its diagonal.
+  const int zeros = __syncthreads_count(has_lower ? row < column : row > column);
+  return has_lower == has_upper || zeros < THREADS / 16 ? FULL : has_lower ? LOWER : UPPER;
 }
 
 // There is a counter for each pair of forms.

@@ -3,16 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "blas/core/lapack_reading.hpp"
+#include "cli/as_called.hpp"
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
 #include "common/dropin.hpp"
 #include "common/wins.hpp"
 #include "problem/columns.hpp"
 #include "problem/json.hpp"
-#include "store/store.hpp"
 
 namespace tw::cli {
 namespace {
@@ -58,15 +57,31 @@ Prospect host_prospect(const HostResult& result) {
   return prospect;
 }
 
-std::optional<double> own_time_us(const Problem& problem, const WinnerRecord& winner,
-                                  const DeviceTimes& times) {
-  const auto own = std::ranges::find_if(times, [&](const dropin::TalliedProblem& one) {
-    return one.problem == problem && one.device == dropin::tag_of(winner.device);
+/// Corrects the tuner's times by what was seen of the program's own calls.
+void apply_sighting(const WinnerRecord& winner, const dropin::TalliedProblem& seen,
+                    const std::vector<WinnerRecord>& as_called, Prospect& prospect) {
+  const Problem& problem = prospect.problem;
+  const auto record = std::ranges::find_if(as_called, [&](const WinnerRecord& one) {
+    return one.problem == winner.problem && one.device == dropin::as_called(winner.device);
   });
-  return own != times.end() ? std::optional(own->device_us) : std::nullopt;
+  if (record != as_called.end() && winner.vendor_us) {
+    prospect.before_us = record->vendor_us;
+    prospect.after_us = record->us;
+    prospect.calls_on_triangles = seen.triangles.calls;
+    prospect.outcome = dropin::is_win_as_called({problem, "", winner.us, winner.vendor_us},
+                                                {problem, "", record->us, record->vendor_us})
+                           ? Outcome::taken
+                           : Outcome::no_faster;
+  } else if (dropin::time_depends_on_call(problem)) {
+    // Not for a product, since ours may gain as much from the program's warm cache.
+    prospect.before_us = seen.device_us;
+    if (prospect.outcome == Outcome::no_faster && is_win(problem, seen.device_us, winner.us))
+      prospect.outcome = Outcome::other_routine;
+  }
 }
 
-Prospect device_prospect(const TuneResult& result, const DeviceTimes& times) {
+Prospect device_prospect(const TuneResult& result, const Sightings& sightings,
+                         const std::vector<WinnerRecord>& as_called) {
   const Shape& shape = result.shape;
   Prospect prospect{shape.problem, shape.group, shape.calls};
   if (result.error) prospect.outcome = Outcome::failed;
@@ -78,34 +93,13 @@ Prospect device_prospect(const TuneResult& result, const DeviceTimes& times) {
   if (prospect.before_us)
     prospect.outcome =
         is_win(shape.problem, prospect.before_us, winner.us) ? Outcome::taken : Outcome::no_faster;
-  // A product's own time is left out, since ours would gain as much from the program's warm cache.
-  if (const auto own_us = own_time_us(shape.problem, winner, times);
-      own_us && !is_ours && dropin::time_depends_on_call(shape.problem)) {
-    prospect.before_us = own_us;
-    if (prospect.outcome == Outcome::no_faster && is_win(shape.problem, own_us, winner.us))
-      prospect.outcome = Outcome::other_routine;
-  }
+  if (const auto* const seen = is_ours ? nullptr : sighting_of(winner, sightings))
+    apply_sighting(winner, *seen, as_called, prospect);
   if (!is_ours) prospect.store_device = winner.device;
   for (const dropin::Api api : {dropin::Api::clblas, dropin::Api::clblast}) {
     if (shape.group == name(api)) prospect.store_device = dropin::rivalry(api, winner.device);
   }
   return prospect;
-}
-
-void count_triangles(const WinnerRecord& winner, const std::vector<TriangleResult>& triangles,
-                     Prospect& prospect) {
-  const auto own = std::ranges::find_if(triangles, [&](const TriangleResult& one) {
-    return one.rematch.problem == winner.problem && one.rematch.device == dropin::on_triangles(winner.device);
-  });
-  if (own == triangles.end() || !winner.vendor_us) return;
-  const WinnerRecord& rematch = own->rematch;
-  if (dropin::is_win_on_triangles({prospect.problem, winner.candidate, winner.us, winner.vendor_us},
-                                  {prospect.problem, rematch.candidate, rematch.us, rematch.vendor_us}))
-    prospect.outcome = Outcome::taken;
-  prospect.calls_on_triangles = std::min(own->calls, prospect.calls);
-  const double share = static_cast<double>(prospect.calls_on_triangles) / static_cast<double>(prospect.calls);
-  prospect.before_us = std::lerp(*winner.vendor_us, rematch.vendor_us.value_or(0), share);
-  prospect.after_us = std::lerp(winner.us, rematch.us, share);
 }
 
 /// Whether PyTorch seems to make this call of cuSOLVER or cuBLAS for one of its own, which `run` takes whole.
@@ -171,7 +165,8 @@ std::string time_sentences(const Forecast& forecast) {
 
 std::string saving_sentence(const Forecast& forecast) {
   if (const auto reason = forecast.why_no_gain())
-    return fmt::format("There is nothing to gain here: {}.\n", *reason);
+    return fmt::format("There is nothing to gain here: {}.{}\n", *reason,
+                       forecast.gain_us() > 0 ? " As it is, the program is best run by itself." : "");
   const bool needs_run = std::ranges::any_of(forecast.prospects, [](const Prospect& one) {
     return one.saved_us() > 0 && !one.store_device.empty();
   });
@@ -198,6 +193,8 @@ std::vector<std::string> caveats_of(const Forecast& forecast) {
     caveats.emplace_back(
         "Calls on a device are asynchronous, so the program gains only while it waits for the device.");
   }
+  if (std::ranges::any_of(forecast.prospects, &Prospect::start_share_us))
+    caveats.emplace_back("A speed-up includes the copies, and the calls' share of starting the device.");
   if (run.has_unseen_replays)
     caveats.emplace_back("Some graphs were not seen to run, so their calls count once.");
   if (!run.is_whole) caveats.emplace_back("The stretch includes the program's start; the rest may differ.");
@@ -221,31 +218,15 @@ bool is_piece_of_call(const Shape& shape) {
   return shape.group == name(dropin::Api::blas) || shape.group == name(dropin::Api::pytorch);
 }
 
-void drop_wins_refuted_by(const DeviceTimes& times, std::vector<TuneResult>& results,
-                          const std::string& store) {
-  for (TuneResult& result : results) {
-    const Problem& problem = result.shape.problem;
-    if (!result.winner || problem.batch_invariant) continue;
-    WinnerRecord& winner = *result.winner;
-    const std::optional<double> own_us = own_time_us(problem, winner, times);
-    if (!own_us || !is_win(problem, winner.vendor_us, winner.us) || is_win(problem, own_us, winner.us))
-      continue;
-    winner.vendor_us = dropin::time_depends_on_call(problem) ? std::nullopt : own_us;
-    Store(store).set_winner(winner);
-    winner.vendor_us = own_us;  // for the report
-  }
-}
-
 std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
-                                   const std::vector<HostResult>& host_results, const DeviceTimes& times,
-                                   const std::vector<TriangleResult>& triangles) {
+                                   const std::vector<HostResult>& host_results, const Sightings& sightings,
+                                   const std::vector<WinnerRecord>& as_called) {
   std::vector<Prospect> prospects;
   std::ranges::transform(host_results, std::back_inserter(prospects), host_prospect);
   for (const TuneResult& result : results) {
     const auto holds_it = [&](const HostResult& outer) { return is_inside(result.shape, outer); };
-    if (is_piece_of_call(result.shape) || std::ranges::any_of(host_results, holds_it)) continue;
-    Prospect& prospect = prospects.emplace_back(device_prospect(result, times));
-    if (result.winner && !is_always_ours(prospect)) count_triangles(*result.winner, triangles, prospect);
+    if (!is_piece_of_call(result.shape) && std::ranges::none_of(host_results, holds_it))
+      prospects.push_back(device_prospect(result, sightings, as_called));
   }
   std::ranges::stable_sort(prospects, std::greater{},
                            [](const Prospect& one) { return std::pair(one.saved_us(), one.spent_us()); });
@@ -284,8 +265,8 @@ std::optional<std::string> Forecast::why_no_gain() const {
   for (const Prospect& one : prospects)
     winnable_us += one.outcome == Outcome::too_few_calls ? one.spent_us() : 0;
   if (winnable_us > 0 && winnable_us >= spent_us() / 10)  // not for a minor problem among many losses
-    return "our kernels are faster, but there are too few calls to repay starting the device. A longer run "
-           "may gain";
+    return "our kernels are faster once the device has started, but there are too few calls to repay that "
+           "start. A longer run may gain";
   if (count_of(*this, Outcome::unmeasured) > 0)
     return "not every problem is measured yet, and none has won so far. The same command goes on from here";
   if (count_of(*this, Outcome::other_routine) > 0)

@@ -2,7 +2,6 @@
 
 #include "cli/recording.hpp"
 #include "cli/tune_host.hpp"
-#include "cli/tune_triangles.hpp"
 
 // The verdict of `tune -- PROGRAM`: what `run` should do for the program's time, or why it can do nothing.
 namespace tw::cli {
@@ -29,16 +28,10 @@ struct Prospect {
 /// Whether it is a tile of a call on host memory, or a step of one of PyTorch's. Those are judged whole.
 bool is_piece_of_call(const Shape& shape);
 
-/// A win over the vendor's library on the tuner's matrices may be none in the program, and `run` must then
-/// forward those calls. The store keeps the program's time in place of the vendor's. Where other calls may
-/// take quite another time, it keeps none, so that the next `tune` measures again.
-void drop_wins_refuted_by(const DeviceTimes& times, std::vector<TuneResult>& results,
-                          const std::string& store);
-
 /// Those that save the most come first, then those that take the most time.
 std::vector<Prospect> prospects_of(const std::vector<TuneResult>& results,
-                                   const std::vector<HostResult>& host_results, const DeviceTimes& times,
-                                   const std::vector<TriangleResult>& triangles);
+                                   const std::vector<HostResult>& host_results, const Sightings& sightings,
+                                   const std::vector<WinnerRecord>& as_called);
 
 struct Forecast {
   RecordedRun run;

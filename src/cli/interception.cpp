@@ -25,8 +25,9 @@ std::string Interception::why_no_calls(const Ending& ending) const {
     return "no matrix calls were seen: the program failed to load, or the drop-ins could not be preloaded, "
            "as into a static, 32-bit or set-user-ID program";
   }
-  return "no matrix calls were seen: the program made no level-3 call to a shared BLAS, cuBLAS, clBLAS or "
-         "CLBlast. A BLAS that is linked statically is out of reach, as is a child "
+  return "no matrix calls were seen: the program made no call that we serve to a shared BLAS, LAPACK, "
+         "cuBLAS, cuSOLVER, clBLAS or "
+         "CLBlast. A library that is linked statically is out of reach, as is a child "
          "process that drops LD_PRELOAD or runs on another machine";
 }
 

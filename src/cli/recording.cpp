@@ -188,17 +188,11 @@ RecordedRun recorded_run(const std::vector<dropin::TalliedProblem>& problems, co
   return run;
 }
 
-DeviceTimes device_times(std::vector<dropin::TalliedProblem> problems) {
+Sightings sightings_in(std::vector<dropin::TalliedProblem> problems) {
   constexpr double kLeastUs = 25;  // the clock itself takes about 3
-  // A time on triangles says nothing about a win on full matrices.
   std::erase_if(problems, [](const dropin::TalliedProblem& tallied) {
-    return tallied.device_us < kLeastUs || tallied.triangles.calls > 0;
+    return tallied.device_us < kLeastUs && tallied.triangles.calls == 0;
   });
-  return problems;
-}
-
-std::vector<dropin::TalliedProblem> with_triangles(std::vector<dropin::TalliedProblem> problems) {
-  std::erase_if(problems, [](const dropin::TalliedProblem& tallied) { return tallied.triangles.calls == 0; });
   return problems;
 }
 
@@ -295,8 +289,7 @@ Recording record_program(const RecordingOptions& options, const Common& common,
           opencl_libraries(interception.tally()),
           recorded_run(problems, interception.tally(), ending),
           torch_calls,
-          device_times(problems),
-          with_triangles(problems)};
+          sightings_in(problems)};
 }
 
 }  // namespace tw::cli

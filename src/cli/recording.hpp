@@ -30,8 +30,8 @@ struct TuningJob {
 /// The files of the clBLAS and CLBlast that the program called.
 using OpenclLibraries = std::map<dropin::Api, std::string>;
 
-/// The problems whose own calls were timed on a GPU.
-using DeviceTimes = std::vector<dropin::TalliedProblem>;
+/// The problems whose calls were timed on their GPU, or were seen there to have triangles.
+using Sightings = std::vector<dropin::TalliedProblem>;
 
 struct RecordedRun {
   double us = 0;
@@ -49,8 +49,7 @@ struct Recording {
   OpenclLibraries opencl_libraries;
   RecordedRun run;
   std::vector<TorchCalls> torch_calls;  ///< The costliest.
-  DeviceTimes device_times;
-  std::vector<dropin::TalliedProblem> with_triangles;  ///< Products whose operands were seen to be such.
+  Sightings sightings;
 };
 
 /// Runs the program with its calls forwarded, and says what it saw.

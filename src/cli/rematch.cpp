@@ -4,20 +4,18 @@
 
 namespace tw::cli {
 
-void hold_rematch(Handle& handle, Trial& trial, const Problem& problem, const Contestant& theirs,
-                  const Store& store, const std::string& setting) {
-  const std::optional<WinnerRecord> winner = store.winner(handle.device().info().kind(), problem);
-  if (!winner) return;
-  const std::array both = {
-      contestant_of(handle.load(handle.schedule(problem, Candidate::parse(winner->candidate)))), theirs};
+WinnerRecord hold_rematch(const WinnerRecord& winner, const Contestant& theirs, Handle& handle, Trial& trial,
+                          const std::string& setting) {
+  const Schedule ours = handle.schedule(from_key(winner.problem), Candidate::parse(winner.candidate));
+  const std::array both = {contestant_of(handle.load(ours)), theirs};
   const std::vector<Timing> times = trial.time(both, {.samples = 5});
-  store.set_winner({.device = setting,
-                    .problem = winner->problem,
-                    .candidate = winner->candidate,
-                    .fingerprint = winner->fingerprint,
-                    .us = times[0].us,
-                    .vendor_us = times[1].us,
-                    .measured_at = current_timestamp()});
+  return {.device = setting,
+          .problem = winner.problem,
+          .candidate = winner.candidate,
+          .fingerprint = winner.fingerprint,
+          .us = times[0].us,
+          .vendor_us = times[1].us,
+          .measured_at = current_timestamp()};
 }
 
 std::optional<WinnerRecord> rematch_of(const WinnerRecord& winner, const Store& store,

@@ -8,8 +8,8 @@
 namespace tw::cli {
 
 /// It belongs in a process of its own, since the library may crash or hang.
-void hold_rematch(Handle& handle, Trial& trial, const Problem& problem, const Contestant& theirs,
-                  const Store& store, const std::string& setting);
+WinnerRecord hold_rematch(const WinnerRecord& winner, const Contestant& theirs, Handle& handle, Trial& trial,
+                          const std::string& setting);
 
 /// The stored rematch of this very winner.
 std::optional<WinnerRecord> rematch_of(const WinnerRecord& winner, const Store& store,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "cli/as_called.hpp"
 #include "cli/interception.hpp"
 #include "cli/output.hpp"
 #include "cli/recording.hpp"
@@ -196,19 +197,18 @@ int tune_and_report(const Recording& work, const TuneFlags& flags, const Common&
   if (!common.program.empty()) kernels.rival_us = rival_in(work);
   TunerOptions host = flags.tuner;
   host.devices = common.devices;
-  if (kernels.budget_s && !(work.host_times.empty() && work.opencl_libraries.empty() &&
-                            work.torch_calls.empty() && work.with_triangles.empty())) {
+  const std::array races = {
+      !work.host_times.empty(), !work.torch_calls.empty(), !work.opencl_libraries.empty(),
+      std::ranges::any_of(work.sightings, [](const auto& seen) { return seen.triangles.calls > 0; })};
+  if (const auto kinds = std::ranges::count(races, true); kernels.budget_s && kinds > 0) {
     *kernels.budget_s *= 1 - kRaceShare;
-    *host.budget_s *= kRaceShare;
+    *host.budget_s *= kRaceShare / static_cast<double>(kinds);
   }
   std::vector<TuneResult> results = tune_jobs(work.jobs, kernels, common.verbose);
-  if (host.budget_s && !work.host_times.empty() && !work.torch_calls.empty()) *host.budget_s /= 2;
   std::vector<HostResult> host_results = measure_host_calls(work.host_times, host);
   std::ranges::move(measure_torch_calls(work.torch_calls, host), std::back_inserter(host_results));
   race_opencl_libraries(work.opencl_libraries, results, host);
-  const std::vector<TriangleResult> triangles = race_on_triangles(work.with_triangles, host);
 
-  drop_wins_refuted_by(work.device_times, results, kernels.store);
   if (!common.program.empty()) hide_vendor_of_pieces(results);
   const std::vector<std::string>& devices = work.jobs.back().devices;
   Json json =
@@ -230,9 +230,9 @@ int tune_and_report(const Recording& work, const TuneFlags& flags, const Common&
   if (!common.program.empty()) {
     json["host_calls"] = host_json(host_results);
     text = common.verbose ? text + '\n' : "";
-    status = std::max(
-        status, give_verdict({work.run, prospects_of(results, host_results, work.device_times, triangles)},
-                             flags, common, json, text));
+    const std::vector<WinnerRecord> as_called = time_as_called(results, work.sightings, host);
+    const Forecast forecast{work.run, prospects_of(results, host_results, work.sightings, as_called)};
+    status = std::max(status, give_verdict(forecast, flags, common, json, text));
   }
   report(text, json, flags.json_path);
   Interruption::pass_on();

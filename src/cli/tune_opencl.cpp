@@ -35,9 +35,11 @@ int race_command(const RaceOptions& options, const Common& common) {
   const std::unique_ptr<Peer> peer = open_peer(options.api, handle.device());
   for (const std::string& key : options.problems) {
     const Problem problem = from_key(key);
+    const std::optional<WinnerRecord> winner = store.winner(kind, problem);
     Trial trial(handle, problem);
-    if (const std::optional<Contestant> theirs = peer->best(problem, trial))
-      hold_rematch(handle, trial, problem, *theirs, store, dropin::rivalry(api, kind));
+    const std::optional<Contestant> theirs = peer->best(problem, trial);
+    if (winner && theirs)
+      store.set_winner(hold_rematch(*winner, *theirs, handle, trial, dropin::rivalry(api, kind)));
   }
   return kDone;
 }

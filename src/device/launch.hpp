@@ -71,6 +71,7 @@ struct Launch {
   bool persistent =
       false;  ///< CUDA: the kernel loops over its work, so launch no more clusters than fit at once.
   bool cooperative = false;  ///< CUDA: the blocks wait for each other, so all must start together.
+  bool may_overlap = true;   ///< CUDA: it may start before the last kernel ends.
 };
 
 /// All the launches of one call, which run in order.

@@ -64,7 +64,7 @@ TEST_F(ProgramCommand, RunKeepsStandardOutputForItsJson) {
 TEST_F(ProgramCommand, RunEndsWithTheProgramsStatus) {
   const LoggedRun run = on_subject({"run"}, {"status", "7"});
   EXPECT_EQ(run.status, 7);
-  EXPECT_THAT(run.err, HasSubstr("the program made no level-3 call"));
+  EXPECT_THAT(run.err, HasSubstr("the program made no call that we serve"));
   EXPECT_EQ(on_subject({"run"}, {"interrupted"}).status, 128 + SIGINT);
 }
 

@@ -99,6 +99,19 @@ TEST_F(CublasDropIn, TakesOnlyCompiledMeasuredWinsOnTheHandlesStreamAndWorkspace
   EXPECT_TRUE(store_.binaries().empty());
 }
 
+TEST_F(CublasDropIn, GoesByTheTimesOfAProblemAsTheProgramCallsIt) {
+  const std::string kernel = stock(product());
+  const auto output_with = [&](double vendor_us, double vendor_us_as_called) {
+    store_winner(product(), kernel, 10, vendor_us);
+    store_.set_winner(
+        {"as called/cuda/Mock/108", to_key(product()), kernel, "", 10, {}, vendor_us_as_called});
+    return run({"workspace", "65536"});
+  };
+  EXPECT_EQ(output_with(10, 30), "launch on (nil)\n");
+  EXPECT_EQ(output_with(30, 10), kForwardedCall);
+  EXPECT_EQ(last_["reason"], "the vendor's kernel was measured to be as fast");
+}
+
 TEST_F(CublasDropIn, TakesEveryBatchInvariantProductOrFailsIt) {
   Problem problem = product();
   problem.batch_invariant = true;

@@ -305,26 +305,32 @@ TEST(CublasLtAlgorithms, OnlyAnUnexaminedSuggestionForTheseSizesLeavesTheChoiceT
   LtAlgorithms algorithms;
   const std::array<cublasLtMatmulHeuristicResult_t, 1> one = {{{{{1}}}}};
   algorithms.note_suggested(one, {64, 8, 8, 512});
-  EXPECT_TRUE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}));
-  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 8}));
-  EXPECT_FALSE(algorithms.leaves_choice({{2}}, {64, 8, 8, 512}));
+  EXPECT_TRUE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}, {}));
+  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 8}, {}));
+  EXPECT_FALSE(algorithms.leaves_choice({{2}}, {64, 8, 8, 512}, {}));
   algorithms.note_chosen(one[0].algo);
   algorithms.note_suggested(one, {64, 8, 8, 512});
-  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}));
+  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}, {}));
 }
 
-TEST(CublasLtAlgorithms, ALaterSuggestionIsAChoiceUntilTheProgramHasTriedAnother) {
+TEST(CublasLtAlgorithms, ALaterSuggestionIsAChoiceUnlessTheProgramComesBackToItAfterAnother) {
   LtAlgorithms algorithms;
   const LtAlgorithms::Sizes sizes = {64, 8, 8, 512};
   std::array<cublasLtMatmulHeuristicResult_t, 8> suggestions{};
   for (std::size_t i = 0; i < suggestions.size(); ++i) suggestions[i].algo = {{i}};
+  const auto takes = [&](std::initializer_list<std::size_t> calls, const Problem& problem = {}) {
+    std::string taken;
+    for (const std::size_t i : calls)
+      taken += algorithms.leaves_choice(suggestions[i].algo, sizes, problem) ? 'y' : 'n';
+    return taken;
+  };
   algorithms.note_suggested(suggestions, sizes);
-  EXPECT_FALSE(algorithms.leaves_choice(suggestions[1].algo, sizes));
-  EXPECT_TRUE(algorithms.leaves_choice(suggestions[0].algo, sizes));
-  algorithms.note_suggested(std::span(suggestions).first(2), sizes);
-  EXPECT_FALSE(algorithms.leaves_choice(suggestions[1].algo, sizes));
-  EXPECT_TRUE(algorithms.leaves_choice(suggestions[2].algo, sizes));
-  EXPECT_TRUE(algorithms.leaves_choice(suggestions[1].algo, sizes));
+  EXPECT_EQ(takes({1, 0, 1}), "nyn");
+  EXPECT_EQ(takes({2, 0, 2}, {.bias = true}), "nyn");
+  EXPECT_EQ(takes({2, 2, 3, 3, 2, 2}), "nnnnyy");
+  EXPECT_EQ(takes({4, 4}), "nn");
+  algorithms.note_suggested(suggestions, sizes);
+  EXPECT_EQ(takes({4, 4}), "yy");
 }
 
 TEST(CublasRouting, ANeighbourNeedsAWiderMarginAndTheSameAlignment) {

@@ -186,6 +186,24 @@ TEST_P(Trials, TimeContestantsInTurnOnRotatingBuffers) {
   EXPECT_EQ(std::set(offsets.end() - 9, offsets.end()).size(), 9U);
 }
 
+TEST_P(Trials, TimeOnATriangleWhereTheyAreToldTo) {
+  Handle handle(device_, std::make_shared<Catalog>());
+  Trial trial(handle, from_key("m=3 n=3 k=3"));
+  trial.keep_triangle(Slot::b, Uplo::upper);
+  std::set<std::string> seen;
+  const auto look = [&](const Arguments& arguments, const Submission& /*submission*/) {
+    std::string pattern;
+    for (const Address& address : {arguments[Slot::a], arguments[Slot::b]}) {
+      for (const float value :
+           std::span(reinterpret_cast<float*>(static_cast<char*>(address.base) + address.offset), 9))
+        pattern += value == 0 ? '.' : 'x';
+    }
+    seen.insert(pattern);
+  };
+  trial.time(std::array{Contestant{look, true}}, {1, 100});
+  EXPECT_EQ(seen, std::set<std::string>{"xxxxxxxxxx..xx.xxx"});
+}
+
 TEST_P(Trials, CallAPeerThatIsFarBehindOnlyTwice) {
   Handle handle(device_, std::make_shared<Catalog>());
   int calls = 0;

@@ -29,6 +29,7 @@ LtAlgorithms::Sizes LtAlgorithms::sizes_of(cublasLtMatrixLayout_t a, cublasLtMat
 void LtAlgorithms::note_suggested(std::span<const cublasLtMatmulHeuristicResult_t> suggestions,
                                   const Sizes& sizes) {
   const std::lock_guard lock(mutex_);
+  on_trial_.reset();
   if (is_favourite_.size() >= kMostSuggestions) {
     is_favourite_.clear();
     tried_.clear();
@@ -42,14 +43,18 @@ void LtAlgorithms::note_chosen(const cublasLtMatmulAlgo_t& algorithm) {
   chosen_.insert(hash_of_algorithm(algorithm));
 }
 
-bool LtAlgorithms::leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes) {
+bool LtAlgorithms::leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes,
+                                 const Problem& problem) {
   const std::lock_guard lock(mutex_);
-  const auto found = is_favourite_.find(hash_of_algorithm(algorithm, sizes));
+  const std::size_t key = hash_of_algorithm(algorithm, sizes);
+  if (on_trial_ == key) return false;
+  on_trial_.reset();
+  const auto found = is_favourite_.find(key);
   if (found == is_favourite_.end() || chosen_.contains(hash_of_algorithm(algorithm))) return false;
   if (found->second) return true;
-  std::unordered_set<std::size_t>& tried = tried_[sizes];
-  tried.insert(found->first);
-  return tried.size() >= 2;
+  std::unordered_set<std::size_t>& tried = tried_[problem];
+  if (tried.insert(key).second) on_trial_ = key;
+  return !on_trial_ && tried.size() >= 2;
 }
 
 }  // namespace tw::cublas

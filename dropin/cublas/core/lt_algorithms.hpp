@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <span>
 #include <unordered_map>
@@ -24,15 +23,19 @@ class LtAlgorithms {
   void note_suggested(std::span<const cublasLtMatmulHeuristicResult_t> suggestions, const Sizes& sizes);
   /// The program has forbidden splitting, or has looked at or set how this algorithm splits.
   void note_chosen(const cublasLtMatmulAlgo_t& algorithm);
-  /// Notes a call, and says whether any kernel will do for it. That holds for the favourite. It holds for
-  /// the other suggestions once the program has tried two of them: it is then looking for the fastest.
-  bool leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes);
+  /// Notes a call, and says whether any kernel will do for it. That holds for the favourite. A program that
+  /// has tried two of the later suggestions is looking for the fastest, so it holds for one that it comes
+  /// back to. Its trials run on cuBLASLt, because it may save what it finds for a run without us.
+  bool leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes, const Problem& problem);
 
  private:
   std::mutex mutex_;
-  std::unordered_map<std::size_t, bool> is_favourite_;      ///< By the hash of a suggestion with its sizes.
-  std::map<Sizes, std::unordered_set<std::size_t>> tried_;  ///< Those hashes, without the favourites'.
-  std::unordered_set<std::size_t> chosen_;                  ///< Hashes of an algorithm.
+  std::unordered_map<std::size_t, bool> is_favourite_;  ///< By the hash of a suggestion with its sizes.
+  /// Those hashes, without the favourites'.
+  std::unordered_map<Problem, std::unordered_set<std::size_t>, ProblemHash> tried_;
+  /// The last one that was new, until the program runs another or asks for suggestions.
+  std::optional<std::size_t> on_trial_;
+  std::unordered_set<std::size_t> chosen_;  ///< Hashes of an algorithm.
 };
 
 }  // namespace tw::cublas

@@ -110,7 +110,7 @@ class LaunchConfiguration {
     }
     if (launch.cooperative) {
       add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
-    } else if (overlap) {
+    } else if (overlap && launch.may_overlap) {
       add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION).programmaticStreamSerializationAllowed = 1;
     }
   }
