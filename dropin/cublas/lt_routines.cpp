@@ -85,7 +85,7 @@ TW_EXPORT cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulD
   const auto place = [&](const Problem& problem) {
     if (algorithm != nullptr && !problem.batch_invariant &&
         !lt_algorithms().leaves_choice(*algorithm, LtAlgorithms::sizes_of(a_layout, d_layout, readers),
-                                       problem))
+                                       problem, stream))
       return Placement{.stream = stream, .refusal = kChosenAlgorithm};
     return Placement{stream, {workspace, workspace_bytes}, objection_to(matmul, readers, problem)};
   };

@@ -305,12 +305,12 @@ TEST(CublasLtAlgorithms, OnlyAnUnexaminedSuggestionForTheseSizesLeavesTheChoiceT
   LtAlgorithms algorithms;
   const std::array<cublasLtMatmulHeuristicResult_t, 1> one = {{{{{1}}}}};
   algorithms.note_suggested(one, {64, 8, 8, 512});
-  EXPECT_TRUE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}, {}));
-  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 8}, {}));
-  EXPECT_FALSE(algorithms.leaves_choice({{2}}, {64, 8, 8, 512}, {}));
+  EXPECT_TRUE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}, {}, nullptr));
+  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 8}, {}, nullptr));
+  EXPECT_FALSE(algorithms.leaves_choice({{2}}, {64, 8, 8, 512}, {}, nullptr));
   algorithms.note_chosen(one[0].algo);
   algorithms.note_suggested(one, {64, 8, 8, 512});
-  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}, {}));
+  EXPECT_FALSE(algorithms.leaves_choice(one[0].algo, {64, 8, 8, 512}, {}, nullptr));
 }
 
 TEST(CublasLtAlgorithms, ALaterSuggestionIsAChoiceUnlessTheProgramComesBackToItAfterAnother) {
@@ -318,10 +318,11 @@ TEST(CublasLtAlgorithms, ALaterSuggestionIsAChoiceUnlessTheProgramComesBackToItA
   const LtAlgorithms::Sizes sizes = {64, 8, 8, 512};
   std::array<cublasLtMatmulHeuristicResult_t, 8> suggestions{};
   for (std::size_t i = 0; i < suggestions.size(); ++i) suggestions[i].algo = {{i}};
+  void* stream = nullptr;
   const auto takes = [&](std::initializer_list<std::size_t> calls, const Problem& problem = {}) {
     std::string taken;
     for (const std::size_t i : calls)
-      taken += algorithms.leaves_choice(suggestions[i].algo, sizes, problem) ? 'y' : 'n';
+      taken += algorithms.leaves_choice(suggestions[i].algo, sizes, problem, stream) ? 'y' : 'n';
     return taken;
   };
   algorithms.note_suggested(suggestions, sizes);
@@ -330,7 +331,9 @@ TEST(CublasLtAlgorithms, ALaterSuggestionIsAChoiceUnlessTheProgramComesBackToItA
   EXPECT_EQ(takes({2, 2, 3, 3, 2, 2}), "nnnnyy");
   EXPECT_EQ(takes({4, 4}), "nn");
   algorithms.note_suggested(suggestions, sizes);
-  EXPECT_EQ(takes({4, 4}), "yy");
+  EXPECT_EQ(takes({4, 4, 5, 5}), "yynn");
+  stream = &stream;  // as when XLA captures the last one that it timed
+  EXPECT_EQ(takes({5}), "y");
 }
 
 TEST(CublasRouting, ANeighbourNeedsAWiderMarginAndTheSameAlignment) {

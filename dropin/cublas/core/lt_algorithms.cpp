@@ -44,16 +44,16 @@ void LtAlgorithms::note_chosen(const cublasLtMatmulAlgo_t& algorithm) {
 }
 
 bool LtAlgorithms::leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes,
-                                 const Problem& problem) {
+                                 const Problem& problem, void* stream) {
   const std::lock_guard lock(mutex_);
   const std::size_t key = hash_of_algorithm(algorithm, sizes);
-  if (on_trial_ == key) return false;
+  if (on_trial_ == std::pair(key, stream)) return false;
   on_trial_.reset();
   const auto found = is_favourite_.find(key);
   if (found == is_favourite_.end() || chosen_.contains(hash_of_algorithm(algorithm))) return false;
   if (found->second) return true;
   std::unordered_set<std::size_t>& tried = tried_[problem];
-  if (tried.insert(key).second) on_trial_ = key;
+  if (tried.insert(key).second) on_trial_ = {key, stream};
   return !on_trial_ && tried.size() >= 2;
 }
 

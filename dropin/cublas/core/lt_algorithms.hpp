@@ -26,15 +26,16 @@ class LtAlgorithms {
   /// Notes a call, and says whether any kernel will do for it. That holds for the favourite. A program that
   /// has tried two of the later suggestions is looking for the fastest, so it holds for one that it comes
   /// back to. Its trials run on cuBLASLt, because it may save what it finds for a run without us.
-  bool leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes, const Problem& problem);
+  bool leaves_choice(const cublasLtMatmulAlgo_t& algorithm, const Sizes& sizes, const Problem& problem,
+                     void* stream);
 
  private:
   std::mutex mutex_;
   std::unordered_map<std::size_t, bool> is_favourite_;  ///< By the hash of a suggestion with its sizes.
   /// Those hashes, without the favourites'.
   std::unordered_map<Problem, std::unordered_set<std::size_t>, ProblemHash> tried_;
-  /// The last one that was new, until the program runs another or asks for suggestions.
-  std::optional<std::size_t> on_trial_;
+  /// The last one that was new and its stream, until the program changes either or asks for suggestions.
+  std::optional<std::pair<std::size_t, void*>> on_trial_;
   std::unordered_set<std::size_t> chosen_;  ///< Hashes of an algorithm.
 };
 
