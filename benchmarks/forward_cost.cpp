@@ -33,7 +33,9 @@ double median(std::vector<double> values) {
 template <class Function, class... Args>
 void compare(const std::string& library, const char* name, Function* preloaded, Args... arguments) {
   void* const loaded = dlopen((library + std::to_string(CUBLAS_VER_MAJOR)).c_str(), RTLD_LAZY);
-  auto* const real = reinterpret_cast<Function*>(dlsym(loaded, name));
+  Dl_info behind{};  // `dlsym` itself gives a stub, which leads through the drop-in too
+  dladdr(dlsym(loaded, name), &behind);
+  auto* const real = reinterpret_cast<Function*>(behind.dli_saddr);
   std::vector<double> plain;
   std::vector<double> extra;
   for (int round = 0; round < 301; ++round) {

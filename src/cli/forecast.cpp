@@ -73,10 +73,13 @@ void apply_sighting(const WinnerRecord& winner, const dropin::TalliedProblem& se
                            ? Outcome::taken
                            : Outcome::no_faster;
   } else if (dropin::time_depends_on_call(problem)) {
-    // Not for a product, since ours may gain as much from the program's warm cache.
     prospect.before_us = seen.device_us;
     if (prospect.outcome == Outcome::no_faster && is_win(problem, seen.device_us, winner.us))
       prospect.outcome = Outcome::other_routine;
+  } else if (winner.vendor_us && seen.device_us > 0 && seen.device_us < *winner.vendor_us) {
+    // The tuner's unbroken run of products lowers the GPU's clock, for both libraries alike.
+    prospect.before_us = seen.device_us;
+    prospect.after_us = winner.us * seen.device_us / *winner.vendor_us;
   }
 }
 

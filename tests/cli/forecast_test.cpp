@@ -53,9 +53,9 @@ TEST_F(Forecasting, DropsAWinThatTheProgramsOwnCallsBeatUntilAnotherRecording) {
   EXPECT_TRUE(is_taken(neighbour));
 }
 
-TEST_F(Forecasting, AProductsOwnTimeCanOnlyDropItsWin) {
+TEST_F(Forecasting, AProductsOwnTimeCanOnlyLessenItsWin) {
   problem_ = from_key("type=f16 m=4000 n=4000 k=4000");
-  EXPECT_EQ(prospect(130, 115).saved_us(), 300);
+  EXPECT_EQ(prospect(200, 150).saved_us(), 750);
   EXPECT_EQ(prospect(130, 200).saved_us(), 300);
   EXPECT_EQ(prospect(130, 101).outcome, cli::Prospect::Outcome::no_faster);
 }
