@@ -21,7 +21,7 @@ TEST(Planner, OffersACallInAGraphOnlyPlansThatFitItsScratch) {
   const Schedule best = Selector(device, catalog)
                             .schedule(problem, planner.rank(problem).front().candidate, kDefaultScratchLimit);
   EXPECT_LE(best.scratch_bytes, 16 * kMiB);
-  EXPECT_EQ(best.launches.front().kernel.entry, "find_envelopes");
+  EXPECT_EQ(best.launches.front().kernel.entry, "bound_envelopes");
 }
 
 TEST(Planner, KeepsEveryPlanWhereNoneFits) {
