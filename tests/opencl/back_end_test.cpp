@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 
+#include <future>
 #include <set>
 #include <thread>
 
 #include "device/backends.hpp"
 #include "device/opencl/memory.hpp"
+#include "device/opencl/pocl.hpp"
 #include "ops/gemm/families/product.hpp"
 #include "problem/text.hpp"
 #include "support/support.hpp"
@@ -311,6 +313,24 @@ TEST_P(Pocl, WithoutAHomeTheCacheIsPrivateAndAKernelIsBuiltOnce) {
     if (entry.path().filename() == "scale_output.so") variants.insert(entry.path().parent_path().filename());
   }
   EXPECT_EQ(variants.size(), 1);
+}
+
+TEST_P(Pocl, BuildsOfOneTextTakeTurnsAndOthersGoOn) {
+  const auto source = [](Index threads) {
+    KernelSource made{"ceilings/stream.cl", "ceiling_stream"};
+    return made.define("THREADS", threads).define("RUN", 1);
+  };
+  const auto build = [&](Index threads) {
+    return std::async(std::launch::async,
+                      [&, threads] { return device_->compiler().compile(source(threads)); });
+  };
+  build(1).get();  // PoCL now has it, and needs next to no time
+  std::shared_ptr<void> turn = opencl::turn_in_pocl_cache(source(1).text());
+  std::future<Binary> same = build(1);
+  EXPECT_FALSE(build(2).get().empty());
+  EXPECT_EQ(same.wait_for(std::chrono::milliseconds(300)), std::future_status::timeout);
+  turn.reset();
+  EXPECT_FALSE(same.get().empty());
 }
 
 TW_ON_DEVICES(Pocl, "opencl_cpu");

@@ -56,10 +56,12 @@ int main(int argc, char** argv) {
     return 2;
   }
   leave_the_program();
+  SharedMemory memory;  // the server's threads use it to the last
   try {
     HelperOptions options{.threads = std::stoi(argv[2]), .device = argv[3]};
     if (argc == 5) options.store = argv[4];
-    serve_until_the_program_ends(SharedMemory::attach(std::stoi(argv[1])), options);
+    memory = SharedMemory::attach(std::stoi(argv[1]));
+    serve_until_the_program_ends(memory, options);
   } catch (const std::exception&) {  // the program sees that we are gone
   }
   // A linker that the driver has started goes too. No driver is asked to clean up, since it may have hung.

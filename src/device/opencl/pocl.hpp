@@ -9,6 +9,13 @@ namespace tw::opencl {
 /// this points it to a private temporary one. Call it before the first OpenCL call.
 void ensure_pocl_cache();
 
+bool is_pocl(const DeviceInfo& device);
+
+/// PoCL aborts where it packs a program's folder of its cache while another process writes there, as when the
+/// ranks of a job compile one kernel. So the builds of one text take turns, each while it holds this. One
+/// that cannot have its turn within a minute goes ahead.
+std::shared_ptr<void> turn_in_pocl_cache(const std::string& text);
+
 /// A PoCL binary holds machine code for any launch, and the bitcode too. Given bitcode, PoCL ignores that
 /// code and compiles again at the first launch of each class of grid. This hides the bitcode.
 Binary without_pocl_bitcode(Binary binary);

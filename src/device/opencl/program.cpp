@@ -55,7 +55,8 @@ ProgramCompiler::ProgramCompiler(Context context, const DeviceInfo& info, const 
     : context_(context),
       options_(further_options.empty() ? kBuildOptions
                                        : fmt::format("{} {}", kBuildOptions, further_options)),
-      identity_(fmt::format("opencl; {}; {}; {}{}", info.name, info.driver, options_, hidden_options())) {}
+      identity_(fmt::format("opencl; {}; {}; {}{}", info.name, info.driver, options_, hidden_options())),
+      is_pocl_(is_pocl(info)) {}
 
 std::unique_ptr<Compiler> make_compiler(const Device& device, const std::string& options) {
   return std::make_unique<ProgramCompiler>(dynamic_cast<const ProgramCompiler&>(device.compiler()).context(),
@@ -67,7 +68,10 @@ Binary ProgramCompiler::compile(const KernelSource& source) const {
   const char* start = text.c_str();
   const auto program =
       create("creating a program", clCreateProgramWithSource, context_.context, 1, &start, nullptr);
-  build_program(program.get(), context_.device, source, options_.c_str());
+  const std::shared_ptr<void> turn = is_pocl_ ? turn_in_pocl_cache(text) : nullptr;
+  // PoCL names a folder by the options and the preprocessed text, which two texts may share.
+  const std::string options = is_pocl_ ? fmt::format("{} -DTEXT_{}", options_, digest(text)) : options_;
+  build_program(program.get(), context_.device, source, options.c_str());
   return without_pocl_bitcode(binary_of(program.get(), context_.device));
 }
 

@@ -18,6 +18,7 @@ class ProgramCompiler final : public Compiler {
   Context context_;
   std::string options_;
   std::string identity_;
+  bool is_pocl_;
 };
 
 struct LoadedKernel final : Kernel {
