@@ -11,6 +11,10 @@ namespace tw::dropin {
 
 /// Whether a winner's measurements promise that we beat the program's library at `problem`, beyond noise.
 bool is_measured_win(const Problem& problem, const Winner& winner);
+/// The same for two times of `problem` itself.
+inline bool is_win(const Problem& problem, std::optional<double> their_us, double our_us) {
+  return is_measured_win(problem, {problem, "", our_us, their_us});
+}
 
 /// The winners in the process's store whose WinnerRecord::device starts with `prefix`. A store that cannot be
 /// read costs a warning, and has none.

@@ -77,17 +77,16 @@ void race_on_triangles(const std::map<std::string, std::vector<std::string>>& jo
 
 /// Whether it beats the vendor on the tuner's matrices, but not the program's own calls.
 bool is_refuted(const WinnerRecord& winner, const dropin::TalliedProblem& seen) {
-  const auto beats = [&](std::optional<double> us) {
-    return dropin::is_measured_win(seen.problem, {seen.problem, "", winner.us, us});
-  };
-  return seen.device_us > 0 && beats(winner.vendor_us) && !beats(seen.device_us);
+  return seen.device_us > 0 && dropin::is_win(seen.problem, winner.vendor_us, winner.us) &&
+         !dropin::is_win(seen.problem, seen.device_us, winner.us);
 }
 
 }  // namespace
 
-const dropin::TalliedProblem* sighting_of(const WinnerRecord& winner, const Sightings& sightings) {
+const dropin::TalliedProblem* sighting_of(const Problem& problem, const std::string& device_kind,
+                                          const Sightings& sightings) {
   const auto seen = std::ranges::find_if(sightings, [&](const dropin::TalliedProblem& one) {
-    return one.device == dropin::tag_of(winner.device) && to_key(one.problem) == winner.problem;
+    return one.problem == problem && one.device == dropin::tag_of(device_kind);
   });
   return seen != sightings.end() ? &*seen : nullptr;
 }
@@ -105,7 +104,7 @@ std::vector<WinnerRecord> time_as_called(const std::vector<TuneResult>& results,
     if (!winner || !is_on_gpu || shape.problem.batch_invariant) continue;
     winners.push_back(*winner);
     const std::string setting = dropin::as_called(winner->device);
-    const dropin::TalliedProblem* const seen = sighting_of(*winner, sightings);
+    const dropin::TalliedProblem* const seen = sighting_of(shape.problem, winner->device, sightings);
     const bool has_triangles = seen != nullptr && seen->triangles.calls > 0;
     if (has_triangles) jobs[winner->device].push_back(job_of(*seen));
     // An earlier time on triangles stays, in case the budget runs out.

@@ -8,8 +8,9 @@
 // store keeps a winner's times `as_called`, and the drop-in goes by those.
 namespace tw::cli {
 
-/// What the GPU saw of a winner's problem. Null for nothing.
-const dropin::TalliedProblem* sighting_of(const WinnerRecord& winner, const Sightings& sightings);
+/// What the GPU saw of a problem. Null for nothing.
+const dropin::TalliedProblem* sighting_of(const Problem& problem, const std::string& device_kind,
+                                          const Sightings& sightings);
 
 /// Replaces those records for the problems of `results`, and returns them. Timing on triangles is what takes
 /// the budget.

@@ -16,6 +16,7 @@
 namespace tw::cli {
 namespace {
 
+using dropin::is_win;
 using Outcome = Prospect::Outcome;
 
 constexpr std::size_t kShownProspects = 10;
@@ -30,10 +31,6 @@ std::string_view outcome_text(Outcome outcome) {
                                                       "forwarded: not measured",
                                                       "forwarded: tuning failed"};
   return kTexts[static_cast<std::size_t>(outcome)];
-}
-
-bool is_win(const Problem& problem, std::optional<double> before_us, double after_us) {
-  return dropin::is_measured_win(problem, {problem, "", after_us, before_us});
 }
 
 /// Calls of the Python package and batch-invariant ones are taken, whatever they were measured against.
@@ -96,7 +93,7 @@ Prospect device_prospect(const TuneResult& result, const Sightings& sightings,
   if (prospect.before_us)
     prospect.outcome =
         is_win(shape.problem, prospect.before_us, winner.us) ? Outcome::taken : Outcome::no_faster;
-  if (const auto* const seen = is_ours ? nullptr : sighting_of(winner, sightings))
+  if (const auto* const seen = is_ours ? nullptr : sighting_of(shape.problem, winner.device, sightings))
     apply_sighting(winner, *seen, as_called, prospect);
   if (!is_ours) prospect.store_device = winner.device;
   for (const dropin::Api api : {dropin::Api::clblas, dropin::Api::clblast}) {

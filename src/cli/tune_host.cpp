@@ -129,9 +129,7 @@ std::string outcome_of(const HostResult& result) {
 
 }  // namespace
 
-bool HostResult::is_taken() const {
-  return us && dropin::is_measured_win(host.problem, {host.problem, device, *us + start_us, host.us});
-}
+bool HostResult::is_taken() const { return us && dropin::is_win(host.problem, host.us, *us + start_us); }
 
 void put_unmeasured_first(std::span<HostResult> results, const Store& store) {
   std::stable_partition(results.begin(), results.end(),
